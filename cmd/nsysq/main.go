@@ -1,0 +1,98 @@
+// Command nsysq answers questions about an NVIDIA Nsight Systems capture from its SQLite export.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/nsysq/nsysq/internal/command"
+	"github.com/nsysq/nsysq/internal/render"
+	"github.com/nsysq/nsysq/internal/scratch"
+)
+
+func main() { os.Exit(run(os.Args[1:])) }
+
+// exitError ends the program with a code, after its message if it has one.
+type exitError struct {
+	code    int
+	message string
+}
+
+func (e exitError) Error() string { return e.message }
+
+func run(args []string) (code int) {
+	// The heap is mostly pointer-free events, so collecting often costs little and keeps the peak low.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(25)
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	console := newConsole()
+	cleanUp := func() {
+		cancel()
+		console.stopProgress()
+		scratch.Close()
+	}
+	defer cleanUp()
+	defer func() {
+		if fault := recover(); fault != nil {
+			console.say(fmt.Sprintf("internal error: %v; please report it, with the command that you ran", fault))
+			code = command.ExitFailure
+		}
+	}()
+	// A closed pipe must come back as an error, so that temporary files are still removed.
+	signal.Ignore(syscall.SIGPIPE)
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	interrupted := make(chan struct{})
+	go func() {
+		received, _ := (<-signals).(syscall.Signal)
+		close(interrupted)
+		cleanUp()
+		os.Exit(128 + int(received))
+	}()
+
+	root := newRoot(console)
+	root.SetArgs(normalise(root, args))
+	err := root.ExecuteContext(ctx)
+	select {
+	case <-interrupted:
+		select {} // the error is only the interruption's, and the goroutine above is ending the program
+	default:
+	}
+	return report(console, err)
+}
+
+func report(console *console, err error) int {
+	var exit exitError
+	switch {
+	case err == nil || isClosedPipe(err):
+		return 0
+	case errors.As(err, &exit):
+		console.say(exit.message)
+		return exit.code
+	case errors.As(err, new(command.UsageError)):
+		console.say(err.Error())
+		return command.ExitUsage
+	}
+	console.say(err.Error())
+	return command.ExitFailure
+}
+
+// say writes one line to standard error.
+func (c *console) say(text string) {
+	c.lock.Lock()
+	defer c.lock.Unlock()
+	c.clearBar()
+	fmt.Fprintln(os.Stderr, "nsysq: "+render.Escape(strings.TrimSpace(text)))
+}
+
+func isClosedPipe(err error) bool {
+	const windowsNoData = syscall.Errno(232)
+	return errors.Is(err, syscall.EPIPE) || errors.Is(err, windowsNoData)
+}

@@ -1,0 +1,168 @@
+// Package input turns what users name (an export, a compressed one, a pipe, a report) into an open export.
+package input
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/nsysq/nsysq/internal/human"
+	"github.com/nsysq/nsysq/internal/scratch"
+	"github.com/nsysq/nsysq/trace"
+)
+
+// Stdin is the name of standard input.
+const Stdin = "-"
+
+// Options say how inputs are reached.
+type Options struct {
+	// Nsys is the user's own nsys, or "" for the one on PATH.
+	Nsys string
+	// MaxBytes bounds a decompressed or piped export.
+	MaxBytes int64
+	Stdin    io.Reader
+	// Notice is told what was read in place of the file named.
+	Notice func(string)
+}
+
+// Export is an open export and the temporary files behind it.
+type Export struct {
+	*trace.File
+	// Read is the user's file that the events come from.
+	Read    string
+	private string
+}
+
+// Close releases the export and removes its temporary files.
+func (e *Export) Close() (err error) {
+	if e.File != nil {
+		err = e.File.Close()
+	}
+	scratch.Remove(e.private)
+	return err
+}
+
+const sqliteMagic = "SQLite format 3\x00"
+
+var (
+	gzipMagic = []byte{0x1f, 0x8b}
+	zstdMagic = []byte{0x28, 0xb5, 0x2f, 0xfd}
+)
+
+func isZstd(head []byte) bool {
+	skippable := len(head) >= 4 && binary.LittleEndian.Uint32(head)&^0xf == 0x184d2a50 // pzstd begins with such a frame
+	return skippable || bytes.HasPrefix(head, zstdMagic)
+}
+
+func isCompressed(head []byte) bool { return bytes.HasPrefix(head, gzipMagic) || isZstd(head) }
+
+// Open opens an export by its content. Its errors give the cause and the cure, but not the name.
+func Open(ctx context.Context, name string, o Options) (*Export, error) {
+	e := &Export{Read: name}
+	path, err := e.locate(ctx, name, o)
+	if err == nil {
+		e.File, err = trace.Open(path)
+	}
+	if err != nil {
+		_ = e.Close()
+		if e.Read != name {
+			err = fmt.Errorf("%s: %w", e.Read, err)
+		}
+		return nil, err
+	}
+	return e, nil
+}
+
+// locate returns the path of a plain file. Whatever is wrong with one, trace.Open will say.
+func (e *Export) locate(ctx context.Context, name string, o Options) (string, error) {
+	if name == Stdin {
+		return e.unpack(o.Stdin, o.MaxBytes)
+	}
+	file, err := os.Open(name)
+	if err != nil {
+		return name, nil //nolint:nilerr // trace.Open explains it
+	}
+	defer file.Close()
+	if stat, err := file.Stat(); err == nil && stat.Mode()&(fs.ModeNamedPipe|fs.ModeCharDevice|fs.ModeSocket) != 0 {
+		return e.unpack(file, o.MaxBytes)
+	}
+	content := bufio.NewReader(file)
+	switch head, _ := content.Peek(64); {
+	case isCompressed(head):
+		return e.unpack(content, o.MaxBytes)
+	case isReport(name, head):
+		return e.fromReport(ctx, name, o)
+	}
+	return name, nil
+}
+
+func decompress(stream io.Reader) (content *bufio.Reader, release func(), err error) {
+	content, release = bufio.NewReader(stream), func() {}
+	switch head, _ := content.Peek(4); {
+	case bytes.HasPrefix(head, gzipMagic):
+		inner, err := gzip.NewReader(content)
+		return bufio.NewReader(inner), release, err
+	case isZstd(head):
+		inner, err := zstd.NewReader(content, zstd.WithDecoderMaxWindow(1<<31))
+		if err != nil {
+			return nil, release, err
+		}
+		return bufio.NewReader(inner), inner.Close, nil
+	}
+	return content, release, nil
+}
+
+// unpack copies a stream, decompressed if need be, into a private file.
+func (e *Export) unpack(stream io.Reader, limit int64) (string, error) {
+	damaged := func(err error) error {
+		if errors.Is(err, io.ErrUnexpectedEOF) {
+			return errors.New("the compressed data is truncated; copy or compress it again")
+		}
+		return fmt.Errorf("the compressed data is damaged (%w); copy or compress it again", err)
+	}
+	tooLarge := fmt.Errorf("unpacked, it is larger than %s; if that is right, raise --max-size", human.Bytes(limit))
+	content, release, err := decompress(stream)
+	defer release()
+	if err != nil {
+		return "", damaged(err)
+	}
+	head, err := content.Peek(100)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return "", damaged(err)
+	}
+	wanted := limit + 1
+	if !bytes.HasPrefix(head, []byte(sqliteMagic)) {
+		wanted = min(limit, int64(len(head))) // enough to say what it is
+	} else if len(head) == 100 && int64(binary.BigEndian.Uint16(head[16:]))*int64(binary.BigEndian.Uint32(head[28:])) > limit {
+		return "", tooLarge
+	}
+	var file *os.File
+	if e.private, err = scratch.Dir(); err == nil {
+		file, err = os.Create(filepath.Join(e.private, "export.sqlite"))
+	}
+	var size int64
+	if err == nil {
+		size, err = io.Copy(file, io.LimitReader(content, wanted))
+		err = errors.Join(err, file.Close())
+	}
+	var writing *fs.PathError
+	switch {
+	case errors.As(err, &writing) && writing.Op != "read":
+		return "", fmt.Errorf("cannot unpack it into %s: %w; set TMPDIR to a folder with room", os.TempDir(), writing.Err)
+	case err != nil:
+		return "", damaged(err)
+	case size > limit:
+		return "", tooLarge
+	}
+	return file.Name(), nil
+}

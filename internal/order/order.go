@@ -1,0 +1,67 @@
+// Package order sorts events. They arrive almost in order, where the standard stable sort is
+// many times slower than a merge sort that leaves alone what is already in place.
+package order
+
+import (
+	"sort"
+	"sync"
+)
+
+const (
+	insertionLimit = 24
+	parallelLimit  = 1 << 18
+)
+
+// Stable sorts items by less and keeps the order of equal ones.
+func Stable[T any](items []T, less func(a, b *T) bool) {
+	var spare []T
+	mergeSort(items, less, &spare)
+}
+
+func mergeSort[T any](items []T, less func(a, b *T) bool, spare *[]T) {
+	if len(items) <= insertionLimit {
+		for i := 1; i < len(items); i++ {
+			for j := i; j > 0 && less(&items[j], &items[j-1]); j-- {
+				items[j], items[j-1] = items[j-1], items[j]
+			}
+		}
+		return
+	}
+	mid := len(items) / 2
+	if len(items) > parallelLimit {
+		var left sync.WaitGroup
+		left.Go(func() { Stable(items[:mid], less) })
+		mergeSort(items[mid:], less, spare)
+		left.Wait()
+	} else {
+		mergeSort(items[:mid], less, spare)
+		mergeSort(items[mid:], less, spare)
+	}
+	merge(items, mid, less, spare)
+}
+
+// Merge joins the sorted runs items[:mid] and items[mid:].
+func Merge[T any](items []T, mid int, less func(a, b *T) bool) {
+	var spare []T
+	merge(items, mid, less, &spare)
+}
+
+func merge[T any](items []T, mid int, less func(a, b *T) bool, spare *[]T) {
+	if mid == 0 || mid == len(items) || !less(&items[mid], &items[mid-1]) {
+		return
+	}
+	first := sort.Search(mid, func(i int) bool { return less(&items[mid], &items[i]) })
+	moved := sort.Search(len(items)-mid, func(i int) bool { return !less(&items[mid+i], &items[mid-1]) })
+	right := append((*spare)[:0], items[mid:mid+moved]...)
+	*spare = right
+	left, out := mid-1, mid+moved-1
+	for r := moved - 1; r >= 0; out-- {
+		if left >= first && less(&right[r], &items[left]) {
+			items[out] = items[left]
+			left--
+		} else {
+			items[out] = right[r]
+			r--
+		}
+	}
+}

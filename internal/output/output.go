@@ -1,0 +1,116 @@
+// Package output writes files so that they appear whole or not at all, and never in place of an export.
+package output
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"github.com/nsysq/nsysq/internal/scratch"
+)
+
+// Pending is a finished temporary file that Commit puts in place.
+type Pending struct{ path, target, temporary string }
+
+// Write replaces the file at path by what write produces.
+func Write(path string, write func(io.Writer) error) error {
+	p, err := Prepare(path, write)
+	if err != nil {
+		return err
+	}
+	return p.Commit()
+}
+
+// Prepare writes what is to become the file at path. A device or pipe is written at once.
+func Prepare(path string, write func(io.Writer) error) (*Pending, error) {
+	p := &Pending{path: path, target: path}
+	old, err := os.Stat(path)
+	if err == nil && !old.Mode().IsRegular() {
+		file, err := os.OpenFile(path, os.O_WRONLY, 0)
+		if err == nil {
+			err = errors.Join(write(file), file.Close())
+		}
+		return p, Explain(path, err)
+	}
+	if err == nil {
+		if isDatabase(path) {
+			return nil, fmt.Errorf("will not write over %s, which is an SQLite file; choose another output name", path)
+		}
+		if p.target, err = filepath.EvalSymlinks(path); err != nil {
+			return nil, Explain(path, err)
+		}
+	}
+	var file *os.File
+	// The dot hides it from the globs of programs that read the folder meanwhile.
+	p.temporary, err = scratch.Track(func() (name string, err error) {
+		name = filepath.Join(filepath.Dir(p.target), ".nsysq-"+rand.Text()+".tmp")
+		file, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		return name, err
+	})
+	if err != nil {
+		return nil, Explain(path, err)
+	}
+	if old != nil {
+		_ = file.Chmod(old.Mode().Perm()) // some file systems have no modes
+	}
+	if err = write(file); err == nil {
+		err = file.Sync()
+	}
+	if err = errors.Join(err, file.Close()); err != nil {
+		p.Discard()
+		return nil, Explain(path, err)
+	}
+	return p, nil
+}
+
+// Commit puts the file in place.
+func (p *Pending) Commit() error {
+	if p.temporary == "" {
+		return nil
+	}
+	defer p.Discard()
+	return Explain(p.path, os.Rename(p.temporary, p.target))
+}
+
+// Discard removes the temporary file, if it was not committed.
+func (p *Pending) Discard() { scratch.Remove(p.temporary) }
+
+func isDatabase(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	const magic = "SQLite format 3\x00"
+	head := make([]byte, len(magic))
+	_, err = io.ReadFull(file, head)
+	return err == nil && string(head) == magic
+}
+
+// Explain adds the cure to an error of writing. Other errors pass as they are.
+func Explain(path string, err error) error {
+	var errno syscall.Errno
+	if !errors.As(err, &errno) {
+		return err
+	}
+	cure := "choose another place with -o"
+	switch {
+	case errno == syscall.ENOSPC || errno == syscall.EDQUOT || errno == syscall.EFBIG:
+		cure = "free some space, or " + cure
+	case errors.Is(err, fs.ErrNotExist):
+		cure = "create its folder first"
+	}
+	return fmt.Errorf("cannot write %s: %w; %s", path, errno, cure)
+}
+
+// SameFile reports whether two paths, however spelled, are one existing file.
+func SameFile(a, b string) bool {
+	x, errX := os.Stat(a)
+	y, errY := os.Stat(b)
+	return errX == nil && errY == nil && os.SameFile(x, y)
+}

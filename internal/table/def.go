@@ -1,0 +1,141 @@
+package table
+
+import (
+	"slices"
+
+	"github.com/nsysq/nsysq/internal/order"
+)
+
+// Field is a column and the way to read it from a row of type T.
+type Field[T any] struct {
+	Column
+	Get func(*T) Value
+}
+
+// Col declares a field.
+func Col[T any](name, title string, unit Unit, doc string, get func(*T) Value) Field[T] {
+	return Field[T]{Column{Name: name, Title: title, Unit: unit, Doc: doc}, get}
+}
+
+// IntCol declares an integer field that is always known.
+func IntCol[T any](name, title string, unit Unit, doc string, get func(*T) int64) Field[T] {
+	return Col(name, title, unit, doc, func(row *T) Value { return Int(get(row)) })
+}
+
+// TextCol declares a text field that is always known.
+func TextCol[T any](name, title, doc string, get func(*T) string) Field[T] {
+	return Col(name, title, Text, doc, func(row *T) Value { return Str(get(row)) })
+}
+
+// Unless gives the reason for which the field may be unknown.
+func (f Field[T]) Unless(reason string) Field[T] {
+	f.Unknown = reason
+	return f
+}
+
+// OrNone gives the words for a null that is an answer.
+func (f Field[T]) OrNone(words string) Field[T] {
+	f.None = words
+	return f
+}
+
+// Within reads fields from a part of a larger row. They are null where part returns nil.
+func Within[T, Part any](part func(*T) *Part, fields ...Field[Part]) []Field[T] {
+	lifted := make([]Field[T], len(fields))
+	for i, f := range fields {
+		lifted[i] = Field[T]{f.Column, func(row *T) Value {
+			if p := part(row); p != nil {
+				return f.Get(p)
+			}
+			return Null
+		}}
+	}
+	return lifted
+}
+
+// Def declares a table with rows of type T.
+type Def[T any] struct {
+	Schema
+	fields []Field[T]
+	merger *Merger[T]
+}
+
+// Define declares a table.
+func Define[T any](schema Schema, fields ...[]Field[T]) *Def[T] {
+	d := &Def[T]{Schema: schema, fields: slices.Concat(fields...)}
+	for _, f := range d.fields {
+		d.Columns = append(d.Columns, f.Column)
+	}
+	return d
+}
+
+// Fields groups fields for Define.
+func Fields[T any](fields ...Field[T]) []Field[T] { return fields }
+
+// Merger says how rows of different exports combine.
+type Merger[T any] struct {
+	// Key is equal for rows that become one; nil makes one of all.
+	Key func(*T) string
+	Add func(into, other *T)
+	// Before orders the combined rows; nil keeps their order.
+	Before func(a, b *T) bool
+	// Settle, if set, then mends what each row holds about the others.
+	Settle func(rows []T)
+}
+
+// Combining lets the table's rows be combined across exports.
+func (d *Def[T]) Combining(m Merger[T]) *Def[T] {
+	d.merger = &m
+	return d
+}
+
+// Lazy makes a table whose rows are computed when read.
+func (d *Def[T]) Lazy(n int, row func(i int) T) *Table {
+	current := new(T)
+	return &Table{Schema: d.Schema, Len: n, Fill: func(i int, cells []Value) {
+		*current = row(i)
+		for k := range d.fields {
+			cells[k] = d.fields[k].Get(current)
+		}
+	}}
+}
+
+// Of makes a table of rows.
+func (d *Def[T]) Of(rows []T) *Table {
+	t := d.Lazy(len(rows), func(i int) T { return rows[i] })
+	if d.merger != nil {
+		t.typed, t.combine = rows, func(a, b *Table) *Table { return d.Of(d.merger.merge(a.typed.([]T), b.typed.([]T))) }
+	}
+	return t
+}
+
+func (m *Merger[T]) merge(a, b []T) (merged []T) {
+	index := map[string]int{}
+	for _, row := range slices.Concat(a, b) {
+		key := ""
+		if m.Key != nil {
+			key = m.Key(&row)
+		}
+		if i, known := index[key]; known {
+			m.Add(&merged[i], &row)
+		} else {
+			index[key], merged = len(merged), append(merged, row)
+		}
+	}
+	if m.Before != nil {
+		order.Stable(merged, m.Before)
+	}
+	if m.Settle != nil {
+		m.Settle(merged)
+	}
+	return merged
+}
+
+// CanCombine reports whether the table's rows aggregate across exports.
+func (t *Table) CanCombine() bool { return t.combine != nil }
+
+// Combine aggregates the rows of another export's table into t.
+func (t *Table) Combine(other *Table) {
+	merged := t.combine(t, other)
+	t.Len, t.Fill, t.typed = merged.Len, merged.Fill, merged.typed
+}

@@ -1,0 +1,27 @@
+// Package stats answers the two main questions of a capture: what each NVTX range cost, and when and
+// why the GPU or the CPU had nothing to do. Times are integer nanoseconds; docs/metrics.md defines each.
+// What an export cannot tell is nil or flagged, never 0.
+package stats
+
+import (
+	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/nvtx"
+)
+
+// Warning says what something in the export does to the numbers, and what to do.
+type Warning struct {
+	// Code is stable, and `nsysq explain CODE` describes it.
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+func modelOf(a *nvtx.Attribution) *model.Model { return model.Unwrap((*model.Handle)(a)) }
+
+func publish(lists ...[]model.Warning) (warnings []Warning) {
+	for _, list := range lists {
+		for _, w := range list {
+			warnings = append(warnings, Warning(w))
+		}
+	}
+	return warnings
+}

@@ -1,0 +1,236 @@
+package trace
+
+// Trace is the events of one export. Times are nanoseconds on the export's own clock, and
+// intervals are half-open. Events refer to each other and to names by index.
+type Trace struct {
+	Info Info
+
+	Ops    []Op    // by start
+	Calls  []Call  // by start, then end, then thread
+	Ranges []Range // by start, then the later end, then row: a range follows those around it
+
+	Processes []Process // by id
+	Threads   []Thread  // by process and id
+	GPUs      []GPU     // those with an op, by process and device
+	Labels    []Label
+	Shapes    []Shape
+	CallNames []string // of Calls and OSCalls, with their version suffixes
+
+	// These are filled only when [Options.Parts] asks for them. All are in order of start.
+	OSCalls     []Call
+	Stalls      []Stall
+	Allocations []Allocation
+	Backtraces  []Backtrace
+
+	// HasScheduling and HasModuleLoads report whether stalls of those kinds were recorded at all.
+	HasScheduling, HasModuleLoads bool
+	// Dropped counts the rows left out because they have no time or end before they start.
+	Dropped int
+	// Unread names the tables that extend the name of an absent one, such as NVTX_EVENTS_V2.
+	Unread []string
+}
+
+// Process is a traced process.
+type Process struct {
+	PID int64
+	// Host tells apart equal pids of different virtual machines or nodes.
+	Host int64
+}
+
+// Thread is a thread with at least one loaded event.
+type Thread struct {
+	Process int32
+	TID     int64
+	Name    string
+}
+
+// GPU is a device as one process sees it.
+type GPU struct {
+	Process int32
+	Device  int64
+	// Physical identifies the device across processes; it is -1 where the export cannot tell.
+	Physical int64
+	// Model is empty, and Memory 0, where the export does not say.
+	Model  string
+	Memory int64
+}
+
+// OpKind says what sort of work an op is.
+type OpKind uint8
+
+// The kinds of op. A Graph is a CUDA graph that was traced whole.
+const (
+	Kernel OpKind = iota
+	Memcpy
+	Memset
+	Graph
+)
+
+func (k OpKind) String() string { return [...]string{"kernel", "memcpy", "memset", "graph"}[k] }
+
+// Op is a piece of work on a GPU. It is never empty.
+type Op struct {
+	Start, End  int64
+	Correlation int64
+	Launch      int32 // index in Calls, or -1
+	Shape       int32
+	GPU         int32
+	Kind        OpKind
+}
+
+// MemoryKind is where a buffer lives, in CUPTI's numbering.
+type MemoryKind uint8
+
+// The kinds of memory.
+const (
+	Pageable MemoryKind = iota
+	Pinned
+	Device
+	Array
+	Managed
+	DeviceStatic
+	ManagedStatic
+	UnknownMemory
+)
+
+func (k MemoryKind) String() string {
+	return [...]string{"pageable", "pinned", "device", "array", "managed", "device static", "managed static", "unknown"}[min(k, UnknownMemory)]
+}
+
+// Direction is the route of a copy, in CUPTI's numbering.
+type Direction uint8
+
+// String gives names such as "Host-to-Device".
+func (d Direction) String() string {
+	names := [...]string{"Unknown", "Host-to-Device", "Device-to-Host", "Host-to-Array", "Array-to-Host", "Array-to-Array",
+		"Array-to-Device", "Device-to-Array", "Device-to-Device", "Host-to-Host", "Peer-to-Peer",
+		"Unified Host-to-Device", "Unified Device-to-Host", "Unified Device-to-Device"}
+	if int(d) >= len(names) {
+		d = 0
+	}
+	return names[d]
+}
+
+// BetweenDevices reports whether an explicit copy goes from device memory to device memory.
+func (d Direction) BetweenDevices() bool { return d == 8 || d == 10 }
+
+// Shape is what ops that differ only in time and GPU have in common.
+// A number that the export lacks, or that was not loaded, is -1.
+type Shape struct {
+	// Name is a kernel's short name, or such as "[CUDA memcpy Host-to-Device]".
+	Name        string
+	Bytes       int64
+	Direction   Direction
+	Source      MemoryKind
+	Destination MemoryKind
+
+	// These need [OpDetails].
+	FullName                    string
+	Stream, Context             int64
+	Grid, Block                 [3]int64
+	Registers                   int64
+	StaticShared, DynamicShared int64
+}
+
+// Call is a call of a CUDA or OS function.
+type Call struct {
+	Start, End  int64
+	Correlation int64
+	Thread      int32
+	Name        uint16
+	flags       uint8
+}
+
+const (
+	callFailed = 1 << iota
+	callLaunched
+	callMatched
+)
+
+// Failed reports whether the call returned something other than 0.
+func (c *Call) Failed() bool { return c.flags&callFailed != 0 }
+
+// Launched reports whether the call is the launch of an op.
+func (c *Call) Launched() bool { return c.flags&callLaunched != 0 }
+
+// Recorded reports whether an op row of its process, dropped or not, has its correlation id.
+func (c *Call) Recorded() bool { return c.flags&callMatched != 0 }
+
+// Label is the domain and name of a range. The default domain is "".
+type Label struct{ Domain, Name string }
+
+// String gives "domain:name", or the bare name in the default domain.
+func (l Label) String() string {
+	if l.Domain == "" {
+		return l.Name
+	}
+	return l.Domain + ":" + l.Name
+}
+
+// Range is an instance of an NVTX range.
+type Range struct {
+	Start, End int64
+	Label      int32
+	bits       uint32 // thread and flags share a word: ranges are most of a trace's memory
+}
+
+const (
+	rangeUnclosed = 1 << iota
+	rangeStartEnd
+	rangeHandedOver
+	rangeFlagBits = iota
+)
+
+// Thread is the index of the thread that opened the range.
+func (r *Range) Thread() int32 { return int32(r.bits >> rangeFlagBits) }
+
+// Unclosed reports whether the range was still open when the capture ended.
+func (r *Range) Unclosed() bool { return r.bits&rangeUnclosed != 0 }
+
+// StartEnd reports whether it is a start/end range rather than a push/pop one.
+func (r *Range) StartEnd() bool { return r.bits&rangeStartEnd != 0 }
+
+// ClosedElsewhere reports whether another thread closed the range.
+func (r *Range) ClosedElsewhere() bool { return r.bits&rangeHandedOver != 0 }
+
+// StallKind says what kept a thread from the program's own work.
+type StallKind uint8
+
+// The kinds of stall. A BufferFlush is profiler overhead that holds up the CUDA calls of other threads too.
+const (
+	ProfilerOverhead StallKind = iota
+	BufferFlush
+	ModuleLoad
+	OffCPU
+)
+
+// Stall is time that a thread lost to the profiler, the CUDA loader or the scheduler.
+type Stall struct {
+	Start, End int64
+	Thread     int32
+	Kind       StallKind
+}
+
+// Allocation is the allocation or release of memory that CUDA manages.
+type Allocation struct {
+	Time        int64
+	Address     int64
+	Bytes       int64
+	Device      int64
+	Correlation int64
+	Process     int32
+	Kind        MemoryKind
+	Free        bool
+}
+
+// Frame is one function of a backtrace.
+type Frame struct {
+	Function, Module string
+	Unresolved       bool
+}
+
+// Backtrace is the stack of a CUDA call, innermost frame first.
+type Backtrace struct {
+	Call   int32
+	Frames []Frame
+}

@@ -1,0 +1,59 @@
+package trace
+
+import (
+	"slices"
+	"sync"
+)
+
+// pool numbers distinct keys for many goroutines. The numbers depend on their timing,
+// so every pool is renumbered before a Trace is handed out.
+type pool[K comparable] struct {
+	lock sync.Mutex
+	ids  map[K]int32
+	keys []K
+}
+
+func (p *pool[K]) id(key K) int32 {
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	id, ok := p.ids[key]
+	if !ok {
+		if p.ids == nil {
+			p.ids = map[K]int32{}
+		}
+		id = int32(len(p.keys))
+		p.ids[key], p.keys = id, append(p.keys, key)
+	}
+	return id
+}
+
+// sorted returns the keys in order, and each id's place among them.
+func (p *pool[K]) sorted(compare func(a, b K) int) (keys []K, place []int32) {
+	keys, place = slices.SortedFunc(slices.Values(p.keys), compare), make([]int32, len(p.keys))
+	for i, key := range keys {
+		place[p.ids[key]] = int32(i)
+	}
+	return keys, place
+}
+
+// cache spares one goroutine the pool's lock and map for keys that it met lately.
+type cache[K comparable] struct {
+	pool    *pool[K]
+	entries [1 << cacheBits]struct {
+		key    K
+		id     int32
+		filled bool
+	}
+}
+
+const cacheBits = 10
+
+func newCache[K comparable](p *pool[K]) *cache[K] { return &cache[K]{pool: p} }
+
+func (c *cache[K]) id(key K, hash int64) int32 {
+	e := &c.entries[uint64(hash)*0x9e3779b97f4a7c15>>(64-cacheBits)]
+	if !e.filled || e.key != key {
+		e.key, e.id, e.filled = key, c.pool.id(key), true
+	}
+	return e.id
+}
