@@ -4,9 +4,6 @@ import (
 	"bytes"
 )
 
-// PyTorch appends these to an operator's name, making nearly every name distinct.
-var suffixes = [...]string{", op_id = ", ", seq = ", ", stashed seq = ", ", sizes = ", ", input_op_ids = "}
-
 // FoldSuffixes cuts the counters and shapes that PyTorch appends to a name.
 // It is meant for [trace.Options.Fold].
 func FoldSuffixes(name []byte) []byte {
@@ -16,10 +13,10 @@ func FoldSuffixes(name []byte) []byte {
 			return name
 		}
 		at += comma
-		for _, suffix := range suffixes {
-			if len(name)-at >= len(suffix) && string(name[at:at+len(suffix)]) == suffix {
-				return name[:at]
-			}
+		// Constant prefixes compile to a few comparisons, and this runs for every range.
+		if rest := name[at:]; begins(rest, ", op_id = ") || begins(rest, ", seq = ") || begins(rest, ", stashed seq = ") ||
+			begins(rest, ", sizes = ") || begins(rest, ", input_op_ids = ") {
+			return name[:at]
 		}
 	}
 }
@@ -37,4 +34,8 @@ func FoldNumbers(name []byte) []byte {
 		inNumber = digit
 	}
 	return folded
+}
+
+func begins(text []byte, prefix string) bool {
+	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix
 }

@@ -1,6 +1,7 @@
 package stats
 
 import (
+	"github.com/nsysq/nsysq/internal/huge"
 	"github.com/nsysq/nsysq/internal/interval"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/trace"
@@ -84,7 +85,7 @@ func findLayers(m *model.Model) []*layers {
 		if launches[thread] {
 			all[thread] = new(layers)
 			for cause, size := range sizes[thread] {
-				all[thread][cause] = make(interval.Set, 0, size)
+				all[thread][cause] = huge.Make[interval.Span](0, size)
 			}
 		}
 	}

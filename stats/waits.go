@@ -35,14 +35,14 @@ type Thread struct {
 type waitFinder struct {
 	*model.Model
 	least   int64
-	cursors []int // per process
+	cursors []interval.Cursor // per process
 	gpus    [][]int32
 	waits   []CPUWait
 }
 
 func findWaits(m *model.Model, least int64, threadLayers []*layers) ([]CPUWait, []Thread) {
 	t := m.Trace
-	f := &waitFinder{Model: m, least: least, cursors: make([]int, len(t.Processes)), gpus: make([][]int32, len(t.Processes))}
+	f := &waitFinder{Model: m, least: least, cursors: make([]interval.Cursor, len(t.Processes)), gpus: make([][]int32, len(t.Processes))}
 	for gpu, g := range t.GPUs {
 		f.gpus[g.Process] = append(f.gpus[g.Process], int32(gpu))
 	}

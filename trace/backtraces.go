@@ -102,7 +102,7 @@ func (x *callIndex) wrapped(w wrapper) int32 {
 		}
 	}
 	if w.correlation > 0 {
-		return x.find(x.trace.Threads[w.thread].Process, w.correlation)
+		return x.find(x.trace.Threads[w.thread].Process, w.correlation, new(int))
 	}
 	return -1
 }

@@ -1,8 +1,8 @@
 package trace
 
 import (
-	"math/bits"
-
+	"github.com/nsysq/nsysq/internal/huge"
+	"github.com/nsysq/nsysq/internal/interval"
 	"github.com/nsysq/nsysq/internal/order"
 	"github.com/nsysq/nsysq/internal/parallel"
 )
@@ -82,54 +82,58 @@ func finishCalls(calls []Call, threadOf, nameOf []int32) {
 	})
 }
 
-// callIndex finds the earliest call with a correlation id in a process. Unlike a map, it keeps
-// nearby ids in nearby memory, and ids are looked up almost in order.
+// callIndex lists each process's calls by correlation id, and equal ids by time. Ids rise almost
+// as time does, so it is quicker to build and to search than a map.
 type callIndex struct {
-	trace *Trace
-	heads [][]int32 // per process and bucket, 1 more than the index of a call
-	next  []int32   // per call, the same for the next one in its bucket
+	trace     *Trace
+	processes [][]int32
+	mayRepeat bool
 }
 
-func (x *callIndex) bucket(process int32, correlation int64) *int32 {
-	heads := x.heads[process]
-	width := bits.TrailingZeros(uint(len(heads)))
-	return &heads[(correlation+correlation>>width+correlation>>(2*width))&int64(len(heads)-1)]
-}
-
-func (x *callIndex) find(process int32, correlation int64) int32 {
-	at := *x.bucket(process, correlation)
-	for at != 0 && x.trace.Calls[at-1].Correlation != correlation {
-		at = x.next[at-1]
+// find returns the earliest call with that id, or -1. The cursor makes nearby ids quick.
+func (x *callIndex) find(process int32, correlation int64, cursor *int) int32 {
+	list, calls := x.processes[process], x.trace.Calls
+	*cursor = interval.Gallop(len(list), *cursor, func(i int) bool { return calls[list[i]].Correlation >= correlation })
+	if *cursor == len(list) || calls[list[*cursor]].Correlation != correlation {
+		return -1
 	}
-	return at - 1
+	return list[*cursor]
 }
 
-// link finds each op's launch.
-func (l *loader) link(processOf map[int64]int32) *callIndex {
-	t := l.trace
-	counts := make([]uint, len(t.Processes))
+func indexCalls(t *Trace) *callIndex {
+	counts := make([]int, len(t.Processes))
 	for i := range t.Calls {
 		counts[t.Threads[t.Calls[i].Thread].Process]++
 	}
-	x := &callIndex{trace: t, next: make([]int32, len(t.Calls))}
+	x := &callIndex{trace: t}
 	for _, n := range counts {
-		x.heads = append(x.heads, make([]int32, 1<<bits.Len(n)))
+		x.processes = append(x.processes, huge.Make[int32](0, n))
 	}
-	var repeats []int32 // calls whose id an earlier call has too
+	last, shuffled := make([]int64, len(counts)), make([]bool, len(counts))
 	for i := range t.Calls {
 		c := &t.Calls[i]
 		process := t.Threads[c.Thread].Process
-		if x.find(process, c.Correlation) >= 0 {
-			repeats = append(repeats, int32(i))
-			continue
+		if c.Correlation <= last[process] {
+			shuffled[process], x.mayRepeat = true, true
 		}
-		head := x.bucket(process, c.Correlation)
-		x.next[i], *head = *head, int32(i)+1
+		x.processes[process], last[process] = append(x.processes[process], int32(i)), c.Correlation
 	}
+	for process, list := range x.processes {
+		if shuffled[process] {
+			order.Stable(list, func(a, b *int32) bool { return t.Calls[*a].Correlation < t.Calls[*b].Correlation })
+		}
+	}
+	return x
+}
+
+// link finds each op's launch.
+func (l *loader) link(x *callIndex, processOf map[int64]int32) {
+	t := l.trace
 	parallel.Split(len(t.Ops), func(from, to int) {
+		cursors := make([]int, len(t.GPUs))
 		for i := from; i < to; i++ {
 			op := &t.Ops[i]
-			op.Launch = x.find(t.GPUs[op.GPU].Process, op.Correlation)
+			op.Launch = x.find(t.GPUs[op.GPU].Process, op.Correlation, &cursors[op.GPU])
 		}
 	})
 	for i := range t.Ops {
@@ -144,14 +148,16 @@ func (l *loader) link(processOf map[int64]int32) *callIndex {
 	}
 	for _, op := range l.droppedOps {
 		if process, ok := processOf[op.process]; ok {
-			if call := x.find(process, op.correlation); call >= 0 {
+			if call := x.find(process, op.correlation, new(int)); call >= 0 {
 				t.Calls[call].flags |= callMatched
 			}
 		}
 	}
-	for _, i := range repeats {
-		c := &t.Calls[i]
-		c.flags |= t.Calls[x.find(t.Threads[c.Thread].Process, c.Correlation)].flags & callMatched
+	for _, list := range x.processes {
+		for k := 1; x.mayRepeat && k < len(list); k++ {
+			if before, c := &t.Calls[list[k-1]], &t.Calls[list[k]]; c.Correlation == before.Correlation {
+				c.flags |= before.flags & callMatched
+			}
+		}
 	}
-	return x
 }

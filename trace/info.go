@@ -104,9 +104,7 @@ func (l *loader) readMetadata() (*metadata, error) {
 			return nil, err
 		}
 		s.oneAtATime = true
-		if err := s.scan(l.ctx, func(int64) {}, func() func(int, row) error {
-			return func(_ int, r row) error { table.visit(r); return nil }
-		}); err != nil {
+		if err := s.each(l.ctx, func(int64) {}, table.visit); err != nil {
 			return nil, err
 		}
 	}

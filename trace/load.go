@@ -178,14 +178,11 @@ func (l *loader) readStrings() error {
 	if err != nil {
 		return err
 	}
-	return s.scan(l.ctx, l.advance, func() func(int, row) error {
-		return func(_ int, r row) error {
-			if needed[r[0].Int] && !isNull(&r[1]) && l.fits(r[1].Data) {
-				l.lock.Lock()
-				defer l.lock.Unlock()
-				l.strings[r[0].Int] = string(r[1].Data)
-			}
-			return nil
+	return s.each(l.ctx, l.advance, func(r row) {
+		if needed[r[0].Int] && !isNull(&r[1]) && l.fits(r[1].Data) {
+			l.lock.Lock()
+			defer l.lock.Unlock()
+			l.strings[r[0].Int] = string(r[1].Data)
 		}
 	})
 }
@@ -247,24 +244,24 @@ func (l *loader) finish(facts *metadata) {
 	for _, id := range nameIDs {
 		t.CallNames = append(t.CallNames, l.name(id))
 	}
-	latest := int64(math.MinInt64)
-	for i := range t.Ops {
-		latest = max(latest, t.Ops[i].End)
-	}
-	for i := range t.Calls {
-		latest = max(latest, t.Calls[i].End)
-	}
+	var open []int
+	var latest int64
 	parallel.Do(
-		func() { l.finishRanges(threadOf, latest, facts.captureEnds) },
+		func() { open, latest = l.finishRanges(threadOf, facts.captureEnds) },
 		func() {
-			parallel.Do(func() { l.finishOps(gpuOf) }, func() { finishCalls(t.Calls, threadOf, nameOf) })
-			launches := l.link(processOf)
-			l.finishBacktraces(launches, threadOf)
+			var index *callIndex
+			parallel.Do(func() { l.finishOps(gpuOf) }, func() {
+				finishCalls(t.Calls, threadOf, nameOf)
+				index = indexCalls(t)
+			})
+			l.link(index, processOf)
+			l.finishBacktraces(index, threadOf)
 		},
 		func() { finishCalls(t.OSCalls, threadOf, nameOf) },
 		func() { l.finishStalls(threadOf) },
 		func() { l.finishAllocations(processOf) },
 	)
+	l.closeRanges(open, latest)
 	t.Dropped = int(l.dropped.Load())
 }
 

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"github.com/nsysq/nsysq/internal/huge"
 	"github.com/nsysq/nsysq/internal/order"
 )
 
@@ -53,7 +54,7 @@ func (l *loader) planOps() func() error {
 		total += sources[i].maxRows()
 	}
 	return func() error {
-		ops := make([]Op, 0, total)
+		ops := huge.Make[Op](0, total)
 		for i := range sources {
 			own := len(fields(opFields + opTables[i].fields))
 			kept, err := fill(l, sources[i], ops[len(ops):total], func() decoder[Op] { return l.opDecoder(opTables[i].kind, own) })

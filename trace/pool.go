@@ -1,6 +1,8 @@
 package trace
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"slices"
 	"sync"
 )
@@ -56,4 +58,38 @@ func (c *cache[K]) id(key K, hash int64) int32 {
 		e.key, e.id, e.filled = key, c.pool.id(key), true
 	}
 	return e.id
+}
+
+// textCache is a cache for the labels that are plain text, which most of an export's rows look up.
+// It hashes only a name's ends and middle, and keeps two names per hash.
+type textCache struct {
+	pool    *pool[rawLabel]
+	entries [1 << textCacheBits][2]struct {
+		text string
+		id   int32 // 1 more than the pool's
+	}
+}
+
+const textCacheBits = 12
+
+func (c *textCache) id(text []byte) int32 {
+	hash := uint64(len(text))
+	if last := len(text) - 8; last >= 0 {
+		word := binary.LittleEndian.Uint64
+		hash += word(text) + bits.RotateLeft64(word(text[last/2:]), 19) + bits.RotateLeft64(word(text[last:]), 37)
+		hash ^= hash >> 31
+	} else {
+		for _, b := range text {
+			hash = hash<<8 | uint64(b)
+		}
+	}
+	pair := &c.entries[hash*0x9e3779b97f4a7c15>>(64-textCacheBits)]
+	for i := range pair {
+		if pair[i].text == string(text) && pair[i].id != 0 {
+			return pair[i].id - 1
+		}
+	}
+	pair[1], pair[0].text = pair[0], string(text)
+	pair[0].id = c.pool.id(rawLabel{textID: noString, text: pair[0].text}) + 1
+	return pair[0].id - 1
 }

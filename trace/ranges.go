@@ -33,11 +33,7 @@ type definition struct {
 	text         string
 }
 
-const (
-	openEnd = math.MaxInt64
-	// recentLabels bounds a goroutine's private labels, which are of no use when every name is new.
-	recentLabels = 1 << 14
-)
+const openEnd = math.MaxInt64
 
 func (l *loader) planRanges() func() error {
 	s := l.plan("NVTX_EVENTS", "start end eventType globalTid text$ textId? domainId? endGlobalTid?")
@@ -49,7 +45,7 @@ func (l *loader) planRanges() func() error {
 
 func (l *loader) rangeDecoder() decoder[Range] {
 	threads, registered := newCache(&l.threads), newCache(&l.labels)
-	plain := map[string]int32{}
+	plain := &textCache{pool: &l.labels}
 	return func(r row, into *Range) bool {
 		kind, thread, text, textID := r[2].Int, r[3].Int, bytesOf(&r[4]), intOr(&r[5], noString)
 		var flags uint32
@@ -92,15 +88,8 @@ func (l *loader) rangeDecoder() decoder[Range] {
 				hash = hash*31 + int64(c)
 			}
 			label = registered.id(key, hash)
-		} else if known, ok := plain[string(text)]; ok {
-			label = known
 		} else {
-			if len(plain) >= recentLabels {
-				clear(plain)
-			}
-			name := string(text)
-			label = l.labels.id(rawLabel{textID: noString, text: name})
-			plain[name] = label
+			label = plain.id(text)
 		}
 		*into = Range{r[0].Int, end, label, uint32(threads.id(thread, thread))<<rangeFlagBits | flags}
 		return true
@@ -139,8 +128,8 @@ func (l *loader) resolveLabel(raw rawLabel) Label {
 	return label
 }
 
-// finishRanges numbers labels by first row, and closes the open ranges at the latest time of all.
-func (l *loader) finishRanges(threadOf []int32, latest int64, captureEnds []int64) {
+// finishRanges numbers labels by first row. It returns the ranges without an end, and the latest time of any.
+func (l *loader) finishRanges(threadOf []int32, captureEnds []int64) (open []int, latest int64) {
 	t := l.trace
 	labelOf := make([]int32, len(l.labels.keys)) // 1 more than the final index
 	qualified := map[Label]int32{}
@@ -162,7 +151,7 @@ func (l *loader) finishRanges(threadOf []int32, latest int64, captureEnds []int6
 		}
 		return labelOf[raw]
 	}
-	var open []int
+	latest = math.MinInt64
 	sorted := true
 	for i := range t.Ranges {
 		r := &t.Ranges[i]
@@ -179,13 +168,29 @@ func (l *loader) finishRanges(threadOf []int32, latest int64, captureEnds []int6
 		latest = max(latest, r.End)
 		sorted = sorted && (i == 0 || !outermostFirst(r, &t.Ranges[i-1]))
 	}
+	if !sorted && len(open) == 0 {
+		order.Stable(t.Ranges, outermostFirst)
+	}
+	return open, latest
+}
+
+// closeRanges ends the open ranges at the latest time of any op, call or range.
+func (l *loader) closeRanges(open []int, latest int64) {
+	t := l.trace
+	if len(open) == 0 {
+		return
+	}
+	for i := range t.Ops {
+		latest = max(latest, t.Ops[i].End)
+	}
+	for i := range t.Calls {
+		latest = max(latest, t.Calls[i].End)
+	}
 	for _, i := range open {
 		t.Ranges[i].End = latest
 		t.Ranges[i].bits |= rangeUnclosed
 	}
-	if !sorted || len(open) > 0 {
-		order.Stable(t.Ranges, outermostFirst)
-	}
+	order.Stable(t.Ranges, outermostFirst)
 }
 
 func outermostFirst(a, b *Range) bool {

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/nsysq/nsysq/internal/huge"
 	"github.com/nsysq/nsysq/internal/sqlite"
 	"github.com/nsysq/nsysq/trace/internal/btree"
 )
@@ -29,7 +30,7 @@ type source struct {
 	// oneAtATime makes scan visit the rows in order, on one goroutine.
 	oneAtATime bool
 	// reader returns a function that visits one part's rows; each goroutine makes its own.
-	reader func() func(part int, visit func(row) error) error
+	reader func() func(part int, visit func(row)) error
 }
 
 func (s *source) maxRows() (total int) {
@@ -59,9 +60,9 @@ func (f *File) source(ctx context.Context, table, declarations string, rowLimit 
 	for _, part := range parts {
 		s.partRows, s.partBytes = append(s.partRows, part.MaxRows), append(s.partBytes, part.Bytes)
 	}
-	s.reader = func() func(int, func(row) error) error {
+	s.reader = func() func(int, func(row)) error {
 		scanner := f.pages.NewScanner(columns)
-		return func(part int, visit func(row) error) error { return scanner.Scan(parts[part], visit) }
+		return func(part int, visit func(row)) error { return scanner.Scan(parts[part], s.mend, visit) }
 	}
 	return s, nil
 }
@@ -81,12 +82,12 @@ func (f *File) throughDriver(ctx context.Context, s *source, columns []btree.Col
 		return err
 	}
 	s.partRows, s.partBytes = []int{count}, []int64{int64(count) * 64}
-	s.reader = func() func(int, func(row) error) error {
+	s.reader = func() func(int, func(row)) error {
 		values, targets := make(row, len(columns)), make([]any, len(columns))
 		for i := range values {
 			targets[i] = driverValue{&values[i]}
 		}
-		return func(_ int, visit func(row) error) error {
+		return func(_ int, visit func(row)) error {
 			return f.query(fmt.Sprint("SELECT ", strings.Join(selected, ", "), from, count), func(rows *sql.Rows) error {
 				if err := ctx.Err(); err != nil {
 					return err
@@ -94,7 +95,11 @@ func (f *File) throughDriver(ctx context.Context, s *source, columns []btree.Col
 				if err := rows.Scan(targets...); err != nil {
 					return err
 				}
-				return visit(values)
+				err := s.mend(values)
+				if err == nil {
+					visit(values)
+				}
+				return err
 			})
 		}
 	}
@@ -115,6 +120,17 @@ func (d driverValue) Scan(value any) error {
 		*d.into = btree.Value{Kind: btree.Bytes, Data: v}
 	default:
 		*d.into = btree.Value{}
+	}
+	return nil
+}
+
+func (s *source) mend(r row) error {
+	for i, f := range s.fields {
+		if r[i].Kind&^f.kind() != 0 {
+			if err := s.convert(i, &r[i]); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }
@@ -144,15 +160,18 @@ func (s *source) convert(i int, v *btree.Value) error {
 	return fmt.Errorf("column %s of table %s holds a value that is not an exact integer; export the report again", s.fields[i].name, s.table)
 }
 
-// scan visits the rows of all parts in parallel. Each goroutine calls worker once, for a function
-// that it then calls for every row with the number of the row's part.
-func (s *source) scan(ctx context.Context, advance func(bytes int64), worker func() func(part int, r row) error) error {
-	kinds := make([]btree.Kind, len(s.fields))
-	for i, f := range s.fields {
-		if kinds[i] = btree.Int; f.text {
-			kinds[i] = btree.Bytes
-		}
-	}
+// partReader reads one part by calling rows with a visitor.
+type partReader func(part int, rows func(visit func(row)) error) error
+
+// each visits every row, from several goroutines unless oneAtATime is set.
+func (s *source) each(ctx context.Context, advance func(bytes int64), visit func(row)) error {
+	return s.scan(ctx, advance, func() partReader {
+		return func(_ int, rows func(func(row)) error) error { return rows(visit) }
+	})
+}
+
+// scan reads all parts in parallel. Each goroutine calls worker once.
+func (s *source) scan(ctx context.Context, advance func(bytes int64), worker func() partReader) error {
 	var next atomic.Int64
 	group, ctx := errgroup.WithContext(ctx)
 	failures := make([]error, len(s.partRows))
@@ -162,22 +181,13 @@ func (s *source) scan(ctx context.Context, advance func(bytes int64), worker fun
 	}
 	for range min(workers, len(s.partRows)) {
 		group.Go(func() error {
-			read, visit := s.reader(), worker()
+			read, readPart := s.reader(), worker()
 			for ctx.Err() == nil {
 				part := int(next.Add(1)) - 1
 				if part >= len(s.partRows) {
 					return nil
 				}
-				failures[part] = read(part, func(r row) error {
-					for i, kind := range kinds {
-						if k := r[i].Kind; k != kind && k != btree.Null {
-							if err := s.convert(i, &r[i]); err != nil {
-								return err
-							}
-						}
-					}
-					return visit(part, r)
-				})
+				failures[part] = readPart(part, func(visit func(row)) error { return read(part, visit) })
 				if failures[part] != nil {
 					return failures[part]
 				}
@@ -200,22 +210,22 @@ type decoder[T any] func(r row, into *T) (keep bool)
 
 // fill decodes a source into events, which has room for maxRows, and returns how many it kept.
 func fill[T any](l *loader, s *source, events []T, newDecoder func() decoder[T]) (int, error) {
-	type cursor struct {
-		first, next int
-		_           [48]byte // a cache line each, or the cores would fight over it
-	}
+	type cursor struct{ first, next int }
 	cursors := make([]cursor, len(s.partRows))
 	for part, at := 0, 0; part < len(cursors); part++ {
 		cursors[part] = cursor{first: at, next: at}
 		at += s.partRows[part]
 	}
-	err := s.scan(l.ctx, l.advance, func() func(int, row) error {
+	err := s.scan(l.ctx, l.advance, func() partReader {
 		decode := newDecoder()
-		return func(part int, r row) error {
-			if c := &cursors[part]; decode(r, &events[c.next]) {
-				c.next++
-			}
-			return nil
+		return func(part int, rows func(func(row)) error) error {
+			next := cursors[part].next
+			defer func() { cursors[part].next = next }()
+			return rows(func(r row) {
+				if decode(r, &events[next]) {
+					next++
+				}
+			})
 		}
 	})
 	kept := 0
@@ -230,7 +240,7 @@ func fill[T any](l *loader, s *source, events []T, newDecoder func() decoder[T])
 
 // collect decodes a source into a new slice, in row order.
 func collect[T any](l *loader, s *source, newDecoder func() decoder[T]) ([]T, error) {
-	events := make([]T, s.maxRows())
+	events := huge.Make[T](s.maxRows(), s.maxRows())
 	kept, err := fill(l, s, events, newDecoder)
 	return events[:kept], err
 }

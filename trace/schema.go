@@ -67,6 +67,13 @@ type field struct {
 	optional, text bool
 }
 
+func (f field) kind() btree.Kind {
+	if f.text {
+		return btree.Bytes
+	}
+	return btree.Int
+}
+
 func fields(declarations string) (list []field) {
 	for _, word := range strings.Fields(declarations) {
 		list = append(list, field{strings.TrimRight(word, "?$"), strings.Contains(word, "?"), strings.Contains(word, "$")})
@@ -78,7 +85,7 @@ func fields(declarations string) (list []field) {
 func (f *File) layout(table string, wanted []field) (columns []btree.Column, scannable bool, err error) {
 	columns = make([]btree.Column, len(wanted))
 	for i := range columns {
-		columns[i].Position = btree.Absent
+		columns[i] = btree.Column{Position: btree.Absent, Expect: wanted[i].kind()}
 	}
 	scannable = f.pages != nil && f.tables[strings.ToLower(table)].root > 0
 	// A primary key is the rowid exactly when SQLite made no index for it.
@@ -105,6 +112,7 @@ func (f *File) layout(table string, wanted []field) (columns []btree.Column, sca
 			number, err := strconv.ParseInt(fallback.String, 10, 64)
 			column.Default, scannable = btree.Value{Kind: btree.Int, Int: number}, scannable && err == nil
 		}
+		column.Expect = columns[i].Expect
 		columns[i] = column
 		return nil
 	})

@@ -61,7 +61,7 @@ func helpAt(cmd *cobra.Command, width int) string {
 	}
 	for _, section := range []string{"", command.SelectionSection, command.OutputSection, command.InputSection} {
 		if flags := flagsIn(cmd, section); flags.HasFlags() {
-			fmt.Fprintf(&b, "\n%s:\n%s", cmp.Or(section, "Flags"), flags.FlagUsagesWrapped(width))
+			fmt.Fprintf(&b, "\n%s:\n%s", cmp.Or(section, "Flags"), flagUsages(flags, width))
 		}
 	}
 	return b.String()
@@ -76,4 +76,29 @@ func flagsIn(cmd *cobra.Command, section string) *pflag.FlagSet {
 		}
 	})
 	return flags
+}
+
+// flagUsages lists flags with their values' names and defaults.
+func flagUsages(flags *pflag.FlagSet, width int) string {
+	const column = 28
+	var b strings.Builder
+	flags.VisitAll(func(f *pflag.Flag) {
+		form, usage := flagForm(f)
+		fmt.Fprintf(&b, "  %-*s %s\n", column-3, form, strings.Join(render.Wrap(usage, width-column, ""), "\n"+strings.Repeat(" ", column)))
+	})
+	return b.String()
+}
+
+func flagForm(f *pflag.Flag) (form, usage string) {
+	value, usage := pflag.UnquoteUsage(f)
+	if form = "--" + f.Name; f.Shorthand != "" {
+		form = "-" + f.Shorthand + ", " + form
+	}
+	if f.Value.Type() == "bool" {
+		return form, usage
+	}
+	if f.DefValue != "" && f.DefValue != "[]" {
+		usage += " (default " + f.DefValue + ")"
+	}
+	return form + " " + value, usage
 }

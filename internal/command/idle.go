@@ -12,6 +12,7 @@ import (
 	"github.com/nsysq/nsysq/internal/analysis/comm"
 	"github.com/nsysq/nsysq/internal/flagtype"
 	"github.com/nsysq/nsysq/internal/human"
+	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/render"
 	"github.com/nsysq/nsysq/internal/table"
 	"github.com/nsysq/nsysq/stats"
@@ -91,7 +92,18 @@ func idleGPUs(c *Capture, report *stats.IdleReport, isComm []bool) (gpus []idleG
 	for _, g := range report.GPUs {
 		gpus = append(gpus, idleGPU{GPU: g, id: idOf(&g), blame: blame{g.Causes, report.Recorded}, exposedComm: comm.Measure(c.Model, isComm, g.Members...).Exposed})
 	}
+	for i := range report.Gaps {
+		if g := &report.Gaps[i]; !report.Recorded[stats.Load] && slowLaunch(c, g) {
+			gpus[g.GPU].slowLaunches += g.Causes[stats.Launch]
+		}
+	}
 	return gpus
+}
+
+// slowLaunch reports whether a gap waited for a launch so long that it was probably loading a module.
+func slowLaunch(c *Capture, g *stats.Gap) bool {
+	op := &c.Trace.Ops[g.Next]
+	return g.Causes[stats.Launch] > 0 && model.CallSpan(&c.Trace.Calls[op.Launch]).Len() > 1e6
 }
 
 // GapTable lists the gaps of a report.
@@ -131,7 +143,9 @@ func idleSentence(g *idleGPU, withPID bool, threshold int64) string {
 		main := g.Causes.Largest()
 		fmt.Fprintf(&b, "%s was idle for %s, %s of the %s from its first op to its last; the main cause is %s (%s).", name, human.Duration(g.Idle),
 			human.Share(g.Idle, total), human.Duration(total), causeInfos[main].phrase, human.Share(g.Causes[main], g.Idle))
-		if float64(g.Idle) >= negligible*float64(total) {
+		if main == stats.Launch && g.slowLaunches > g.Causes[main]/2 {
+			fmt.Fprintf(&b, " %s of that is in launches of over 1 ms, which were probably loading GPU code. %s", human.Duration(g.slowLaunches), causeInfos[stats.Load].cure)
+		} else if float64(g.Idle) >= negligible*float64(total) {
 			b.WriteString(" " + causeInfos[main].cure)
 		}
 		if short := g.Idle - g.Listed; short > 0 {

@@ -77,6 +77,8 @@ type idleGPU struct {
 	blame       blame
 	exposedComm int64
 	combined    bool
+	// slowLaunches is the launch time of listed gaps that was probably spent loading modules.
+	slowLaunches int64
 }
 
 var idleGPUsTable = table.Define(table.Schema{Name: "gpus", Title: "GPUs", Doc: "A row per GPU, from its first op to its last.", Limit: 16, ReplacesLead: true,

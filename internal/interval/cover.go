@@ -1,5 +1,7 @@
 package interval
 
+import "github.com/nsysq/nsysq/internal/huge"
+
 // Cover is a set stored as prefix sums, so that its length inside any span takes two look-ups.
 // The zero value is empty.
 type Cover struct {
@@ -9,7 +11,9 @@ type Cover struct {
 }
 
 // NewCover returns an empty cover with room for n spans.
-func NewCover(n int) *Cover { return &Cover{starts: make([]int64, 0, n), sums: make([]int64, 0, n)} }
+func NewCover(n int) *Cover {
+	return &Cover{starts: huge.Make[int64](0, n), sums: huge.Make[int64](0, n)}
+}
 
 // CoverOf stores a set as a cover.
 func CoverOf(set Set) *Cover {
@@ -61,25 +65,47 @@ func (c *Cover) upTo(i int, t int64) int64 {
 	if i == 0 {
 		return 0
 	}
-	if t >= c.end {
-		return c.sums[i-1]
-	}
-	return min(c.sums[i-1], c.sumBefore(i-1)+t-c.starts[i-1])
+	return min(c.sums[i-1], c.sumBefore(i-1)+min(t, c.end)-c.starts[i-1])
 }
 
-// Within is the length covered inside s. The cursor, 0 at first, makes nearby look-ups quick.
-func (c *Cover) Within(s Span, cursor *int) int64 {
-	if s.Empty() || len(c.starts) == 0 {
-		return 0
+// Cursor makes look-ups near the last one quick. Its zero value is ready, and it belongs to one cover.
+type Cursor struct {
+	at int
+	// Throughout steady, the cover is either all there (mask -1) or all absent (mask 0).
+	steady Span
+	mask   int64
+}
+
+// Within is the length covered inside s, which must not end before it starts.
+func (c *Cover) Within(s Span, cursor *Cursor) int64 {
+	if s.Start >= cursor.steady.Start && s.End <= cursor.steady.End {
+		return (s.End - s.Start) & cursor.mask
 	}
-	first := Seek(c.starts, *cursor, s.Start)
-	*cursor = first
+	return c.measure(s, cursor)
+}
+
+func (c *Cover) measure(s Span, cursor *Cursor) int64 {
+	first := Seek(c.starts, cursor.at, s.Start)
+	*cursor = Cursor{at: first, steady: Always}
+	if first < len(c.starts) {
+		cursor.steady.End = c.starts[first]
+	}
+	if first > 0 {
+		if before := c.Span(first - 1); s.Start < before.End {
+			cursor.steady, cursor.mask = before, -1
+		} else {
+			cursor.steady.Start = before.End
+		}
+	}
+	if s.End <= cursor.steady.End {
+		return (s.End - s.Start) & cursor.mask
+	}
 	return c.upTo(Seek(c.starts, first, s.End), s.End) - c.upTo(first, s.Start)
 }
 
 // WithinSet is the length covered inside a set.
 func (c *Cover) WithinSet(set Set) (total int64) {
-	cursor := 0
+	var cursor Cursor
 	for _, s := range set {
 		total += c.Within(s, &cursor)
 	}

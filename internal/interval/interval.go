@@ -81,7 +81,7 @@ func (set Set) Seek(hint int, t int64) int {
 	if (hint == len(set) || set[hint].End > t) && (hint == 0 || set[hint-1].End <= t) {
 		return hint
 	}
-	return gallop(len(set), hint, func(i int) bool { return set[i].End > t })
+	return Gallop(len(set), hint, func(i int) bool { return set[i].End > t })
 }
 
 // Contains reports whether t lies in the set.
@@ -126,18 +126,18 @@ func (set Set) Subtract(other Set, cursor *int, rest Set) (_ Set, removed int64)
 // Seek returns the index of the first of the sorted times that is at least t. It is quick when hint is near.
 func Seek(times []int64, hint int, t int64) int {
 	if hint > 0 && times[hint-1] >= t {
-		return gallop(len(times), hint, func(i int) bool { return times[i] >= t })
+		return Gallop(len(times), hint, func(i int) bool { return times[i] >= t })
 	}
 	for near := min(hint+6, len(times)); hint < near; hint++ {
 		if times[hint] >= t {
 			return hint
 		}
 	}
-	return gallop(len(times), hint, func(i int) bool { return times[i] >= t })
+	return Gallop(len(times), hint, func(i int) bool { return times[i] >= t })
 }
 
-// gallop finds the first index in [0, n] where reached holds, in steps that double from hint.
-func gallop(n, hint int, reached func(int) bool) int {
+// Gallop finds the first index in [0, n] where reached holds, in steps that double from hint.
+func Gallop(n, hint int, reached func(int) bool) int {
 	low, high := hint, hint
 	for step := 1; low > 0 && reached(low-1); step *= 2 {
 		low, high = max(low-step, 0), low-1

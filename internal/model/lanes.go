@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/nsysq/nsysq/internal/huge"
 	"github.com/nsysq/nsysq/internal/interval"
 	"github.com/nsysq/nsysq/internal/order"
 	"github.com/nsysq/nsysq/internal/parallel"
@@ -121,7 +122,7 @@ func (m *Model) buildLanes() *lanes {
 // assign puts each selected op with a launch into its lane.
 func (ls *lanes) assign(m *Model, sourceOf []int32) (laneOf []int32) {
 	ops := m.Trace.Ops
-	laneOf = make([]int32, len(ops))
+	laneOf = huge.Make[int32](len(ops), len(ops))
 	var sizes []int
 	for i := range ops {
 		at := m.Launch(i)
@@ -139,7 +140,7 @@ func (ls *lanes) assign(m *Model, sourceOf []int32) (laneOf []int32) {
 		ls.skew = max(ls.skew, at.Time-ops[i].Start)
 	}
 	for i, l := range ls.all {
-		l.times, l.ops = make([]int64, 0, sizes[i]), make([]int32, 0, sizes[i])
+		l.times, l.ops = huge.Make[int64](0, sizes[i]), huge.Make[int32](0, sizes[i])
 	}
 	for i, id := range laneOf {
 		if id != None {

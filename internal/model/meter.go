@@ -103,15 +103,22 @@ type Meter struct {
 	ledgers []ledger
 	busy    []*interval.Cover
 
-	laneAt, gpuAt, reachAt []int
-	threadAt               [][3]int
-	projections            []Projection
-	instance               Instance
-	overlapping            []interval.Stream // per GPU, for a lone instance
+	laneAt, lostAt, reachAt []int
+	gpuAt                   []interval.Cursor
+	threadAt                []threadCursor
+	projections             []Projection
+	instance                Instance
+	overlapping             []interval.Stream // per GPU, for a lone instance
 
 	// For rows of several instances.
 	walls, launches, reaches grid[claim]
 	unions                   grid[unions]
+}
+
+type threadCursor struct {
+	running, waiting, both interval.Cursor
+	// quiet is a time without any launch that concerns the thread's ranges. Most ranges lie in one.
+	quiet interval.Span
 }
 
 // NewMeter returns a meter for single instances.
@@ -120,8 +127,9 @@ func (m *Model) NewMeter() *Meter {
 	parallel.Do(func() { w.lanes = m.lanes() }, func() { w.ledgers, w.busy = m.ledgers(), m.busy().gpus })
 	t := m.Trace
 	// The spare capacity keeps two meters' cursors off one cache line.
-	w.laneAt, w.gpuAt = make([]int, len(w.lanes.all), len(w.lanes.all)+16), make([]int, len(t.GPUs), len(t.GPUs)+16)
-	w.reachAt, w.threadAt = make([]int, len(t.Processes), len(t.Processes)+16), make([][3]int, len(t.Threads), len(t.Threads)+8)
+	w.laneAt, w.gpuAt = make([]int, len(w.lanes.all), len(w.lanes.all)+16), make([]interval.Cursor, len(t.GPUs), len(t.GPUs)+4)
+	w.reachAt, w.threadAt = make([]int, len(t.Processes), len(t.Processes)+16), make([]threadCursor, len(t.Threads), len(t.Threads)+1)
+	w.lostAt = make([]int, len(w.lanes.sources), len(w.lanes.sources)+16)
 	w.overlapping, w.projections = make([]interval.Stream, len(t.GPUs)), make([]Projection, 0, len(t.GPUs)+4)
 	return w
 }
@@ -161,40 +169,57 @@ func fresh(claims *grid[claim], row, column int32, s interval.Span) interval.Spa
 // add counts an instance in a row, and leaves its projections in w.projections.
 func (w *Meter) add(row int32, r *trace.Range, u *Usage) {
 	thread, whole := r.Thread(), RangeSpan(r)
+	at := &w.threadAt[thread]
 	if u.Count++; r.Unclosed() {
 		u.Unclosed++
 	}
 	if s := fresh(&w.walls, row, thread, whole); !s.Empty() {
-		l, at := &w.ledgers[thread], &w.threadAt[thread]
+		l := &w.ledgers[thread]
 		u.Wall += s.End - s.Start
-		u.Running += l.running.Within(s, &at[0])
-		if waiting := l.waiting.Within(s, &at[1]); waiting > 0 {
+		u.Running += l.running.Within(s, &at.running)
+		if waiting := l.waiting.Within(s, &at.waiting); waiting > 0 {
 			u.Waiting += waiting
-			u.Both += l.both.Within(s, &at[2])
+			u.Both += l.both.Within(s, &at.both)
 		}
 	}
-	w.projections = w.projections[:0]
+	if w.projections = w.projections[:0]; r.Start < at.quiet.Start || r.End > at.quiet.End {
+		at.quiet = interval.Span{Start: r.Start, End: w.addLaunches(row, r, u)}
+	}
+}
+
+// addLaunches counts what was launched in a range, and returns the time of the first launch from its start on.
+func (w *Meter) addLaunches(row int32, r *trace.Range, u *Usage) (next int64) {
+	thread, whole := r.Thread(), RangeSpan(r)
+	next = interval.Always.End
+	// inside moves a cursor to the range's start, and reports whether any of the times lies in the range.
+	inside := func(times []int64, cursor *int) bool {
+		if *cursor = interval.Seek(times, *cursor, r.Start); *cursor == len(times) {
+			return false
+		}
+		next = min(next, times[*cursor])
+		return times[*cursor] < r.End
+	}
 	for k, id := range w.lanes.admits[thread] {
 		from := &w.lanes.sources[id]
 		s := fresh(&w.launches, row, id, whole)
 		for _, l := range from.lanes {
-			first := interval.Seek(l.times, w.laneAt[l.id], r.Start)
-			if w.laneAt[l.id] = first; first < len(l.times) && l.times[first] < r.End {
-				w.addRun(row, u, l, first, s, r.End, k > 0)
+			if inside(l.times, &w.laneAt[l.id]) {
+				w.addRun(row, u, l, w.laneAt[l.id], s, r.End, k > 0)
 			}
 		}
-		if len(from.lost) > 0 && !s.Empty() {
-			first, _ := slices.BinarySearch(from.lost, s.Start)
+		if len(from.lost) > 0 && inside(from.lost, &w.lostAt[id]) && !s.Empty() {
+			first := interval.Seek(from.lost, w.lostAt[id], s.Start)
 			u.Lost += int64(interval.Seek(from.lost, first, s.End) - first)
 		}
 	}
-	if process := w.ProcessOf(thread); w.lanes.reach[process] != nil {
-		if p, s := w.lanes.reach[process], fresh(&w.reaches, row, process, whole); !s.Empty() {
+	process := w.ProcessOf(thread)
+	if p := w.lanes.reach[process]; p != nil && inside(p.times, &w.reachAt[process]) {
+		if s := fresh(&w.reaches, row, process, whole); !s.Empty() {
 			first := interval.Seek(p.times, w.reachAt[process], s.Start)
-			w.reachAt[process] = first
 			u.Reach += p.sums[interval.Seek(p.times, first, s.End)] - p.sums[first]
 		}
 	}
+	return next
 }
 
 // addRun projects a lane's ops from position first until the time end, and counts those launched in s.
@@ -211,7 +236,9 @@ func (w *Meter) addRun(row int32, u *Usage, l *lane, first int, s interval.Span,
 	if p.Span = p.Hull(l.extent(w.Trace.Ops, first, last)); s.Empty() {
 		return
 	}
-	first = interval.Seek(l.times, first, s.Start)
+	if l.times[first] < s.Start {
+		first = interval.Seek(l.times, first, s.Start)
+	}
 	overlapping := &w.overlapping[l.gpu]
 	if row != lone {
 		overlapping = &w.unions.at(row, l.gpu).overlapping

@@ -3,6 +3,7 @@ package model
 import (
 	"math"
 
+	"github.com/nsysq/nsysq/internal/huge"
 	"github.com/nsysq/nsysq/internal/interval"
 	"github.com/nsysq/nsysq/internal/order"
 	"github.com/nsysq/nsysq/trace"
@@ -118,7 +119,7 @@ func (m *Model) Owners() func(op int) int32 {
 
 func (m *Model) findOwners() *owners {
 	t := m.Trace
-	o := &owners{calls: make([]int32, len(t.Calls))}
+	o := &owners{calls: huge.Make[int32](len(t.Calls), len(t.Calls))}
 	sweep := m.NewSweep()
 	for i := range t.Calls {
 		o.calls[i] = sweep.Owner(Point{t.Calls[i].Start, t.Calls[i].Thread})

@@ -196,7 +196,10 @@ func (v *view) isText(column int) bool {
 
 // nameColumn is the position among the shown columns of the one that takes indentation and footnote marks.
 func (v *view) nameColumn() int {
-	return max(0, slices.IndexFunc(v.columns, func(k int) bool { return v.Columns[k].Name == "name" }))
+	if at := slices.IndexFunc(v.columns, func(k int) bool { return v.Columns[k].Name == "name" }); at >= 0 {
+		return at
+	}
+	return max(0, slices.IndexFunc(v.columns, func(k int) bool { return v.Columns[k].Unit == table.Text && v.Columns[k].Name != table.Source.Name }))
 }
 
 func (v *view) depth(row int) int { return int(v.rows[row].Get(v.IndentBy).Int) }

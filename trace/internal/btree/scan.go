@@ -3,6 +3,7 @@ package btree
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 )
 
 // Kind is the storage class of a value.
@@ -10,10 +11,11 @@ type Kind uint8
 
 // The storage classes. Text and blobs are both Bytes.
 const (
-	Null Kind = iota
-	Int
-	Float
-	Bytes
+	Null    Kind = 0
+	Int     Kind = 1
+	Float   Kind = 2
+	Bytes   Kind = 4
+	invalid Kind = 8
 )
 
 // Value is one field of a row. Data is valid only until the next row.
@@ -34,13 +36,20 @@ type Column struct {
 	Position int
 	// Default stands in where a row was written before the column was added.
 	Default Value
+	// Expect is the kind that the column should have, if it is not null.
+	Expect Kind
+}
+
+type slot struct {
+	into       *Value // nil to skip the field
+	unexpected Kind
 }
 
 // Scanner decodes some columns of a table. Each goroutine needs its own.
 type Scanner struct {
 	file    *File
 	columns []Column
-	slots   []int // for each position up to the last wanted one, its index in row or -1
+	slots   []slot // for each position up to the last wanted one
 	rowID   int
 	row     []Value
 	buffer  []byte
@@ -48,26 +57,32 @@ type Scanner struct {
 	spilled int64
 }
 
+// padding follows every record in memory, so that any integer in it can be read with one load.
+const padding = 8
+
 // NewScanner returns a scanner whose rows hold the given columns, which must differ.
 func (f *File) NewScanner(columns []Column) *Scanner {
-	s := &Scanner{file: f, columns: columns, rowID: -1, row: make([]Value, len(columns)), buffer: make([]byte, max(readBytes, f.pageSize))}
+	size := max(readBytes, f.pageSize)
+	// The spare capacity keeps two scanners' rows off one cache line.
+	s := &Scanner{file: f, columns: columns, rowID: -1, row: make([]Value, len(columns), len(columns)+4), buffer: make([]byte, size, size+padding)}
 	for i, c := range columns {
 		s.row[i] = c.Default
 		if c.Position == RowID {
 			s.rowID = i
 		}
 		for len(s.slots) <= c.Position {
-			s.slots = append(s.slots, -1)
+			s.slots = append(s.slots, slot{})
 		}
 		if c.Position >= 0 {
-			s.slots[c.Position] = i
+			s.slots[c.Position] = slot{&s.row[i], ^c.Expect}
 		}
 	}
 	return s
 }
 
-// Scan calls visit for each row of the part, at most MaxRows times.
-func (s *Scanner) Scan(part Part, visit func(row []Value) error) error {
+// Scan calls visit for each row of the part, at most MaxRows times. A row in which a value
+// may not be of the expected kind goes to mend first.
+func (s *Scanner) Scan(part Part, mend func(row []Value) error, visit func(row []Value)) error {
 	rows, lastID := 0, int64(math.MinInt64)
 	s.spilled = 0
 	return s.file.eachLeaf(part, s.buffer, func(number uint32, n *node) error {
@@ -89,15 +104,22 @@ func (s *Scanner) Scan(part Part, visit func(row []Value) error) error {
 					return err
 				}
 			}
-			if size > uint64(len(record)) || !s.decode(record[:size]) {
-				return damaged(number, "has a malformed row")
+			odd := invalid
+			if size <= uint64(len(record)) {
+				odd = s.decode(record[:size])
 			}
 			if s.rowID >= 0 {
 				s.row[s.rowID] = Value{Kind: Int, Int: lastID}
+				odd |= Int &^ s.columns[s.rowID].Expect
 			}
-			if err := visit(s.row); err != nil {
-				return err
+			if odd&invalid != 0 {
+				return damaged(number, "has a malformed row")
+			} else if odd != 0 {
+				if err := mend(s.row); err != nil {
+					return err
+				}
 			}
+			visit(s.row)
 		}
 		return nil
 	})
@@ -131,72 +153,71 @@ func (s *Scanner) gather(number uint32, local []byte, size uint64) ([]byte, erro
 	if next != 0 {
 		return nil, damaged(number, "has a row whose overflow pages do not end")
 	}
+	s.payload = slices.Grow(s.payload, padding)
 	return s.payload, nil
 }
 
-var fixedWidths = [12]uint8{0, 1, 2, 3, 4, 6, 8, 8, 0, 0, 0, 0}
-
-// decode fills s.row from a record, and reports whether the record is well formed.
-func (s *Scanner) decode(record []byte) bool {
-	headerEnd, at := varint(record)
-	if at == 0 || headerEnd > uint64(len(record)) || headerEnd < uint64(at) {
-		return false
-	}
-	header, body, row := record[:headerEnd], int(headerEnd), s.row
-	for _, slot := range s.slots {
-		if at >= len(header) {
-			if slot >= 0 {
-				row[slot] = s.columns[slot].Default
-			}
-			continue
-		}
-		serial := uint64(header[at])
-		if at++; serial >= 0x80 {
-			var n int
-			if serial, n = varint(header[at-1:]); n == 0 || serial > math.MaxUint32 {
-				return false
-			}
-			at += n - 1
-		}
-		start := body
-		if serial < 12 {
-			body += int(fixedWidths[serial])
-		} else {
-			body += int((serial - 12) / 2)
-		}
-		if body > len(record) {
-			return false
-		}
-		if slot < 0 {
-			continue
-		}
-		v := &row[slot]
-		switch {
-		case serial-1 < 6:
-			v.Kind, v.Int = Int, bigEndian(record, start, body)
-		case serial == 0:
-			v.Kind, v.Int = Null, 0
-		case serial >= 12:
-			v.Kind, v.Int, v.Data = Bytes, 0, record[start:body]
-		case serial == 7:
-			v.Kind, v.Int = Float, bigEndian(record, start, body)
-		case serial <= 9:
-			v.Kind, v.Int = Int, int64(serial-8)
-		default:
-			return false
-		}
-	}
-	return true
+// serialType says how to read a field without a branch: an integer is (its first 8 bytes >> shift) & mask + constant.
+type serialType struct {
+	kind           Kind
+	width, shift   uint8
+	mask, constant int8
 }
 
-// bigEndian reads the signed integer record[start:end], with one load where the buffer allows.
-func bigEndian(record []byte, start, end int) int64 {
-	if start+8 <= cap(record) {
-		return int64(binary.BigEndian.Uint64(record[start:start+8])) >> (uint(64-8*(end-start)) & 63)
+// serialTypes are those of one byte: all but long texts.
+var serialTypes = func() (types [128]serialType) {
+	for serial, width := range []uint8{1: 1, 2, 3, 4, 6, 8, 8} {
+		types[serial] = serialType{kind: Int, width: width, shift: 64 - 8*width, mask: -1}
 	}
-	value := int64(int8(record[start]))
-	for _, b := range record[start+1 : end] {
-		value = value<<8 | int64(b)
+	types[0], types[7].kind = serialType{kind: Null}, Float
+	types[8], types[9] = serialType{kind: Int}, serialType{kind: Int, constant: 1}
+	types[10], types[11] = serialType{kind: invalid}, serialType{kind: invalid}
+	for serial := 12; serial < len(types); serial++ {
+		types[serial] = serialType{kind: Bytes, width: uint8(serial-12) / 2}
 	}
-	return value
+	return types
+}()
+
+// decode fills s.row from a record. It returns the kinds that were not expected, invalid among them.
+func (s *Scanner) decode(record []byte) (odd Kind) {
+	headerEnd, at := varint(record)
+	if at == 0 || headerEnd > uint64(len(record)) || headerEnd < uint64(at) {
+		return invalid
+	}
+	header, body, padded := record[:headerEnd], int(headerEnd), record[:len(record)+padding]
+	for position, slot := range s.slots {
+		if uint(at) >= uint(len(header)) {
+			return odd | s.fillDefaults(position)
+		}
+		t, start := serialTypes[header[at]&0x7f], body
+		if header[at] < 0x80 {
+			at, body = at+1, body+int(t.width)
+		} else {
+			serial, n := varint(header[at:])
+			if serial < 12 || serial > math.MaxUint32 {
+				return invalid
+			}
+			t, at, body = serialTypes[12], at+n, body+int((serial-12)/2)
+		}
+		if body > len(record) {
+			return invalid
+		}
+		if v := slot.into; v != nil {
+			v.Kind, v.Int = t.kind, int64(binary.BigEndian.Uint64(padded[start:]))>>(t.shift&63)&int64(t.mask)+int64(t.constant)
+			if odd |= t.kind & slot.unexpected; t.kind == Bytes {
+				v.Data = record[start:body]
+			}
+		}
+	}
+	return odd
+}
+
+// fillDefaults completes a row that was written when the table had only that many columns.
+func (s *Scanner) fillDefaults(present int) (odd Kind) {
+	for i, c := range s.columns {
+		if c.Position >= present {
+			s.row[i], odd = c.Default, odd|c.Default.Kind&^c.Expect
+		}
+	}
+	return odd
 }
