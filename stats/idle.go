@@ -85,7 +85,7 @@ func Idle(a *nvtx.Attribution, options IdleOptions) *IdleReport {
 	var lives []interval.Span
 	var groups [][]int32
 	parallel.Do(func() { threadLayers = findLayers(m) },
-		func() { groups, lives = groupGPUs(m, options.MergeProcesses), lifetimes(m) },
+		func() { groups, lives = groupGPUs(m, options.MergeProcesses), m.Lifetimes() },
 		func() { report.Warnings = publish(m.Warnings()) })
 	if options.MergeProcesses {
 		report.Warnings = slices.DeleteFunc(report.Warnings, func(w Warning) bool { return w.Code == "shared-gpu" && mergedSurely(m, groups) })
@@ -138,27 +138,4 @@ func groupGPUs(m *model.Model, merge bool) (groups [][]int32) {
 // mergedSurely reports whether every merge rests on the export's word, and not on equal device numbers.
 func mergedSurely(m *model.Model, groups [][]int32) bool {
 	return !slices.ContainsFunc(groups, func(g []int32) bool { return len(g) > 1 && !m.Hardware(g[0]).Certain })
-}
-
-// lifetimes is, per process, the hull of its calls and ranges.
-func lifetimes(m *model.Model) []interval.Span {
-	t := m.Trace
-	threads, lives := make([]interval.Span, len(t.Threads)), make([]interval.Span, len(t.Processes))
-	for _, spans := range [][]interval.Span{threads, lives} {
-		for i := range spans {
-			spans[i] = interval.Nothing
-		}
-	}
-	for i := range t.Calls {
-		c := &t.Calls[i]
-		threads[c.Thread] = threads[c.Thread].Hull(model.CallSpan(c))
-	}
-	for i := range t.Ranges {
-		r := &t.Ranges[i]
-		threads[r.Thread()] = threads[r.Thread()].Hull(model.RangeSpan(r))
-	}
-	for i, thread := range t.Threads {
-		lives[thread.Process] = lives[thread.Process].Hull(threads[i])
-	}
-	return lives
 }

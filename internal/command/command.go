@@ -40,6 +40,8 @@ type Analyser struct {
 type Needs struct {
 	Parts        trace.Parts
 	LinkBackward bool
+	// AsNsys keeps names whole and ownership on one thread, unless flags say otherwise.
+	AsNsys bool
 }
 
 func needing(parts trace.Parts) func() (Needs, error) {
@@ -48,7 +50,8 @@ func needing(parts trace.Parts) func() (Needs, error) {
 
 // All lists the commands.
 func All() []*Command {
-	return []*Command{rangesCommand, idleCommand}
+	return []*Command{summaryCommand, rangesCommand, kernelsCommand, transfersCommand, callsCommand, linesCommand, memoryCommand,
+		idleCommand, utilCommand, checkCommand, sqlCommand, statsCommand}
 }
 
 // Find returns the named command, or nil.

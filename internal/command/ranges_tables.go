@@ -2,6 +2,7 @@ package command
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/nsysq/nsysq/internal/table"
 	"github.com/nsysq/nsysq/stats"
@@ -63,6 +64,19 @@ func addRange(into, r *stats.Range) {
 	into.Work = &a
 }
 
+func rangeKey(r *stats.Range) string { return labelKey(&r.Label) }
+
+// rangeFieldsNamed picks some of rangeFields for another table.
+func rangeFieldsNamed(names string) []table.Field[stats.Range] {
+	return slices.DeleteFunc(slices.Clone(rangeFields), func(f table.Field[stats.Range]) bool { return !slices.Contains(strings.Fields(names), f.Name) })
+}
+
+func instanceFields(fields []table.Field[stats.Range]) []table.Field[stats.Instance] {
+	return slices.Concat(table.Within(func(in *stats.Instance) *stats.Range { return &in.Range }, fields...),
+		threadColumns(func(in *stats.Instance) (int64, int64) { return in.PID, in.TID }),
+		table.Fields(table.IntCol("start_ns", "Start", instant, "When the instance began.", func(in *stats.Instance) int64 { return in.Start })))
+}
+
 // treeRow is a node with its place in the tree spelled out.
 type treeRow struct {
 	stats.Node
@@ -84,7 +98,7 @@ func defineRanges(fields []table.Field[stats.Range], gpuBrief string) rangeDefs 
 	}
 	return rangeDefs{
 		table.Define(schema("A row per domain and name.", "count wall_ns busy_ns "+gpuBrief+" span_idle_ns cpu_only_ns", "", 25), fields).
-			Combining(table.Merger[stats.Range]{Key: func(r *stats.Range) string { return labelKey(&r.Label) }, Add: addRange,
+			Combining(table.Merger[stats.Range]{Key: rangeKey, Add: addRange,
 				Before: func(a, b *stats.Range) bool {
 					if a.Work == nil || b.Work == nil {
 						return a.Work != nil || b.Work == nil && a.Wall > b.Wall
@@ -92,9 +106,7 @@ func defineRanges(fields []table.Field[stats.Range], gpuBrief string) rangeDefs 
 					return a.Work.Busy > b.Work.Busy || a.Work.Busy == b.Work.Busy && a.Wall > b.Wall
 				}}),
 		table.Define(schema("With --each: a row per instance, in order of start.", "pid* tid* start_ns wall_ns busy_ns "+gpuBrief+" span_idle_ns cpu_only_ns", "", 25),
-			table.Within(func(in *stats.Instance) *stats.Range { return &in.Range }, fields...),
-			threadColumns(func(in *stats.Instance) (int64, int64) { return in.PID, in.TID }),
-			table.Fields(table.IntCol("start_ns", "Start", instant, "When the instance began.", func(in *stats.Instance) int64 { return in.Start }))),
+			instanceFields(fields)),
 		table.Define(schema("With --tree: a row per call path, each followed by its children.", "count wall_ns busy_ns self_ns backward_ns span_idle_ns cpu_only_ns", "depth", 50),
 			table.Within(func(r *treeRow) *stats.Range { return &r.Range }, fields...), table.Fields(
 				table.IntCol("depth", "Depth", count, "How many ranges are around it.", func(r *treeRow) int64 { return int64(r.Depth) }),

@@ -159,6 +159,12 @@ func (s *Session) LoadFrom(export *input.Export, name string, needs Needs) (*Cap
 	fitting := max((input.MemoryLeft()-192<<20)/bytesPerEvent, 100_000)
 	options := trace.Options{Parts: needs.Parts, Fold: r.folder(), MaxEvents: min(int64(r.maxEvents.Is), fitting), MaxNameBytes: r.maxName.Is}
 	choices := r.modelOptions()
+	if needs.AsNsys && !r.fold.Given {
+		options.Fold = nil
+	}
+	if needs.AsNsys && !r.scope.Given {
+		choices.Scope = model.Thread
+	}
 	if needs.LinkBackward {
 		choices.LinkBackward = func(name []byte) []byte { return name }
 		if options.Fold != nil {
@@ -180,7 +186,7 @@ func (s *Session) LoadFrom(export *input.Export, name string, needs Needs) (*Cap
 	case err != nil:
 		return nil, named(name, err)
 	}
-	c := &Capture{Name: name, selection: r.describe(), Fold: r.fold.Is}
+	c := &Capture{Name: name, selection: r.describe(), Fold: r.fold.Is, path: s.Path}
 	var tooDeep bool
 	parallel.Do(func() { c.Model, err = model.New(t, choices) }, func() { tooDeep = model.DeeperThan(t, r.maxDepth.Is) })
 	if tooDeep {
@@ -210,6 +216,7 @@ type Capture struct {
 	// Fold is the value of --fold.
 	Fold      string
 	selection string
+	path      func(name string) string
 }
 
 // Attribution is the capture as the public packages take it.

@@ -102,3 +102,23 @@ func (f *Facts) Hardware(gpu int32) Hardware {
 	}
 	return Hardware{host, g.Device, false}
 }
+
+// Lifetimes is, per process, the hull of its calls and ranges.
+func (f *Facts) Lifetimes() []interval.Span { return f.lifetimes() }
+
+func (f *Facts) findLifetimes() []interval.Span {
+	t := f.Trace
+	threads, lives := filled(len(t.Threads), interval.Nothing), filled(len(t.Processes), interval.Nothing)
+	for i := range t.Calls {
+		c := &t.Calls[i]
+		threads[c.Thread] = threads[c.Thread].Hull(CallSpan(c))
+	}
+	for i := range t.Ranges {
+		r := &t.Ranges[i]
+		threads[r.Thread()] = threads[r.Thread()].Hull(RangeSpan(r))
+	}
+	for i, thread := range t.Threads {
+		lives[thread.Process] = lives[thread.Process].Hull(threads[i])
+	}
+	return lives
+}

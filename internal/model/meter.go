@@ -296,11 +296,18 @@ func (w *Meter) drain(u *Usage, gpu int32, pending *unions, horizon int64) {
 }
 
 // MeasureNames gives the usage of each of Names.
-func (m *Model) MeasureNames() []Usage { return m.Measure(len(m.Names), nil) }
+func (m *Model) MeasureNames() []Usage { return m.usages() }
 
 // Measure gives the usage of each row, where rowOf gives each range's row or None; nil means its name.
-// Rows are dealt out to the cores, so the work is parallel even for a single thread's ranges.
 func (m *Model) Measure(rows int, rowOf []int32) []Usage {
+	if rowOf == nil {
+		return m.usages()
+	}
+	return m.measure(rows, rowOf)
+}
+
+// measure deals the rows out to the cores, so the work is parallel even for a single thread's ranges.
+func (m *Model) measure(rows int, rowOf []int32) []Usage {
 	usages := make([]Usage, rows)
 	if len(m.Ranges) == 0 {
 		return usages

@@ -58,11 +58,14 @@ type Model struct {
 	launching []interval.Set // per thread, when its launches and calls are selected
 	watching  []interval.Set // per GPU, when its time is selected
 	processes []bool
-	opOut     []bool // per op; nil if all are selected
+	devices   []int64 // nil selects all
+	opOut     []bool  // per op; nil if all are selected
 
-	owners func() *owners
-	lanes  func() *lanes
-	losses func() *Losses
+	owners   func() *owners
+	lanes    func() *lanes
+	losses   func() *Losses
+	usages   func() []Usage
+	warnings func() []Warning
 }
 
 // Facts are the parts of a model that no selection changes.
@@ -82,10 +85,11 @@ type Facts struct {
 	moved     []Point // per op, where linking moved its launch; nil without linking
 	copyWaits []bool  // per call
 
-	opsOn   func() [][]int32
-	busy    func() *covers
-	waits   func() []Waits
-	ledgers func() []ledger
+	opsOn     func() [][]int32
+	busy      func() *covers
+	waits     func() []Waits
+	ledgers   func() []ledger
+	lifetimes func() []interval.Span
 }
 
 // Point is a time on a thread.
@@ -99,6 +103,7 @@ func New(t *trace.Trace, options Options) (*Model, error) {
 	f := &Facts{Trace: t, Scope: options.Scope, BlockedAfter: cmp.Or(options.BlockedAfter, DefaultBlockedAfter), Origin: origin(t)}
 	f.opsOn, f.busy = sync.OnceValue(f.groupOps), sync.OnceValue(f.findCovers)
 	f.waits, f.ledgers = sync.OnceValue(f.findWaits), sync.OnceValue(f.findLedgers)
+	f.lifetimes = sync.OnceValue(f.findLifetimes)
 	f.findNames(options)
 	f.findAutograd()
 	f.classify()
@@ -118,6 +123,7 @@ func (f *Facts) whole() *Model {
 // ready forgets whatever was worked out for another selection.
 func (m *Model) ready() *Model {
 	m.owners, m.lanes, m.losses = sync.OnceValue(m.findOwners), sync.OnceValue(m.buildLanes), sync.OnceValue(m.findLosses)
+	m.usages, m.warnings = sync.OnceValue(func() []Usage { return m.measure(len(m.Names), nil) }), sync.OnceValue(m.findWarnings)
 	return m
 }
 
@@ -273,6 +279,15 @@ func (f *Facts) Launch(op int) Point {
 	}
 	return Point{Thread: None}
 }
+
+var libraryName = regexp.MustCompile(`^(aten|autograd|c10d|torch|prims?|triton|flash_attn|FSDP|cub|thrust)::|^(nccl|cublas|cudnn|cusolver|cufft|MPI[_:]|record_param_comms)|Backward\d+$`)
+
+// FromLibrary guesses whether a library made a range: by its domain or its name.
+func FromLibrary(l trace.Label) bool {
+	return libraryDomain.MatchString(l.Domain) || libraryName.MatchString(l.Name)
+}
+
+var libraryDomain = regexp.MustCompile(`(?i)^(nccl|cublas\w*|cudnn|cusolver|cusparse|cufft|cutensor|cccl|cub|thrust|(lib)?cudf\w*|rmm|raft|tensorrt|mpi|ucx|nvshmem|dali|tsl|xla|cupy|numba|openacc|domain \d+)$`)
 
 // HasOps is false for an export in which all that depends on ops is unknown.
 func (f *Facts) HasOps() bool { return len(f.Trace.Ops) > 0 }

@@ -28,6 +28,25 @@ func (m *Model) CallSelected(c *trace.Call) bool {
 // ProcessSelected reports whether the process with that index is selected at all.
 func (m *Model) ProcessSelected(process int32) bool { return m.processes[process] }
 
+// DeviceSelected reports whether a device number is selected at all.
+func (m *Model) DeviceSelected(device int64) bool {
+	return len(m.devices) == 0 || slices.Contains(m.devices, device)
+}
+
+// SelectedTime is when any thread of a process is selected.
+func (m *Model) SelectedTime(process int32) interval.Set {
+	var sets []interval.Set
+	for thread, set := range m.launching {
+		if m.ProcessOf(int32(thread)) == process {
+			sets = append(sets, set)
+		}
+	}
+	if len(sets) == 0 && m.processes[process] {
+		return interval.Set{interval.Always}
+	}
+	return interval.Merge(sets...)
+}
+
 // Launching is the selected time of a thread.
 func (m *Model) Launching(thread int32) interval.Set { return m.launching[thread] }
 
@@ -73,7 +92,7 @@ func (m *Model) narrow(s Selection) (_ *Model, err error) {
 
 // derive makes a narrower model. Each function limits the times of one thread or GPU, and keep may clip its range.
 func (m *Model) derive(launching, watching func(index int32, now interval.Set) interval.Set, keep func(i int, r *trace.Range) bool) *Model {
-	n := &Model{Facts: m.Facts, Narrowed: true, processes: m.processes, opOut: make([]bool, len(m.Trace.Ops))}
+	n := &Model{Facts: m.Facts, Narrowed: true, processes: m.processes, devices: m.devices, opOut: make([]bool, len(m.Trace.Ops))}
 	for thread, set := range m.launching {
 		n.launching = append(n.launching, launching(int32(thread), set))
 	}
@@ -129,7 +148,7 @@ func (m *Model) onlyProcesses(pids, devices []int64) (*Model, error) {
 	for i := range t.Ops {
 		n.opOut[i] = !gpus[t.Ops[i].GPU]
 	}
-	n.processes = processes
+	n.processes, n.devices = processes, devices
 	return n, nil
 }
 
@@ -231,6 +250,12 @@ func (m *Model) Without(instances []int32) *Model {
 	})
 }
 
+// Only is the model as if the ranges that keep rejects had never been there.
+func (m *Model) Only(keep func(r *trace.Range) bool) *Model {
+	same := func(_ int32, now interval.Set) interval.Set { return now }
+	return m.derive(same, same, func(_ int, r *trace.Range) bool { return keep(r) })
+}
+
 // Instances lists the ranges with that name.
 func (m *Model) Instances(name int32) (instances []int32) {
 	for i := range m.Ranges {
@@ -281,3 +306,16 @@ func (m *Model) Find(text string) (int32, error) {
 	}
 	return None, fmt.Errorf("no range %q; did you mean %q? `nsysq ranges` lists them", text, human.Nearest(text, known))
 }
+
+// SelectedOps lists the selected ops of some kinds, by start.
+func (m *Model) SelectedOps(kinds ...trace.OpKind) (ops []int32) {
+	for i := range m.Trace.Ops {
+		if m.OpSelected(i) && slices.Contains(kinds, m.Trace.Ops[i].Kind) {
+			ops = append(ops, int32(i))
+		}
+	}
+	return ops
+}
+
+// AllKinds are the kinds of op.
+var AllKinds = []trace.OpKind{trace.Kernel, trace.Memcpy, trace.Memset, trace.Graph}

@@ -25,7 +25,9 @@ func (w *warnings) addIf(raised bool, code, format string, args ...any) {
 }
 
 // Warnings qualify every analysis of the model.
-func (m *Model) Warnings() []Warning {
+func (m *Model) Warnings() []Warning { return m.warnings() }
+
+func (m *Model) findWarnings() []Warning {
 	t := m.Trace
 	var ops, orphans, early, graphs int
 	var orphanTime, graphTime, skew int64
