@@ -125,7 +125,7 @@ func newRange(m *model.Model, label trace.Label, u *model.Usage, self int64, wor
 			Kernel: u.ByKind[trace.Kernel], Memcpy: u.ByKind[trace.Memcpy], Memset: u.ByKind[trace.Memset], Graph: u.ByKind[trace.Graph],
 			Self: self, OtherThreads: u.Reach - u.Sum(), Autograd: u.Autograd, Backward: u.Backward,
 			Busy: u.Busy, Span: u.Span, SpanOther: u.SpanBusy - u.Busy, SpanIdle: u.Span - u.SpanBusy,
-			CPUOnly: u.Wall - u.Running - u.Waiting + u.Both, Overlap: u.Running - u.Both, GPUOnly: u.Both, Stalled: u.Waiting - u.Both}
+			CPUOnly: u.CPUOnly(), Overlap: u.Running - u.Both, GPUOnly: u.Both, Stalled: u.Waiting - u.Both}
 	}
 	return r
 }

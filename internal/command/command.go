@@ -51,7 +51,7 @@ func needing(parts trace.Parts) func() (Needs, error) {
 // All lists the commands.
 func All() []*Command {
 	return []*Command{summaryCommand, rangesCommand, kernelsCommand, transfersCommand, callsCommand, linesCommand, memoryCommand,
-		idleCommand, utilCommand, checkCommand, sqlCommand, statsCommand}
+		idleCommand, utilCommand, checkCommand, ranksCommand, stepsCommand, compareCommand, sweepCommand, methodsCommand, timelineCommand, sqlCommand, statsCommand}
 }
 
 // Find returns the named command, or nil.

@@ -150,7 +150,7 @@ type placeRow struct {
 }
 
 var placesTable = table.Define(table.Schema{Name: "idle_ranges", Title: "Idle time by where the program was", Doc: "With --by range: every gap's time, by innermost range.", Limit: 15,
-	Brief: "domain? name idle_ns host_ns? os_ns? launch_ns? queued_ns? wait_ns? alloc_ns? off_cpu_ns? api_ns? load_ns? profiler_ns? unknown_ns?"},
+	Brief: "domain* name idle_ns host_ns? os_ns? launch_ns? queued_ns? wait_ns? alloc_ns? off_cpu_ns? api_ns? load_ns? profiler_ns? unknown_ns?"},
 	labelColumns(func(p *placeRow) *trace.Label { return p.label }),
 	table.Fields(table.IntCol("idle_ns", "GPU idle", nanos, "GPU idle time while this was the innermost range of the launching thread.", func(p *placeRow) int64 { return p.blame.Sum() })),
 	causeColumns(func(p *placeRow) *blame { return &p.blame }),

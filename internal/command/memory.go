@@ -43,7 +43,7 @@ var peaksTable = table.Define(table.Schema{Name: "peaks", Title: "Peak memory", 
 		})))
 
 var memoryRangesTable = table.Define(table.Schema{Name: "ranges", Title: "Device memory by range", Doc: "A row per range, the highest peak first.", Limit: 12,
-	Brief: "domain? name count peak_bytes rise_bytes"}, labelColumns(func(r *memory.InRange) *trace.Label { return &r.Label }), table.Fields(
+	Brief: "domain* name count peak_bytes rise_bytes"}, labelColumns(func(r *memory.InRange) *trace.Label { return &r.Label }), table.Fields(
 	table.IntCol("count", "Calls", count, "Instances of the range.", func(r *memory.InRange) int64 { return r.Count }),
 	table.IntCol("peak_bytes", "Peak", size, "The most device memory that the process held on one GPU while an instance was open.", func(r *memory.InRange) int64 { return r.Peak }),
 	table.IntCol("rise_bytes", "Rise", size, "The most by which that use rose above its level at an instance's start.", func(r *memory.InRange) int64 { return r.Rise })))

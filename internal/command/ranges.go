@@ -31,10 +31,13 @@ var rangesCommand = &Command{
 		name := flagtype.Regexp(flags, "name", "only the rows whose name matches")
 		domain := flagtype.New(flags, "domain", "NAME", "", `only the rows of this domain; "" is the default one`, func(s string) (string, error) { return s, nil })
 		flags.BoolVar(&link, "link-backward", false, "count a backward operator's GPU work under the ranges around its forward operator")
-		warmUp := newWarmUp(flags)
+		warmUp := newWarmUp(flags, "the `RANGE` whose first instances --skip drops; by default each outermost repeating one")
 		return Analyser{Needs: func() (Needs, error) {
 			if view.each && view.tree {
 				return Needs{}, Usagef("--each and --tree are different views; choose one")
+			}
+			if warmUp.name != "" && !warmUp.skip.Given {
+				return Needs{}, Usagef("here --range only says what --skip counts; to see one range, use --within or --name")
 			}
 			if name.Given || domain.Given {
 				view.keep = func(l trace.Label) bool {
@@ -160,9 +163,7 @@ func rangeFootnotes(c *Capture) func(table.Row) []string {
 		missed = "Leaves out work that other threads launched meanwhile, such as PyTorch's backward pass on " + autograd + "; --scope auto counts that."
 	}
 	return func(r table.Row) (notes []string) {
-		if r.Get("lost").Int > 0 {
-			notes = append(notes, "GPU numbers are too low: launches in this range left no record (column lost).")
-		}
+		notes = lostFootnote(r)
 		if r.Get("unclosed").Int > 0 {
 			notes = append(notes, "Includes an instance that never closed, counted to the end of the capture.")
 		}

@@ -94,7 +94,7 @@ type rangeDefs struct {
 
 func defineRanges(fields []table.Field[stats.Range], gpuBrief string) rangeDefs {
 	schema := func(doc, brief, indentBy string, limit int) table.Schema {
-		return table.Schema{Name: "ranges", Title: "Ranges", Doc: doc, Brief: "domain? name " + brief, IndentBy: indentBy, Limit: limit}
+		return table.Schema{Name: "ranges", Title: "Ranges", Doc: doc, Brief: "domain* name " + brief, IndentBy: indentBy, Limit: limit}
 	}
 	return rangeDefs{
 		table.Define(schema("A row per domain and name.", "count wall_ns busy_ns "+gpuBrief+" span_idle_ns cpu_only_ns", "", 25), fields).

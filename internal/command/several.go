@@ -166,7 +166,7 @@ func several(s *Session, batch *Batch, names []string, needs Needs, analyser Ana
 	all := &table.Result{}
 	var sources []string
 	var stacks [][]*table.Table
-	notes := map[string][]string{}
+	var notes noteSet
 	failures, err := ForEach(s, batch, names, needs, func(c *Capture) (*table.Result, error) {
 		r, err := c.answer(analyser)
 		for i := 0; err == nil && i < len(r.Tables); i++ {
@@ -191,21 +191,13 @@ func several(s *Session, batch *Batch, names []string, needs Needs, analyser Ana
 				all.Lead = append(all.Lead, name+": "+lead)
 			}
 		}
-		for _, note := range r.Notes {
-			if notes[note] = append(notes[note], name); len(notes[note]) == 1 {
-				all.Notes = append(all.Notes, note)
-			}
-		}
+		notes.add(name, r.Notes)
 		all.Warnings = append(all.Warnings, from(name, r.Warnings)...)
 	})
 	if err != nil {
 		return nil, err
 	}
-	for i, note := range all.Notes {
-		if len(notes[note]) < len(sources) {
-			all.Notes[i] = human.List(notes[note], 3) + ": " + note
-		}
-	}
+	all.Notes = notes.list()
 	for _, stack := range stacks {
 		t := stack[0]
 		if !t.CanCombine() {
@@ -233,4 +225,33 @@ func from(source string, warnings []table.Warning) []table.Warning {
 		warnings[i].Source = source
 	}
 	return warnings
+}
+
+// noteSet gathers the notes of several exports, each once.
+type noteSet struct {
+	exports int
+	notes   []string
+	sources map[string][]string
+}
+
+func (n *noteSet) add(source string, notes []string) {
+	if n.exports++; n.sources == nil {
+		n.sources = map[string][]string{}
+	}
+	for _, note := range notes {
+		if n.sources[note] = append(n.sources[note], source); len(n.sources[note]) == 1 {
+			n.notes = append(n.notes, note)
+		}
+	}
+}
+
+// list names the exports of the notes that not all have.
+func (n *noteSet) list() (notes []string) {
+	for _, note := range n.notes {
+		if len(n.sources[note]) < n.exports {
+			note = human.List(n.sources[note], 3) + ": " + note
+		}
+		notes = append(notes, note)
+	}
+	return notes
 }

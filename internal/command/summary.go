@@ -61,12 +61,15 @@ func gpuModels(c *Capture) string {
 	return tally(models)
 }
 
+func cpuModel(c *Capture) string {
+	if info := c.Trace.Info; info.CPUCores != "" {
+		return strings.TrimPrefix(info.CPU+", "+info.CPUCores+" cores", ", ")
+	}
+	return c.Trace.Info.CPU
+}
+
 func captureFacts(c *Capture) []fact {
 	t, info := c.Trace, c.Trace.Info
-	cpu := info.CPU
-	if info.CPUCores != "" {
-		cpu = strings.TrimPrefix(cpu+", "+info.CPUCores+" cores", ", ")
-	}
 	var traced, settings []string
 	for i, name := range []string{"CUDA", "NVTX", "OS calls", "scheduling", "allocations"} {
 		if []bool{c.TracedCUDA() || c.HasOps(), len(t.Ranges) > 0, len(t.OSCalls) > 0, t.HasScheduling, len(t.Allocations) > 0}[i] {
@@ -84,7 +87,7 @@ func captureFacts(c *Capture) []fact {
 		length = human.Duration(info.Duration)
 	}
 	return []fact{{"gpu", "GPU", gpuModels(c)}, {"driver", "Driver", info.DriverVersion}, {"cuda", "CUDA (driver API)", info.CUDAVersion},
-		{"nsys", "Nsight Systems (exporter)", info.NsysVersion}, {"cpu", "CPU", cpu}, {"os", "Operating system", info.OS}, {"length", "Capture length", length},
+		{"nsys", "Nsight Systems (exporter)", info.NsysVersion}, {"cpu", "CPU", cpuModel(c)}, {"os", "Operating system", info.OS}, {"length", "Capture length", length},
 		{"traced", "Traced", strings.Join(traced, ", ")}, {"settings", "Capture settings", strings.Join(settings, ", ")}}
 }
 

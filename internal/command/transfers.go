@@ -35,7 +35,7 @@ var transfersTable = table.Define(table.Schema{Name: "transfers", Title: "Copies
 func copyHeavier(a, b *stats.Range) bool { return a.Work.Memcpy > b.Work.Memcpy }
 
 var transferRangesTable = table.Define(table.Schema{Name: "ranges", Title: "Transfer against compute, by range", Doc: "A row per range that owns an op, the most copy time first.", Limit: 12,
-	Brief: "domain? name count memcpy_bytes memcpy_ns kernel_ns graph_ns? transfer_ratio"},
+	Brief: "domain* name count memcpy_bytes memcpy_ns kernel_ns graph_ns? transfer_ratio"},
 	rangeFieldsNamed("domain name count lost memcpy_bytes kernel_ns memcpy_ns graph_ns"), table.Fields(
 		table.Col("transfer_ratio", "Copy ÷ compute", ratio, "The range's copy time over its kernel and graph time. Above 1, moving data costs more than using it.",
 			func(r *stats.Range) table.Value {

@@ -31,6 +31,14 @@ func Duration(ns int64) string {
 	return fmt.Sprintf("%.1f s", float64(ns)/1e9)
 }
 
+// Signed is Duration with a plus sign where it is not negative.
+func Signed(ns int64) string {
+	if ns < 0 {
+		return Duration(ns)
+	}
+	return "+" + Duration(ns)
+}
+
 // Setting writes a duration that the user chose without padding: "1 ms", "2.5 µs".
 func Setting(ns int64) string {
 	for _, u := range []struct {

@@ -149,6 +149,17 @@ func (f *Facts) findLedgers() []ledger {
 // Losses are the selected launches that left no op, as indices of calls.
 type Losses struct{ Lost, Captured []int32 }
 
+// LastLaunches gives each process's last call that has a recorded op, or None.
+func (f *Facts) LastLaunches() []int32 {
+	last := filled(len(f.Trace.Processes), int32(None))
+	for i := range f.Trace.Calls {
+		if c := &f.Trace.Calls[i]; c.Launched() {
+			last[f.ProcessOf(c.Thread)] = int32(i)
+		}
+	}
+	return last
+}
+
 // Losses finds the empty launches.
 func (m *Model) Losses() *Losses { return m.losses() }
 

@@ -23,6 +23,7 @@ type source struct {
 // A lane is the selected ops of one source on one GPU in launch order, so a range owns a run of it.
 type lane struct {
 	id, gpu int32
+	offset  int32 // the ops of the lanes before it
 	times   []int64
 	ops     []int32
 
@@ -140,6 +141,9 @@ func (ls *lanes) assign(m *Model, sourceOf []int32) (laneOf []int32) {
 		ls.skew = max(ls.skew, at.Time-ops[i].Start)
 	}
 	for i, l := range ls.all {
+		if i > 0 {
+			l.offset = ls.all[i-1].offset + int32(sizes[i-1])
+		}
 		l.times, l.ops = huge.Make[int64](0, sizes[i]), huge.Make[int32](0, sizes[i])
 	}
 	for i, id := range laneOf {

@@ -1,7 +1,6 @@
 package model
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/nsysq/nsysq/internal/interval"
@@ -21,6 +20,9 @@ type Usage struct {
 	Wall, Running, Waiting, Both int64
 }
 
+// CPUOnly is the part of Wall in which the thread did not wait and no op ran.
+func (u *Usage) CPUOnly() int64 { return u.Wall - u.Running - u.Waiting + u.Both }
+
 // Instance is the usage of one range.
 type Instance struct {
 	Usage
@@ -37,63 +39,6 @@ type Projection struct {
 	GPU int32
 	interval.Span
 	busy int64
-}
-
-// claim remembers up to when a row has counted a thread's time.
-type claim struct {
-	until int64
-	used  bool
-}
-
-// take returns the part of s that was not yet counted. Spans come in order of start.
-func (c *claim) take(s interval.Span) interval.Span {
-	if c.used {
-		s.Start = max(s.Start, c.until)
-	}
-	if !s.Empty() {
-		*c = claim{s.End, true}
-	}
-	return s
-}
-
-type unions struct{ spans, overlapping interval.Stream }
-
-// grid is a table of rows by columns that falls back on a map when most of it would stay empty.
-type grid[T any] struct {
-	columns int
-	dense   []T
-	sparse  map[int]*T
-}
-
-func newGrid[T any](rows, columns int) grid[T] {
-	if rows*columns <= 1<<18 {
-		return grid[T]{columns: columns, dense: make([]T, rows*columns)}
-	}
-	return grid[T]{columns: columns, sparse: map[int]*T{}}
-}
-
-func (g *grid[T]) at(row, column int32) *T {
-	key := int(row)*g.columns + int(column)
-	if g.sparse == nil {
-		return &g.dense[key]
-	}
-	return g.lookUp(key)
-}
-
-func (g *grid[T]) lookUp(key int) *T {
-	if g.sparse[key] == nil {
-		g.sparse[key] = new(T)
-	}
-	return g.sparse[key]
-}
-
-func (g *grid[T]) each(visit func(row, column int32, cell *T)) {
-	for key := range g.dense {
-		visit(int32(key/g.columns), int32(key%g.columns), &g.dense[key])
-	}
-	for key, cell := range g.sparse {
-		visit(int32(key/g.columns), int32(key%g.columns), cell)
-	}
 }
 
 // Meter measures ranges, fastest in their own order. Each goroutine needs its own.
@@ -152,6 +97,56 @@ func (w *Meter) Instance(index int) *Instance {
 	}
 	in.Projections = w.projections
 	return in
+}
+
+// Project is only the projections of Instance, which take a fraction of its time.
+func (w *Meter) Project(index int) []Projection {
+	w.projections = w.projections[:0]
+	w.eachRun(index, func(l *lane, first, last int) { w.extend(l, first, last) })
+	return w.projections
+}
+
+// Owned lists the ops that a range owns, as pairs that bound half-open runs of LaunchOrder.
+func (w *Meter) Owned(index int) (runs []int32) {
+	w.eachRun(index, func(l *lane, first, last int) { runs = append(runs, l.offset+int32(first), l.offset+int32(last)) })
+	return runs
+}
+
+// LaunchOrder numbers the ops so that every range owns a few runs of them. One that no range can own has None.
+func (w *Meter) LaunchOrder() []int32 {
+	numbers := filled(len(w.Trace.Ops), int32(None))
+	for _, l := range w.lanes.all {
+		for at, op := range l.ops {
+			numbers[op] = l.offset + int32(at)
+		}
+	}
+	return numbers
+}
+
+func (w *Meter) eachRun(index int, visit func(l *lane, first, last int)) {
+	r := &w.Ranges[index]
+	for _, id := range w.lanes.admits[r.Thread()] {
+		for _, l := range w.lanes.sources[id].lanes {
+			first := interval.Seek(l.times, w.laneAt[l.id], r.Start)
+			if w.laneAt[l.id] = first; first < len(l.times) && l.times[first] < r.End {
+				visit(l, first, interval.Seek(l.times, first, r.End))
+			}
+		}
+	}
+}
+
+// extend widens the projection on a lane's GPU to a run of its ops.
+func (w *Meter) extend(l *lane, first, last int) *Projection {
+	k := 0
+	for k < len(w.projections) && w.projections[k].GPU != l.gpu {
+		k++
+	}
+	if k == len(w.projections) {
+		w.projections = append(w.projections, Projection{GPU: l.gpu, Span: interval.Nothing})
+	}
+	p := &w.projections[k]
+	p.Span = p.Hull(l.extent(w.Trace.Ops, first, last))
+	return p
 }
 
 func (w *Meter) project(u *Usage, gpu int32, s interval.Span) {
@@ -225,15 +220,8 @@ func (w *Meter) addLaunches(row int32, r *trace.Range, u *Usage) (next int64) {
 // addRun projects a lane's ops from position first until the time end, and counts those launched in s.
 func (w *Meter) addRun(row int32, u *Usage, l *lane, first int, s interval.Span, end int64, lent bool) {
 	last := interval.Seek(l.times, first, end)
-	k := 0
-	for k < len(w.projections) && w.projections[k].GPU != l.gpu {
-		k++
-	}
-	if k == len(w.projections) {
-		w.projections = append(w.projections, Projection{GPU: l.gpu, Span: interval.Nothing})
-	}
-	p := &w.projections[k]
-	if p.Span = p.Hull(l.extent(w.Trace.Ops, first, last)); s.Empty() {
+	p := w.extend(l, first, last)
+	if s.Empty() {
 		return
 	}
 	if l.times[first] < s.Start {
@@ -275,99 +263,4 @@ func (w *Meter) addOps(u *Usage, indices []int32, overlapping *interval.Stream) 
 			overlapping.Add(OpSpan(op))
 		}
 	}
-}
-
-// addShared counts an instance in a row that has others.
-func (w *Meter) addShared(row int32, r *trace.Range, u *Usage) {
-	w.add(row, r, u)
-	for i := range w.projections {
-		p := &w.projections[i]
-		pending := w.unions.at(row, p.GPU)
-		if pending.spans.Add(p.Span); pending.spans.Full() || pending.overlapping.Full() {
-			// Later instances own only ops launched from r.Start on.
-			w.drain(u, p.GPU, pending, r.Start-w.lanes.skew)
-		}
-	}
-}
-
-func (w *Meter) drain(u *Usage, gpu int32, pending *unions, horizon int64) {
-	pending.spans.Drain(horizon, func(s interval.Span) { w.project(u, gpu, s) })
-	pending.overlapping.Drain(horizon, func(s interval.Span) { u.Busy += s.Len() })
-}
-
-// MeasureNames gives the usage of each of Names.
-func (m *Model) MeasureNames() []Usage { return m.usages() }
-
-// Measure gives the usage of each row, where rowOf gives each range's row or None; nil means its name.
-func (m *Model) Measure(rows int, rowOf []int32) []Usage {
-	if rowOf == nil {
-		return m.usages()
-	}
-	return m.measure(rows, rowOf)
-}
-
-// measure deals the rows out to the cores, so the work is parallel even for a single thread's ranges.
-func (m *Model) measure(rows int, rowOf []int32) []Usage {
-	usages := make([]Usage, rows)
-	if len(m.Ranges) == 0 {
-		return usages
-	}
-	row := func(i int) int32 {
-		if rowOf != nil {
-			return rowOf[i]
-		}
-		return m.NameID(&m.Ranges[i])
-	}
-	counts := make([]int32, rows)
-	parallel.Do(func() { m.NewMeter() }, func() {
-		for i := range m.Ranges {
-			if r := row(i); r != None {
-				counts[r]++
-			}
-		}
-	})
-	workers := parallel.Workers()
-	workerOf, slotOf, slots := deal(counts, workers)
-	t := m.Trace
-	parallel.Each(workers, func(worker int) {
-		w, shared := m.NewMeter(), make([]Usage, len(slots[worker]))
-		w.walls, w.launches = newGrid[claim](len(shared), len(t.Threads)), newGrid[claim](len(shared), len(w.lanes.sources))
-		w.reaches, w.unions = newGrid[claim](len(shared), len(t.Processes)), newGrid[unions](len(shared), len(t.GPUs))
-		for i := range m.Ranges {
-			switch r := row(i); {
-			case r == None || int(workerOf[r]) != worker:
-			case slotOf[r] == lone:
-				usages[r] = w.Instance(i).Usage
-			default:
-				w.addShared(slotOf[r], &m.Ranges[i], &shared[slotOf[r]])
-			}
-		}
-		w.unions.each(func(slot, gpu int32, pending *unions) { w.drain(&shared[slot], gpu, pending, interval.Always.End) })
-		for slot, r := range slots[worker] {
-			usages[r] = shared[slot]
-		}
-	})
-	return usages
-}
-
-// deal gives each row to a worker, the largest first, and numbers each worker's rows of several instances.
-func deal(counts []int32, workers int) (workerOf []uint8, slotOf []int32, slots [][]int32) {
-	workerOf, slotOf, slots = make([]uint8, len(counts)), filled(len(counts), int32(lone)), make([][]int32, workers)
-	load := make([]int, workers)
-	var several []int32
-	for row, count := range counts {
-		if count > 1 {
-			several = append(several, int32(row))
-		} else {
-			workerOf[row] = uint8(row / 256 % workers)
-			load[workerOf[row]]++
-		}
-	}
-	slices.SortFunc(several, func(a, b int32) int { return cmp.Compare(counts[b], counts[a]) })
-	for _, row := range several {
-		worker := slices.Index(load, slices.Min(load))
-		load[worker] += int(counts[row])
-		workerOf[row], slotOf[row], slots[worker] = uint8(worker), int32(len(slots[worker])), append(slots[worker], row)
-	}
-	return workerOf, slotOf, slots
 }

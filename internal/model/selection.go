@@ -75,7 +75,7 @@ func (m *Model) narrow(s Selection) (_ *Model, err error) {
 		if err != nil {
 			return nil, err
 		}
-		m = m.within(m.Instances(name))
+		m = m.Within(m.Instances(name))
 	}
 	if s.From != nil || s.To != nil {
 		window := interval.Always
@@ -208,15 +208,17 @@ func (m *Model) reach(instances []int32) (threads, gpus []interval.Set) {
 	return threads, gpus
 }
 
-func (m *Model) within(instances []int32) *Model {
+// Within keeps only some instances of one name, what is inside them and the ops that they own.
+func (m *Model) Within(instances []int32) *Model {
 	threads, gpus := m.reach(instances)
-	cursors, name := make([]int, len(threads)), m.NameID(&m.Ranges[instances[0]])
+	cursors := make([]int, len(threads))
 	n := m.derive(func(thread int32, now interval.Set) interval.Set { return now.Intersect(threads[thread]) },
 		func(gpu int32, now interval.Set) interval.Set { return now.Intersect(gpus[gpu]) },
-		func(_ int, r *trace.Range) bool {
+		func(i int, r *trace.Range) bool {
 			set, at := threads[r.Thread()], &cursors[r.Thread()]
 			if *at = set.Seek(*at, r.Start); *at == len(set) || set[*at].Start > r.Start {
-				return m.NameID(r) == name
+				_, named := slices.BinarySearch(instances, int32(i)) // one of no length
+				return named
 			}
 			around := r.Start == set[*at].Start && r.End > set[*at].End
 			r.End = min(r.End, set[*at].End)
@@ -248,6 +250,16 @@ func (m *Model) Without(instances []int32) *Model {
 		_, named := slices.BinarySearch(instances, int32(i))
 		return !named && (*at == len(set) || set[*at].Start >= max(r.End, r.Start+1))
 	})
+}
+
+// Watch narrows only the GPUs' selected time, which is what gaps are sought in.
+func (m *Model) Watch(window func(gpu int32) interval.Set) *Model {
+	n := *m
+	n.watching = nil
+	for gpu, now := range m.watching {
+		n.watching = append(n.watching, window(int32(gpu)).Intersect(now))
+	}
+	return &n
 }
 
 // Only is the model as if the ranges that keep rejects had never been there.

@@ -94,12 +94,7 @@ func (m *Model) warnOfLosses(w *warnings) {
 	if len(lost) == 0 {
 		return
 	}
-	lastLaunch := filled(len(t.Processes), None)
-	for i := range t.Calls {
-		if t.Calls[i].Launched() {
-			lastLaunch[m.ProcessOf(t.Calls[i].Thread)] = i
-		}
-	}
+	lastLaunch := m.LastLaunches()
 	trailing := 0
 	var silent []string
 	for _, i := range lost {
@@ -108,7 +103,7 @@ func (m *Model) warnOfLosses(w *warnings) {
 			if pid := fmt.Sprint(m.PID(process)); !slices.Contains(silent, pid) {
 				silent = append(silent, pid)
 			}
-		} else if int(i) > lastLaunch[process] {
+		} else if i > lastLaunch[process] {
 			trailing++
 		}
 	}

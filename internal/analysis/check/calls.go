@@ -99,6 +99,7 @@ func (c *checker) slowFirstCalls() []Finding {
 	}
 	slow := make([][]interval.Span, len(t.Threads))
 	var worst *firstCall
+	var what string
 	var worstExcess, count, total int64
 	for process := range firsts {
 		for kind := range firsts[process] {
@@ -114,7 +115,9 @@ func (c *checker) slowFirstCalls() []Finding {
 			// One call can be inside another, as a driver's is inside the runtime's.
 			slow[f.call.Thread], count = append(slow[f.call.Thread], interval.Span{Start: span.Start, End: span.Start + excess}), count+1
 			if excess > worstExcess {
-				worst, worstExcess = f, excess
+				if worst, worstExcess, what = f, excess, c.Classes[f.call.Name].Name; kind >= len(c.Classes) {
+					what = "launch of " + human.Clip(t.Shapes[kind-len(c.Classes)].Name)
+				}
 			}
 		}
 	}
@@ -125,6 +128,6 @@ func (c *checker) slowFirstCalls() []Finding {
 		total += interval.Union(spans).Len()
 	}
 	return c.ifMatters(min(total, c.life), c.life, "That is start-up (creating a context, loading code): warm up before timing, or leave it out with --skip or --from.",
-		"The first %s took %s, against %s for later ones; %s cost %s in all.", c.Classes[worst.call.Name].Name,
+		"The first %s took %s, against %s for later ones; %s cost %s in all.", what,
 		human.Duration(worst.call.End-worst.call.Start), human.Duration(worst.later/worst.count), human.Plural(count, "slow first call"), human.Duration(total))
 }

@@ -46,7 +46,7 @@ type Rule struct {
 // Rules lists every kind.
 var Rules = []Rule{
 	{"gpu-unused", "CUDA was traced, and the job launched nothing. At stake: the whole capture.", (*checker).gpuUnused},
-	{"lost-data", "Launches left no record, or launched ops have no launch. At stake: the stretch of the lost launches, and the time of those ops. No threshold applies.", (*checker).lostData},
+	{"lost-data", "Launches left no record, or launched ops have no launch. At stake: the stretch of the lost launches, and the time of those ops. It needs 1% of the run, or a loss in mid-capture.", (*checker).lostData},
 	{"gpu-idle", "The GPUs were idle for --max-idle of the time from first to last op. At stake: the idle time.", (*checker).gpuIdle},
 	{"empty-range", "A range of the program's own launched nothing while no op ran. At stake: its CPU-only time.", (*checker).emptyRanges},
 	{"closed-early", "A range of the program's own has --flatter times as much GPU time as wall time. At stake: the difference.", (*checker).closedEarly},
@@ -144,12 +144,26 @@ func (c *checker) lostData() []Finding {
 	if orphans > 0 {
 		parts = append(parts, fmt.Sprintf("no launch was recorded for %s (%s)", human.Plural(orphans, "op"), human.Duration(orphanTime)))
 	}
-	if len(parts) == 0 {
+	// A capture's edges nearly always cut a few ops off from their launches.
+	midway := slices.ContainsFunc(lost, c.launchedAfter())
+	if len(parts) == 0 || !midway && 100*(atStake+orphanTime) < c.life {
 		return nil
 	}
 	return []Finding{{AtStake: min(atStake+orphanTime, max(c.life, c.observed)), Of: max(c.life, c.observed),
 		Evidence: "The capture lost data, so GPU times by range are too low: " + human.List(parts, 2) + ".",
 		Cure:     "Synchronise before the capture starts and before it ends, and let every process exit normally."}}
+}
+
+// launchedAfter tells the calls that are not cut off by the capture's end: their process has later ops, or none at all.
+func (c *checker) launchedAfter() func(call int32) bool {
+	if len(c.Losses().Lost) == 0 {
+		return nil
+	}
+	last := c.LastLaunches()
+	return func(call int32) bool {
+		own := last[c.ProcessOf(c.Trace.Calls[call].Thread)]
+		return own == model.None || own > call
+	}
 }
 
 // launchedSince reports whether a call's process launched a recorded op between a time and that call.

@@ -4,11 +4,16 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/nsysq/nsysq/internal/human"
 	"github.com/nsysq/nsysq/internal/interval"
 	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/trace"
 )
+
+// operatorLength is more than an operator's range usually lasts.
+const operatorLength = 1_000_000
 
 // mostRanges is how many ranges get a finding of one kind.
 const mostRanges = 3
@@ -43,7 +48,7 @@ func (c *checker) emptyRanges() (findings []Finding) {
 		if u.Ops > 0 || u.Reach > 0 { // another thread may be launching on its behalf
 			return 0
 		}
-		return u.Wall - u.Running - u.Waiting + u.Both
+		return u.CPUOnly()
 	}
 	for _, name := range c.worstRanges(c.life, cpuOnly) {
 		if c.holdsCapture(name) {
@@ -74,8 +79,10 @@ func (c *checker) closedEarly() (findings []Finding) {
 		perProcess[gpu.Process]++
 		gpus = max(gpus, perProcess[gpu.Process])
 	}
+	// Under emit_nvtx every custom operator has a range, and nobody takes those for timers.
+	operators := slices.ContainsFunc(c.Names, func(l trace.Label) bool { return strings.HasPrefix(l.Name, "aten::") })
 	excess := func(u *model.Usage) int64 {
-		if float64(u.Busy/gpus) < c.Flatter*float64(u.Wall) {
+		if operators && u.Wall < u.Count*operatorLength || float64(u.Busy/gpus) < c.Flatter*float64(u.Wall) {
 			return 0
 		}
 		return u.Busy - gpus*u.Wall
