@@ -50,8 +50,11 @@ func helpAt(cmd *cobra.Command, width int) string {
 		}
 		return b.String() + "\n`nsysq COMMAND --help` lists a command's flags and tables; `nsysq --version` prints the version.\n"
 	}
+	if cmd.HasSubCommands() {
+		b.WriteString("\nKinds:\n")
+	}
 	for _, sub := range cmd.Commands() {
-		fmt.Fprintf(&b, "  %s %s\n", cmd.CommandPath(), sub.Name())
+		fmt.Fprintf(&b, "  %-11s %s\n", sub.Name(), sub.Short)
 	}
 	if c := command.Find(cmd.Name()); c != nil && len(c.Tables) > 0 {
 		b.WriteString("\nTables:\n")

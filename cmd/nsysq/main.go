@@ -65,10 +65,10 @@ func run(args []string) (code int) {
 		select {} // the error is only the interruption's, and the goroutine above is ending the program
 	default:
 	}
-	return report(console, err)
+	return exitCode(console, err)
 }
 
-func report(console *console, err error) int {
+func exitCode(console *console, err error) int {
 	var exit exitError
 	switch {
 	case err == nil || isClosedPipe(err):

@@ -193,7 +193,7 @@ func (c *comparison) run(s *Session, args []string) (*table.Result, error) {
 			titles[i] = fmt.Sprintf("%s and %s", names[0], human.Plural(len(names)-1, "other run"))
 		}
 		if _, err := ForEach(s, nil, names, needs, func(capture *Capture) (*measured, error) { return c.measure(capture, byRuns) }, func(name string, m *measured) {
-			runs[i], result.Warnings = append(runs[i], m.run), append(result.Warnings, from(name, m.warnings)...)
+			runs[i], result.Warnings = append(runs[i], m.run), append(result.Warnings, From(name, m.warnings)...)
 			if notes.add(name, m.notes); m.usesGPU {
 				usesGPU[i], hardware[0] = 1, append(hardware[0], m.hardware[0])
 			}

@@ -92,7 +92,7 @@ var kernelsCommand = &Command{
 				}
 			}
 			if by.Given {
-				result.Warnings = warningsOf(c.Warnings(), c.RangeWarnings())
+				result.Warnings = c.AllWarnings()
 			}
 			if result.Tables = []*table.Table{t}; c.HasOps() {
 				t.IfEmpty = "No kernel ran in what is selected."

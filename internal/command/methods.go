@@ -69,7 +69,7 @@ type described struct {
 }
 
 func describe(c *Capture) (described, error) {
-	return described{captureFacts(c), warningsOf(c.Warnings(), c.RangeWarnings())}, nil
+	return described{captureFacts(c), c.AllWarnings()}, nil
 }
 
 // Methods writes the methods text for some exports.
@@ -151,7 +151,7 @@ func methodsResult(s *Session, names []string, all []described, method Method) *
 			caveats = append(caveats, caveat)
 		}
 		if len(all) > 1 {
-			d.warnings = from(names[i], d.warnings)
+			d.warnings = From(names[i], d.warnings)
 		}
 		result.Warnings = append(result.Warnings, d.warnings...)
 	}

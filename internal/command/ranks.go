@@ -27,8 +27,7 @@ var ranksCommand = &Command{
 	Example: "nsysq ranks rank*.sqlite\nnsysq ranks captures/ --range step --skip 3",
 	Tables:  []*table.Schema{&ranksTable.Schema, &collectivesTable.Schema, &stragglersTable.Schema, &roundsTable.Schema, &rankStepsTable.Schema},
 	Whole: func(flags *pflag.FlagSet) Runner {
-		j := &job{extra: commFlag(flags), warmUp: newWarmUp(flags, "the `RANGE` that is one step, to find the straggler"),
-			minShare: flagtype.Percent(flags, "min-share", "5%", "share of a step by which a rank must be late")}
+		j := newJob(flags)
 		batch := NewBatch(flags)
 		return func(s *Session, args []string) (*table.Result, error) {
 			names, err := s.Resolve(args)
@@ -62,6 +61,28 @@ type job struct {
 	warnings []table.Warning
 }
 
+func newJob(flags *pflag.FlagSet) *job {
+	return &job{extra: commFlag(flags), warmUp: newWarmUp(flags, "the `RANGE` that is one step, to find the straggler"),
+		minShare: flagtype.Percent(flags, "min-share", "5%", "share of a step by which a rank must be late")}
+}
+
+// RanksOf is the ranks command for an export that is loaded already, by steps if it has any.
+// It is nil if the export has no communication kernel.
+func RanksOf(c *Capture, args []string) *table.Result {
+	flags := pflag.NewFlagSet("ranks", pflag.ContinueOnError)
+	j := newJob(flags)
+	if !slices.Contains(comm.Kernels(c.Trace, nil), true) || flags.Parse(append([]string{"--skip=0"}, args...)) != nil {
+		return nil
+	}
+	part, err := j.measure(c)
+	if err != nil {
+		j = newJob(pflag.NewFlagSet("ranks", pflag.ContinueOnError))
+		part, _ = j.measure(c) // only steps can fail
+	}
+	j.add(c.Name, part)
+	return j.answer()
+}
+
 type jobPart struct {
 	ranks    []*ranks.Rank
 	step     string
@@ -83,7 +104,7 @@ func (j *job) measure(c *Capture) (part jobPart, err error) {
 }
 
 func (j *job) add(name string, part jobPart) {
-	j.all, j.exports, j.warnings = append(j.all, part.ranks...), j.exports+1, append(j.warnings, from(name, part.warnings)...)
+	j.all, j.exports, j.warnings = append(j.all, part.ranks...), j.exports+1, append(j.warnings, From(name, part.warnings)...)
 	if !slices.Contains(j.steps, part.step) {
 		j.steps = append(j.steps, part.step)
 	}

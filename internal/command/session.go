@@ -229,6 +229,9 @@ func (c *Capture) With(m *model.Model) *Capture {
 	return &other
 }
 
+// AllWarnings are the warnings of an answer that is about ranges.
+func (c *Capture) AllWarnings() []table.Warning { return warningsOf(c.Warnings(), c.RangeWarnings()) }
+
 // headline names the capture and what is selected, before some facts.
 func (c *Capture) headline(facts ...string) string {
 	parts := []string{filepath.Base(c.Name)}

@@ -192,7 +192,7 @@ func several(s *Session, batch *Batch, names []string, needs Needs, analyser Ana
 			}
 		}
 		notes.add(name, r.Notes)
-		all.Warnings = append(all.Warnings, from(name, r.Warnings)...)
+		all.Warnings = append(all.Warnings, From(name, r.Warnings)...)
 	})
 	if err != nil {
 		return nil, err
@@ -218,8 +218,8 @@ func several(s *Session, batch *Batch, names []string, needs Needs, analyser Ana
 	return all, nil
 }
 
-// from marks warnings with their export.
-func from(source string, warnings []table.Warning) []table.Warning {
+// From marks warnings with their export.
+func From(source string, warnings []table.Warning) []table.Warning {
 	warnings = slices.Clone(warnings)
 	for i := range warnings {
 		warnings[i].Source = source

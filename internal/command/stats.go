@@ -178,7 +178,7 @@ var statsCommand = &Command{
 				t := nsysReports[slices.Index(names, name)].make(c)
 				t.IfEmpty, result.Tables = name+" has no rows.", append(result.Tables, t)
 				if strings.HasPrefix(name, "nvtx") && len(*wanted) == 1 {
-					result.Warnings = warningsOf(c.Warnings(), c.RangeWarnings())
+					result.Warnings = c.AllWarnings()
 				} else if name == "osrt_sum" {
 					result.Warnings = append(result.Warnings, missingCalls(c, true)...)
 				}

@@ -146,7 +146,7 @@ func answerSteps(c *Capture, series *steps.Series, notes []string) *table.Result
 	dropped := skippedTable.Lazy(len(series.Skipped), func(i int) stepRow { return stepRow{series.Skipped[i], series.Label, series.Known, ""} })
 	summary.Footnotes, kept.Footnotes, dropped.Quiet = lostFootnote, lostFootnote, true
 	return &table.Result{Headline: c.headline(human.Clip(series.Label.String()), human.Plural(len(series.Kept), "step")), Lead: []string{lead + ")."},
-		Tables: []*table.Table{summary, kept, dropped}, Main: stepsTable.Name, Notes: notes, Warnings: warningsOf(c.Warnings(), c.RangeWarnings()),
+		Tables: []*table.Table{summary, kept, dropped}, Main: stepsTable.Name, Notes: notes, Warnings: c.AllWarnings(),
 		Hints: []string{OneRunNote, "`nsysq explain elapsed` defines a metric."}}
 }
 

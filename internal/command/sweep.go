@@ -138,13 +138,13 @@ func (w *sweep) run(s *Session, names []string) (*table.Result, error) {
 		} else {
 			swept, err = w.ofRanges(c)
 		}
-		if swept.warnings = warningsOf(c.Warnings(), c.RangeWarnings()); err != nil {
+		if swept.warnings = c.AllWarnings(); err != nil {
 			err = named(c.Name, err)
 		}
 		return swept, err
 	}, func(name string, swept sweptCapture) {
 		notes.add(name, swept.notes)
-		result.Warnings = append(result.Warnings, from(name, swept.warnings)...)
+		result.Warnings = append(result.Warnings, From(name, swept.warnings)...)
 		for _, p := range swept.points {
 			if i := slices.IndexFunc(points, func(other point) bool { return other.value == p.value }); i < 0 {
 				points = append(points, p)

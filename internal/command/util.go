@@ -39,7 +39,7 @@ var utilFields = slices.Concat(gpuColumns(func(r *utilRow) gpuID { return r.id }
 var (
 	utilTable = table.Define(table.Schema{Name: "gpus", Title: "Utilisation", Doc: "A row per GPU, from its first op to its last.",
 		Brief: "pid* device observed_ns kernel_pct copy_pct graph_pct? busy_pct idle_ns"}, utilFields)
-	windowsTable = table.Define(table.Schema{Name: "windows", Title: "Over time", Doc: "With --window: a row per GPU and window.", Limit: 40,
+	windowsTable = table.Define(table.Schema{Name: "windows", Title: "Over time", Doc: "With --window or --windows: a row per GPU and window.", Limit: 40,
 		Brief: "pid* device* start_ns kernel_pct copy_pct graph_pct? busy_pct"}, utilFields)
 )
 
@@ -52,26 +52,31 @@ var utilCommand = &Command{
 	Tables:  []*table.Schema{&utilTable.Schema, &windowsTable.Schema},
 	PerCapture: func(flags *pflag.FlagSet) Analyser {
 		width := flagtype.Duration(flags, "window", "", "also measure in windows of this length")
+		parts := flagtype.Count(flags, "windows", "", "or in this many windows", 1, mostWindows)
 		return Analyser{Needs: func() (Needs, error) {
 			if width.Given && width.Is == 0 {
 				return Needs{}, Usagef("--window must be longer than 0, such as 100ms")
 			}
 			return Needs{}, nil
-		}, Analyse: func(c *Capture) (*table.Result, error) { return answerUtil(c, width.Is) }}
+		}, Analyse: func(c *Capture) (*table.Result, error) { return answerUtil(c, width.Is, int64(parts.Is)) }}
 	},
 }
 
-func answerUtil(c *Capture, width int64) (*table.Result, error) {
+func answerUtil(c *Capture, width, parts int64) (*table.Result, error) {
 	gpus := util.GPUs(c.Model)
 	result := &table.Result{Headline: c.headline(human.Plural(len(gpus), "GPU")), Warnings: warningsOf(c.Warnings())}
 	var rows []utilRow
-	copyBound := false
+	copyBound, extent := false, interval.Nothing
 	for i := range gpus {
 		u := gpus[i].In(interval.Always)
+		extent = extent.Hull(u.Span)
 		rows, copyBound = append(rows, utilRow{Usage: u, id: c.gpuID(gpus[i].Index)}), copyBound || u.Kernel+u.Graph < u.Busy/2
 	}
 	result.Tables = []*table.Table{utilTable.Of(rows)}
 	result.Tables[0].Footnotes = graphFootnote
+	if width == 0 && parts > 0 {
+		width = max((extent.Len()+parts-1)/parts, 1)
+	}
 	if width > 0 {
 		windows := util.NewWindows(gpus, width)
 		if windows.Len() > mostWindows {

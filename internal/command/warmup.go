@@ -22,7 +22,13 @@ type warmUp struct {
 func newWarmUp(flags *pflag.FlagSet, rangeUsage string) *warmUp {
 	w := &warmUp{}
 	flags.StringVar(&w.name, "range", "", rangeUsage)
-	w.skip = flagtype.New(flags, "skip", "N|auto", "0", "leave out each process's first N steps, or those that look like warm-up", func(text string) (steps.Skip, error) {
+	w.skip = SkipFlag(flags)
+	return w
+}
+
+// SkipFlag declares --skip.
+func SkipFlag(flags *pflag.FlagSet) *flagtype.Value[steps.Skip] {
+	return flagtype.New(flags, "skip", "N|auto", "0", "leave out each process's first N steps, or those that look like warm-up", func(text string) (steps.Skip, error) {
 		if strings.EqualFold(text, "auto") {
 			return steps.Skip{Auto: true}, nil
 		}
@@ -32,7 +38,6 @@ func newWarmUp(flags *pflag.FlagSet, rangeUsage string) *warmUp {
 		}
 		return steps.Skip{N: n}, nil
 	})
-	return w
 }
 
 func (w *warmUp) skips() bool { return w.skip.Is != steps.Skip{} }

@@ -100,7 +100,8 @@ type Point struct {
 
 // New builds the model of a trace. It fails only for a selection that the trace cannot meet.
 func New(t *trace.Trace, options Options) (*Model, error) {
-	f := &Facts{Trace: t, Scope: options.Scope, BlockedAfter: cmp.Or(options.BlockedAfter, DefaultBlockedAfter), Origin: origin(t)}
+	f := &Facts{Trace: t, Scope: options.Scope, BlockedAfter: cmp.Or(options.BlockedAfter, DefaultBlockedAfter)}
+	f.Origin = f.origin()
 	f.opsOn, f.busy = sync.OnceValue(f.groupOps), sync.OnceValue(f.findCovers)
 	f.waits, f.ledgers = sync.OnceValue(f.findWaits), sync.OnceValue(f.findLedgers)
 	f.lifetimes = sync.OnceValue(f.findLifetimes)
@@ -138,8 +139,9 @@ func filled[T any](n int, value T) []T {
 // epochTimes is three years: no capture lasts so long, and every date is later.
 const epochTimes = 1e17
 
-func origin(t *trace.Trace) int64 {
-	first := interval.Nothing.Start
+// FirstTime is when the first op, call or range starts, or 0 if there is none.
+func (f *Facts) FirstTime() int64 {
+	t, first := f.Trace, interval.Nothing.Start
 	if len(t.Ops) > 0 {
 		first = t.Ops[0].Start
 	}
@@ -151,8 +153,16 @@ func origin(t *trace.Trace) int64 {
 	if len(t.Ranges) > 0 {
 		first = min(first, t.Ranges[0].Start)
 	}
+	if first == interval.Nothing.Start {
+		return 0
+	}
+	return first
+}
+
+func (f *Facts) origin() int64 {
+	t, first := f.Trace, f.FirstTime()
 	switch start := t.Info.SessionStart; {
-	case first < epochTimes || first == interval.Nothing.Start:
+	case first < epochTimes:
 		return 0
 	case start > epochTimes && first-start > -1e9 && first-start <= max(t.Info.Duration, 86400e9):
 		return start

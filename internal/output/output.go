@@ -9,26 +9,61 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 	"syscall"
 
 	"github.com/nsysq/nsysq/internal/scratch"
 )
 
-// Pending is a finished temporary file that Commit puts in place.
-type Pending struct{ path, target, temporary string }
+// pending is a finished temporary file.
+type pending struct{ path, target, temporary string }
 
 // Write replaces the file at path by what write produces.
 func Write(path string, write func(io.Writer) error) error {
-	p, err := Prepare(path, write)
-	if err != nil {
+	var b Batch
+	defer b.Discard()
+	if err := b.Add(path, write); err != nil {
 		return err
 	}
-	return p.Commit()
+	return b.Commit()
 }
 
-// Prepare writes what is to become the file at path. A device or pipe is written at once.
-func Prepare(path string, write func(io.Writer) error) (*Pending, error) {
-	p := &Pending{path: path, target: path}
+// Batch is files of which none is put in place before all are written. Add is safe for concurrent use.
+type Batch struct {
+	lock  sync.Mutex
+	files []*pending
+}
+
+// Add writes what is to become the file at path. A device or pipe is written at once.
+func (b *Batch) Add(path string, write func(io.Writer) error) error {
+	p, err := prepare(path, write)
+	if err == nil && p.temporary != "" {
+		b.lock.Lock()
+		defer b.lock.Unlock()
+		b.files = append(b.files, p)
+	}
+	return err
+}
+
+// Commit puts the files in place.
+func (b *Batch) Commit() error {
+	for _, p := range b.files {
+		if err := os.Rename(p.temporary, p.target); err != nil {
+			return Explain(p.path, err)
+		}
+	}
+	return nil
+}
+
+// Discard removes whatever was not committed.
+func (b *Batch) Discard() {
+	for _, p := range b.files {
+		scratch.Remove(p.temporary)
+	}
+}
+
+func prepare(path string, write func(io.Writer) error) (*pending, error) {
+	p := &pending{path: path, target: path}
 	old, err := os.Stat(path)
 	if err == nil && !old.Mode().IsRegular() {
 		file, err := os.OpenFile(path, os.O_WRONLY, 0)
@@ -62,23 +97,11 @@ func Prepare(path string, write func(io.Writer) error) (*Pending, error) {
 		err = file.Sync()
 	}
 	if err = errors.Join(err, file.Close()); err != nil {
-		p.Discard()
+		scratch.Remove(p.temporary)
 		return nil, Explain(path, err)
 	}
 	return p, nil
 }
-
-// Commit puts the file in place.
-func (p *Pending) Commit() error {
-	if p.temporary == "" {
-		return nil
-	}
-	defer p.Discard()
-	return Explain(p.path, os.Rename(p.temporary, p.target))
-}
-
-// Discard removes the temporary file, if it was not committed.
-func (p *Pending) Discard() { scratch.Remove(p.temporary) }
 
 func isDatabase(path string) bool {
 	file, err := os.Open(path)

@@ -161,13 +161,16 @@ func newView(t *table.Table, limit int, notes *[]string) *view {
 		v.rows, v.marks = append(v.rows, row), append(v.marks, marks)
 	}
 	if t.Chosen == nil && t.Brief != "" {
-		v.columns = BriefColumns(t, v.rows)
+		v.columns = briefColumns(t, v.rows)
 	}
 	return v
 }
 
-// BriefColumns are the columns of Schema.Brief that are worth showing for these rows.
-func BriefColumns(t *table.Table, rows []table.Row) (columns []int) {
+// ShownColumns are the columns that a human reader gets, judged by the first rows.
+func ShownColumns(t *table.Table) []int { return newView(t, 1000, new([]string)).columns }
+
+// briefColumns are the columns of Schema.Brief that are worth showing for these rows.
+func briefColumns(t *table.Table, rows []table.Row) (columns []int) {
 	for _, word := range strings.Fields(t.Brief) {
 		k := t.Index(strings.TrimRight(word, "?*"))
 		if k < 0 || slices.Contains(columns, k) {

@@ -104,14 +104,20 @@ func (d *Def[T]) Lazy(n int, row func(i int) T) *Table {
 func (d *Def[T]) Of(rows []T) *Table {
 	t := d.Lazy(len(rows), func(i int) T { return rows[i] })
 	if d.merger != nil {
-		t.typed, t.combine = rows, func(a, b *Table) *Table { return d.Of(d.merger.merge(a.typed.([]T), b.typed.([]T))) }
+		t.typed, t.combine = rows, func(tables ...*Table) *Table {
+			var all []T
+			for _, t := range tables {
+				all = append(all, t.typed.([]T)...)
+			}
+			return d.Of(d.merger.merge(all))
+		}
 	}
 	return t
 }
 
-func (m *Merger[T]) merge(a, b []T) (merged []T) {
+func (m *Merger[T]) merge(rows []T) (merged []T) {
 	index := map[string]int{}
-	for _, row := range slices.Concat(a, b) {
+	for _, row := range rows {
 		key := ""
 		if m.Key != nil {
 			key = m.Key(&row)
@@ -133,6 +139,9 @@ func (m *Merger[T]) merge(a, b []T) (merged []T) {
 
 // CanCombine reports whether the table's rows aggregate across exports.
 func (t *Table) CanCombine() bool { return t.combine != nil }
+
+// Combined is the table with its own rows aggregated, as if each came from another export.
+func (t *Table) Combined() *Table { return t.combine(t) }
 
 // Combine aggregates the rows of another export's table into t.
 func (t *Table) Combine(other *Table) {

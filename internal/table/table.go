@@ -166,7 +166,7 @@ type Table struct {
 	Footnotes func(Row) []string
 
 	typed   any // the rows of a table that can be combined
-	combine func(a, b *Table) *Table
+	combine func(tables ...*Table) *Table
 }
 
 // Row is the cells of one row.

@@ -211,7 +211,10 @@ func Outermost(m *model.Model) (names []int32) {
 	return names
 }
 
-// NoRepeat is the error for a capture in which no range repeats. It lists the names.
+// NoRepeatError is the error for a capture in which no range repeats.
+type NoRepeatError struct{ error }
+
+// NoRepeat makes that error, which lists the names.
 func NoRepeat(m *model.Model) error {
 	var names []string
 	for name, count := range m.Counts() {
@@ -220,9 +223,9 @@ func NoRepeat(m *model.Model) error {
 		}
 	}
 	if len(names) == 0 {
-		return fmt.Errorf("it has no NVTX ranges, so it has no steps. %s", model.HowToAddRanges)
+		return NoRepeatError{fmt.Errorf("there are no NVTX ranges, and so no steps. %s", model.HowToAddRanges)}
 	}
-	return fmt.Errorf("no range repeats, so it has no steps; its ranges are %s. If they differ only in a counter, add --fold numbers", human.List(names, 12))
+	return NoRepeatError{fmt.Errorf("no range repeats, so there are no steps; the ranges are %s. If they differ only in a counter, add --fold numbers", human.List(names, 12))}
 }
 
 // Drop leaves out the warm-up of some names: their first instances, with all that is inside or around them.

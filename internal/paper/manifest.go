@@ -1,0 +1,216 @@
+// Package paper builds all the tables, figures and numbers of a paper from one manifest.
+package paper
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"github.com/nsysq/nsysq/internal/human"
+	"github.com/nsysq/nsysq/internal/input"
+	"github.com/nsysq/nsysq/internal/usertext"
+)
+
+// FormatVersion is that of manifests and of the record. Every later nsysq must read every earlier one.
+const FormatVersion = 1
+
+// Manifest is a paper.toml.
+type Manifest struct {
+	Version  int               `toml:"version"`
+	Output   string            `toml:"output"`
+	Captures map[string]string `toml:"captures"`
+	Methods  *Methods          `toml:"methods"`
+	Tables   []Table           `toml:"table"`
+	Figures  []Figure          `toml:"figure"`
+	Numbers  []Number          `toml:"number"`
+
+	path, text string
+}
+
+// Item is what tables, figures and numbers share.
+type Item struct {
+	Name     string   `toml:"name"`
+	Captures []string `toml:"captures"`
+	Flags    []string `toml:"flags"`
+}
+
+// Table is a command's output.
+type Table struct {
+	Item
+	Command string `toml:"command"`
+	Format  string `toml:"format"`
+	Caption string `toml:"caption"`
+	Label   string `toml:"label"`
+}
+
+// Figure is a plot.
+type Figure struct {
+	Item
+	Kind   string `toml:"kind"`
+	Format string `toml:"format"`
+	Width  string `toml:"width"`
+}
+
+// Number is one cell of a command's table, as a LaTeX macro.
+type Number struct {
+	Item
+	Command string `toml:"command"`
+	Table   string `toml:"table"`
+	// Where's values are whatever scalars TOML has.
+	Where  map[string]any `toml:"where"`
+	Column string         `toml:"column"`
+	Unit   string         `toml:"unit"`
+	Digits *int           `toml:"digits"`
+}
+
+// Methods is the methods text.
+type Methods struct {
+	Captures []string       `toml:"captures"`
+	Flags    []string       `toml:"flags"`
+	Format   string         `toml:"format"`
+	Caption  string         `toml:"caption"`
+	Facts    map[string]any `toml:"facts"`
+}
+
+// Read reads and checks a manifest. Its errors name the line.
+func Read(path string) (*Manifest, error) {
+	text, err := usertext.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("%w, or write one with `nsysq paper --init`", err)
+	}
+	m := &Manifest{path: path, text: text}
+	// The version comes first: a later format's keys are no mistakes.
+	var head struct{ Version int }
+	if err := toml.Unmarshal([]byte(text), &head); err != nil {
+		return nil, m.decodeError(err)
+	}
+	if head.Version > FormatVersion {
+		return nil, fmt.Errorf("%s has format version %d, and this nsysq reads up to %d; update nsysq", path, head.Version, FormatVersion)
+	}
+	if err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(m); err != nil {
+		return nil, m.decodeError(err)
+	}
+	if m.Version < 1 {
+		return nil, fmt.Errorf("%s has no format version; make its first line: version = %d", path, FormatVersion)
+	}
+	m.Output = cmp.Or(m.Output, "generated")
+	return m, m.checkNames()
+}
+
+func (m *Manifest) decodeError(err error) error {
+	var unknown *toml.StrictMissingError
+	var syntax *toml.DecodeError
+	switch {
+	case errors.As(err, &unknown):
+		line, _ := unknown.Errors[0].Position()
+		key := unknown.Errors[0].Key()
+		t, wrong := reflect.TypeFor[Manifest](), ""
+		for _, wrong = range key {
+			field, known := keysOf(t)[wrong]
+			if !known {
+				break
+			}
+			t = field
+		}
+		return fmt.Errorf("%s:%d: unknown key %q; did you mean %q?", m.path, line, wrong, human.Nearest(wrong, slices.Sorted(maps.Keys(keysOf(t)))))
+	case errors.As(err, &syntax):
+		line, _ := syntax.Position()
+		message, cure := strings.TrimPrefix(syntax.Error(), "toml: "), "put text in plain double quotes, and paths or patterns with backslashes in single ones"
+		if match := wrongType.FindStringSubmatch(message); match != nil {
+			message = "this value has the wrong type"
+			cure = cmp.Or(map[string]string{"[]string": `write a list, such as ["a", "b"]`, "string": "write text in quotes", "int": "write a whole number"}[match[1]],
+				"tables, figures and numbers begin with [[double brackets]], and the rest with single ones")
+		}
+		return fmt.Errorf("%s:%d: %s; %s", m.path, line, message, cure)
+	}
+	return fmt.Errorf("%s: %s; `nsysq paper --init` writes an example", m.path, strings.TrimPrefix(err.Error(), "toml: "))
+}
+
+var wrongType = regexp.MustCompile(`^cannot (?:decode|store) .*?(\S+)$`)
+
+// keysOf maps a section's keys to their types.
+func keysOf(t reflect.Type) map[string]reflect.Type {
+	for t.Kind() == reflect.Slice || t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	keys := map[string]reflect.Type{}
+	if t.Kind() == reflect.Struct {
+		for _, field := range reflect.VisibleFields(t) {
+			if key := field.Tag.Get("toml"); key != "" {
+				keys[key] = field.Type
+			}
+		}
+	}
+	return keys
+}
+
+// at wraps an error with the place of the i-th section of a kind.
+func (m *Manifest) at(section string, i int, err error) error {
+	place := m.path
+	if found := regexp.MustCompile(`(?mi)^[ \t]*\[\[?[ \t]*`+section+`[ \t]*\]`).FindAllStringIndex(m.text, -1); i < len(found) {
+		place += fmt.Sprint(":", 1+strings.Count(m.text[:found[i][0]], "\n"))
+	}
+	// A mistake in a manifest is bad input, whatever it would be on a command line.
+	return fmt.Errorf("%s: in this %s: %s", place, section, err.Error())
+}
+
+var (
+	fileName  = regexp.MustCompile(`^[\pL\pN][\pL\pN._-]*$`)
+	macroName = regexp.MustCompile(`^[A-Za-z]+$`)
+)
+
+func (m *Manifest) checkNames() error {
+	if len(m.Tables)+len(m.Figures)+len(m.Numbers) == 0 && m.Methods == nil {
+		return fmt.Errorf("%s asks for nothing; add a [[table]], [[figure]], [[number]] or [methods]", m.path)
+	}
+	const notFile = "name %q cannot be a file's; use letters, digits, - and _"
+	for i, t := range m.Tables {
+		if !fileName.MatchString(t.Name) {
+			return m.at("table", i, fmt.Errorf(notFile, t.Name))
+		}
+	}
+	for i, f := range m.Figures {
+		if !fileName.MatchString(f.Name) {
+			return m.at("figure", i, fmt.Errorf(notFile, f.Name))
+		}
+	}
+	for i, n := range m.Numbers {
+		if !macroName.MatchString(n.Name) {
+			return m.at("number", i, fmt.Errorf("name %q cannot be a LaTeX macro's; use only letters", n.Name))
+		}
+		if slices.ContainsFunc(m.Numbers[:i], func(other Number) bool { return other.Name == n.Name }) {
+			return m.at("number", i, fmt.Errorf("name %q is taken; choose another", n.Name))
+		}
+	}
+	return nil
+}
+
+// paths turns the names of captures into what [captures] gives for them. With none, the only capture is meant.
+func (m *Manifest) paths(names []string) (paths []string, err error) {
+	known := slices.Sorted(maps.Keys(m.Captures))
+	switch {
+	case len(known) == 0:
+		return nil, errors.New(`there are no [captures]; add one, such as: base = "report.sqlite"`)
+	case len(names) == 0 && len(known) > 1:
+		return nil, fmt.Errorf("say which captures it is of, such as: captures = [%q]", known[0])
+	case len(names) == 0:
+		names = known
+	}
+	for _, name := range names {
+		if err := human.Choose("capture", name, known); err != nil {
+			return nil, err
+		}
+		if path := m.Captures[name]; path == "" || path == input.Stdin {
+			return nil, fmt.Errorf("capture %q is no file; give its path", name)
+		}
+		paths = append(paths, m.Captures[name])
+	}
+	return paths, nil
+}
