@@ -7,6 +7,7 @@ require (
 	github.com/agnivade/levenshtein v1.2.2
 	github.com/charmbracelet/lipgloss v1.1.0
 	github.com/charmbracelet/x/ansi v0.8.0
+	github.com/google/go-cmp v0.7.0
 	github.com/google/pprof v0.0.0-20261118010117-084b33a85f63
 	github.com/klauspost/compress v1.20.5
 	github.com/muesli/termenv v0.16.0

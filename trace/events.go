@@ -13,6 +13,8 @@ type Trace struct {
 	Threads   []Thread  // by process and id
 	GPUs      []GPU     // those with an op, by process and device
 	Labels    []Label
+	// Suffixed reports, for each label, whether Options.Fold cut from some instance as much as a counter of PyTorch's.
+	Suffixed  []bool
 	Shapes    []Shape
 	CallNames []string // of Calls and OSCalls, with their version suffixes
 

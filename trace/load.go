@@ -68,6 +68,7 @@ type loader struct {
 	lock       sync.Mutex
 	domains    map[domainKey]definition
 	nvtxNames  map[int64]definition
+	suffixed   []int32 // ids of labels
 	droppedOps []opKey
 	wrappers   []wrapper
 	frames     []rawFrame

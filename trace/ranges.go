@@ -33,7 +33,10 @@ type definition struct {
 	text         string
 }
 
-const openEnd = math.MaxInt64
+const (
+	openEnd        = math.MaxInt64
+	shortestSuffix = len(", seq = 0")
+)
 
 func (l *loader) planRanges() func() error {
 	s := l.plan("NVTX_EVENTS", "start end eventType globalTid text$ textId? domainId? endGlobalTid?")
@@ -46,6 +49,7 @@ func (l *loader) planRanges() func() error {
 func (l *loader) rangeDecoder() decoder[Range] {
 	threads, registered := newCache(&l.threads), newCache(&l.labels)
 	plain := &textCache{pool: &l.labels}
+	var suffixed []bool
 	return func(r row, into *Range) bool {
 		kind, thread, text, textID := r[2].Int, r[3].Int, bytesOf(&r[4]), intOr(&r[5], noString)
 		var flags uint32
@@ -74,6 +78,7 @@ func (l *loader) rangeDecoder() decoder[Range] {
 		if !l.fits(text) {
 			return false
 		}
+		whole := len(text)
 		if l.Fold != nil {
 			text = l.Fold(text)
 		}
@@ -90,6 +95,13 @@ func (l *loader) rangeDecoder() decoder[Range] {
 			label = registered.id(key, hash)
 		} else {
 			label = plain.id(text)
+		}
+		if whole-len(text) >= shortestSuffix && (int(label) >= len(suffixed) || !suffixed[label]) {
+			suffixed = append(suffixed, make([]bool, max(int(label)+1-len(suffixed), 0))...)
+			suffixed[label] = true
+			l.lock.Lock()
+			l.suffixed = append(l.suffixed, label)
+			l.lock.Unlock()
 		}
 		*into = Range{r[0].Int, end, label, uint32(threads.id(thread, thread))<<rangeFlagBits | flags}
 		return true
@@ -167,6 +179,15 @@ func (l *loader) finishRanges(threadOf []int32, captureEnds []int64) (open []int
 		}
 		latest = max(latest, r.End)
 		sorted = sorted && (i == 0 || !outermostFirst(r, &t.Ranges[i-1]))
+	}
+	t.Suffixed = make([]bool, len(t.Labels))
+	for _, raw := range l.suffixed {
+		t.Suffixed[labelOf[raw]-1] = true
+	}
+	for raw, key := range l.labels.keys {
+		if label := labelOf[raw] - 1; key.textID != noString && len(l.strings[key.textID])-len(t.Labels[label].Name) >= shortestSuffix {
+			t.Suffixed[label] = true
+		}
 	}
 	if !sorted && len(open) == 0 {
 		order.Stable(t.Ranges, outermostFirst)

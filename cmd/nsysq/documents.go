@@ -89,6 +89,7 @@ func reportCommand(console *console) *cobra.Command {
 	var options report.Options
 	cmd.Flags().StringVar(&options.Range, "range", "", "the `RANGE` that is one step; by default the outermost that repeats")
 	skip := command.SkipFlag(cmd.Flags())
+	least := flagtype.Duration(cmd.Flags(), "min", "1ms", "list gaps and waits of at least this length")
 	cmd.Flags().StringVar(&options.Source, "source", "", "put into the page the source files that ranges name, from this `DIR`")
 	cmd.Flags().BoolVar(&options.Ranks, "ranks", false, "take two exports as ranks of one job, and do not compare them")
 	reading := command.NewReading(cmd.Flags())
@@ -96,7 +97,7 @@ func reportCommand(console *console) *cobra.Command {
 		if err := needOutput(*path, "report.html"); err != nil {
 			return err
 		}
-		if skip.Given {
+		if options.MinGap = least.String(); skip.Given {
 			options.Skip = skip.String()
 		}
 		page, err := report.Build(newSession(cmd, console, reading, *path), args, options)

@@ -29,7 +29,7 @@ var findingsTable = table.Define(table.Schema{Name: "findings", Title: "Findings
 	table.TextCol("cure", "Cure", "What to try.", func(f *check.Finding) string { return f.Cure })))
 
 // checkParts is what the rules need.
-const checkParts = trace.Stalls
+const checkParts = trace.Stalls | trace.OpDetails
 
 func thresholdFlags(flags *pflag.FlagSet) func() check.Thresholds {
 	minTime := flagtype.Duration(flags, "min-time", "1ms", "least time at stake in a finding")

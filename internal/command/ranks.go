@@ -132,7 +132,7 @@ func (j *job) answer() *table.Result {
 		result.Notes = []string{"No kernel's name begins with nccl; --comm names other libraries' communication kernels."}
 	}
 	if j.bySteps() {
-		j.addSteps(result, rows, communication > 0)
+		j.addSteps(result, rows)
 	} else if communication > 0 && len(j.all) > 1 {
 		result.Hints = []string{"--range STEP finds the rank that the others wait for."}
 	}
@@ -170,11 +170,14 @@ func (j *job) rounds(result *table.Result) (rounds []ranks.Round) {
 	return rounds[skip:]
 }
 
-func (j *job) addSteps(result *table.Result, rows []rankRow, communicates bool) {
+func (j *job) addSteps(result *table.Result, rows []rankRow) {
 	rounds := j.rounds(result)
+	communicates := slices.ContainsFunc(rounds, func(r ranks.Round) bool {
+		return slices.ContainsFunc(r.Steps, func(s ranks.Step) bool { return s.Comm > 0 })
+	})
 	var stragglers []stragglerRow
 	if len(rows) < 2 || len(rounds) < 2 || !communicates {
-		result.Notes = append(result.Notes, "No straggler was looked for: that takes two ranks, two steps and communication kernels.")
+		result.Notes = append(result.Notes, "No straggler was looked for: that takes two ranks, two steps, and communication kernels launched in them.")
 	} else {
 		for _, s := range ranks.Judge(j.all, rounds, j.minShare.Is) {
 			stragglers = append(stragglers, stragglerRow{s, rows[s.Rank]})

@@ -132,7 +132,7 @@ func answerSteps(c *Capture, series *steps.Series, notes []string) *table.Result
 		}
 	}
 	main := metrics[series.Main()]
-	lead := fmt.Sprintf("A step takes %s (median %s time", human.Duration(int64(math.Round(main.Median()))), main.metric)
+	lead := fmt.Sprintf("A step of %q takes %s (median %s time", human.Clip(series.Label.String()), human.Duration(int64(math.Round(main.Median()))), main.metric)
 	if low, high := steps.Interval(main.Sample); main.N >= steps.LeastForInterval {
 		lead += fmt.Sprintf(", 95%% interval %s to %s", human.Duration(int64(low)), human.Duration(int64(high)))
 	} else {

@@ -135,7 +135,7 @@ var summaryCommand = &Command{
 	Tables:  []*table.Schema{&summaryGPUsTable.Schema, &factsTable.Schema, &plainRanges.named.Schema, &summaryKernelsTable.Schema, &findingsTable.Schema},
 	PerCapture: func(flags *pflag.FlagSet) Analyser {
 		extra := commFlag(flags)
-		return Analyser{Needs: needing(factParts), Analyse: func(c *Capture) (*table.Result, error) { return answerSummary(c, extra.Is), nil }}
+		return Analyser{Needs: needing(factParts | checkParts), Analyse: func(c *Capture) (*table.Result, error) { return answerSummary(c, extra.Is), nil }}
 	},
 }
 

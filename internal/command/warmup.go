@@ -54,6 +54,9 @@ func (w *warmUp) series(c *Capture) (*steps.Series, []string, error) {
 	} else if names := steps.Outermost(c.Model); len(names) > 0 {
 		name = names[0]
 		notes = append(notes, fmt.Sprintf("Took %q, the outermost repeating range, as the step; --range chooses another.", human.Clip(c.Names[name].String())))
+		if c.FromLibrary()[name] {
+			notes = append(notes, "It is a library's: none of the program's own repeats. If yours differ only in a counter, add --fold numbers.")
+		}
 	} else {
 		return nil, nil, steps.NoRepeat(c.Model)
 	}

@@ -75,7 +75,7 @@ func Ranges(r *table.Result, o Options) (*Figure, error) {
 	if slices.ContainsFunc(rows, func(row table.Row) bool { return row.Get("busy_ns") == table.Null }) {
 		return stacked(o, "Wall time; GPU time is unknown", rows, name, []part{{"wall_ns", "", fill{sky, 0}}})
 	}
-	return stacked(o, "Wall time (upper) and GPU span (lower)", rows, name,
+	return stacked(o, "Wall above, GPU span below", rows, name,
 		[]part{{"cpu_only_ns", "CPU only", fill{yellow, 0}}, {"overlap_ns", "Overlap", fill{green, 1}}, {"gpu_only_ns", "Waiting for GPU", fill{sky, -1}}, {"stalled_ns", "Stalled", fill{black, 0}}},
 		[]part{{"busy_ns", "GPU busy", fill{blue, 0}}, {"span_other_ns", "Other work", fill{paleGrey, 2}}, {"span_idle_ns", "GPU idle", fill{white, 0}}})
 }
@@ -127,16 +127,16 @@ func Comparison(r *table.Result, o Options) (*Figure, error) {
 		{"No change shown", []string{"~"}, draw.GlyphStyle{Color: black, Radius: 2.4, Shape: draw.RingGlyph{}}},
 		{"Untested", []string{"untested"}, draw.GlyphStyle{Color: vermillion, Radius: 2.6, Shape: draw.CrossGlyph{}}},
 	}
-	ch := newChart(o, "Shift in cost per instance (%), 95% interval", "")
+	ch := newChart(o, "Shift per instance (%), 95% interval", "")
 	var labels []string
-	low, high := 0.0, 0.0
+	low, high, lost := 0.0, 0.0, false
 	for _, row := range rows {
 		label := rangeName(row)
 		if row.Get("new") != rows[0].Get("new") || row.Get("new") != rows[len(rows)-1].Get("new") {
 			label += ", " + row.Get("new").Str
 		}
 		if row.Get("incomplete").Int != 0 {
-			label += " (lost ops)"
+			label, lost = label+" *", true
 		}
 		labels, low, high = append(labels, label), min(low, share(row, "shift_low_ns")), max(high, share(row, "shift_high_ns"))
 	}
@@ -144,6 +144,9 @@ func Comparison(r *table.Result, o Options) (*Figure, error) {
 		if slices.ContainsFunc(rows, func(row table.Row) bool { return slices.Contains(m.changes, row.Get("change").Str) }) {
 			ch.legend = append(ch.legend, glyphEntry(m.label, m.GlyphStyle))
 		}
+	}
+	if lost {
+		ch.legend = append(ch.legend, entry{"* Some launches left no record", func(draw.Canvas, vg.Rectangle) {}})
 	}
 	ch.rows(labels)
 	margin := max(high-low, 1) * 0.06

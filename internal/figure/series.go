@@ -38,7 +38,7 @@ func Steps(r *table.Result, o Options) (*Figure, error) {
 	ch := newChart(o, "Instance of "+fitted(rangeName(kept[0]), textStyle(), vg.Length(o.Width)/2), steps.Columns[steps.Index(column)].Title+" ("+unit+")")
 	ch.X.Min, ch.X.Max, ch.Y.Min, ch.Y.Max, ch.X.Tick.Marker = 0.5, last+0.5, 0, 1.08*most/size, roundTicks{6, true}
 	warmUp, outlier := draw.GlyphStyle{Color: black, Radius: 1.8, Shape: draw.RingGlyph{}}, draw.GlyphStyle{Color: vermillion, Radius: 2.6, Shape: draw.PyramidGlyph{}}
-	median, band := stroke(black, 0.6), fill{sky, 0}
+	median, band := stroke(black, 0.6), fill{tint(sky, 0.45), 0}
 	if ch.legend = []entry{glyphEntry("Step", dot)}; len(skipped) > 0 {
 		ch.legend = append(ch.legend, glyphEntry("Warm-up, dropped", warmUp))
 	}
@@ -56,7 +56,8 @@ func Steps(r *table.Result, o Options) (*Figure, error) {
 			if s.Get("ci_low_ns") != table.Null {
 				paint(a.Canvas, a.box(lastSkipped+0.5, s.Get("ci_low_ns").Number()/size, ch.X.Max, s.Get("ci_high_ns").Number()/size), band.colour)
 			}
-			a.line(median, lastSkipped+0.5, s.Get("median_ns").Number()/size, ch.X.Max, s.Get("median_ns").Number()/size)
+			// Last, so that many steps do not hide it.
+			defer a.line(median, lastSkipped+0.5, s.Get("median_ns").Number()/size, ch.X.Max, s.Get("median_ns").Number()/size)
 		}
 		drawn := map[[3]int]bool{} // a million steps fall on a few thousand spots
 		for i, row := range slices.Concat(skipped, kept) {
@@ -190,7 +191,7 @@ func Sweep(r *table.Result, o Options) (*Figure, error) {
 		for _, row := range rows { // a label only where it has room
 			value := row.Get("value")
 			text := string(render.AppendPlain(nil, value, 0))
-			if n := len(ticks); n == 0 || (place(value.Number())-ticks[n-1].Value)/(ch.X.Max-ch.X.Min)*(o.Width-50) > float64(textStyle().Width(text))+4 {
+			if n := len(ticks); n == 0 || (place(value.Number())-ticks[n-1].Value)/(ch.X.Max-ch.X.Min)*(o.Width-50) > float64(textStyle().Width(text))+7 {
 				ticks = append(ticks, plot.Tick{Value: place(value.Number()), Label: text})
 			}
 		}

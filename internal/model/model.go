@@ -170,47 +170,6 @@ func (f *Facts) origin() int64 {
 	return first
 }
 
-func (f *Facts) findNames(options Options) {
-	if f.Names = f.Trace.Labels; len(options.Renames) == 0 && options.LinkBackward == nil {
-		return
-	}
-	f.Names = nil
-	index := map[trace.Label]int32{}
-	for _, label := range f.Trace.Labels {
-		if options.LinkBackward != nil {
-			label.Name = string(options.LinkBackward([]byte(label.Name)))
-		}
-		for _, rename := range options.Renames {
-			if match := rename.Pattern.FindStringSubmatchIndex(label.Name); match != nil {
-				label.Name = string(rename.Pattern.ExpandString(nil, rename.Name, label.Name, match))
-				break
-			}
-		}
-		id, known := index[label]
-		if !known {
-			id = int32(len(f.Names))
-			index[label], f.Names = id, append(f.Names, label)
-		}
-		f.nameOf = append(f.nameOf, id)
-	}
-}
-
-// NameID is the index in Names of a range's name.
-func (f *Facts) NameID(r *trace.Range) int32 {
-	if f.nameOf == nil {
-		return r.Label
-	}
-	return f.nameOf[r.Label]
-}
-
-// Label is the name of the range with that index, or nil for None.
-func (m *Model) Label(index int32) *trace.Label {
-	if index == None {
-		return nil
-	}
-	return &m.Names[m.NameID(&m.Ranges[index])]
-}
-
 const enginePrefix = "autograd::engine::evaluate_function"
 
 // findAutograd marks PyTorch's backward threads, and picks each process's host among the others.
@@ -289,15 +248,6 @@ func (f *Facts) Launch(op int) Point {
 	}
 	return Point{Thread: None}
 }
-
-var libraryName = regexp.MustCompile(`^(aten|autograd|c10d|torch|prims?|triton|flash_attn|FSDP|cub|thrust)::|^(nccl|cublas|cudnn|cusolver|cufft|MPI[_:]|record_param_comms)|Backward\d+$`)
-
-// FromLibrary guesses whether a library made a range: by its domain or its name.
-func FromLibrary(l trace.Label) bool {
-	return libraryDomain.MatchString(l.Domain) || libraryName.MatchString(l.Name)
-}
-
-var libraryDomain = regexp.MustCompile(`(?i)^(nccl|cublas\w*|cudnn|cusolver|cusparse|cufft|cutensor|cccl|cub|thrust|(lib)?cudf\w*|rmm|raft|tensorrt|mpi|ucx|nvshmem|dali|tsl|xla|cupy|numba|openacc|domain \d+)$`)
 
 // HasOps is false for an export in which all that depends on ops is unknown.
 func (f *Facts) HasOps() bool { return len(f.Trace.Ops) > 0 }

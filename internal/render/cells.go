@@ -110,8 +110,10 @@ func Cell(c *table.Column, v table.Value, origin int64, o Options) string {
 		return human.Percent(v.Number())
 	case c.Unit == table.Percent:
 		return Fixed(v, Scale{Size: 1}, o.Digits) + "%"
+	case c.Unit == table.Ratio && o.Digits < 0 && v.Number() > 0 && v.Number() < 0.001:
+		return "<0.001×"
 	case c.Unit == table.Ratio:
-		return Fixed(v, Scale{Size: 1}, digits(significant(v.Number(), 3))) + "×"
+		return Fixed(v, Scale{Size: 1}, digits(min(significant(v.Number(), 3), 3))) + "×"
 	case v.Kind == table.IsFloat && c.Decimals > 0:
 		return Fixed(v, Scale{Size: 1}, digits(c.Decimals))
 	case v.Kind == table.IsFloat && c.Unit != table.Number:

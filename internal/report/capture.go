@@ -38,7 +38,7 @@ func describe(s *command.Session, c *command.Capture, o Options, shares int, wit
 		lineFlags = []string{"--source=" + o.Source}
 	}
 	asked := map[string]*question{
-		"summary": {args: []string{"summary"}}, "tree": {args: []string{"ranges", "--tree"}}, "idle": {args: []string{"idle", "--by=range"}},
+		"summary": {args: []string{"summary"}}, "tree": {args: []string{"ranges", "--tree"}}, "idle": {args: []string{"idle", "--by=range", "--min=" + o.MinGap}},
 		"kernels": {args: []string{"kernels"}}, "transfers": {args: []string{"transfers"}}, "calls": {args: []string{"calls"}}, "memory": {args: []string{"memory"}},
 		"steps": {args: append([]string{"steps"}, o.stepFlags()...)}, "lines": {args: append([]string{"lines"}, lineFlags...)}, "util": {args: []string{"util", "--windows=150"}},
 	}
@@ -124,7 +124,7 @@ func overview(c *command.Capture, summary, util *table.Result) *section {
 			ns, of := all.Row(0).Get(item[1]).Int, all.Row(0).Get("observed_ns").Int
 			detail := human.Share(ns, of) + " of " + human.Duration(of)
 			if gpus.Len > 1 {
-				detail += fmt.Sprintf(" on %d GPUs", gpus.Len)
+				detail += fmt.Sprintf(" (%d GPUs)", gpus.Len)
 			}
 			s.Cards = append(s.Cards, card{Title: item[0], Value: human.Duration(ns), Detail: detail})
 		}

@@ -30,8 +30,10 @@ import (
 type Options struct {
 	// Range and Skip are passed on as --range and --skip, unless empty.
 	Range, Skip string
-	Source      string
-	Ranks       bool
+	// MinGap is idle's --min.
+	MinGap string
+	Source string
+	Ranks  bool
 }
 
 func (o Options) stepFlags() (flags []string) {

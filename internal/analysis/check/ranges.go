@@ -4,16 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/nsysq/nsysq/internal/human"
 	"github.com/nsysq/nsysq/internal/interval"
 	"github.com/nsysq/nsysq/internal/model"
-	"github.com/nsysq/nsysq/trace"
 )
-
-// operatorLength is more than an operator's range usually lasts.
-const operatorLength = 1_000_000
 
 // mostRanges is how many ranges get a finding of one kind.
 const mostRanges = 3
@@ -23,10 +18,10 @@ func (c *checker) worstRanges(of int64, atStake func(*model.Usage) int64) (names
 	if !c.HasOps() {
 		return nil
 	}
-	usages := c.MeasureNames()
+	usages, library := c.MeasureNames(), c.FromLibrary()
 	flagged := make([]bool, len(usages))
 	for name := range usages {
-		if u := &usages[name]; u.Lost == 0 && u.Unclosed == 0 && c.matters(atStake(u), of) && !model.FromLibrary(c.Names[name]) {
+		if u := &usages[name]; u.Lost == 0 && u.Unclosed == 0 && c.matters(atStake(u), of) && !library[name] {
 			names, flagged[name] = append(names, int32(name)), true
 		}
 	}
@@ -79,10 +74,8 @@ func (c *checker) closedEarly() (findings []Finding) {
 		perProcess[gpu.Process]++
 		gpus = max(gpus, perProcess[gpu.Process])
 	}
-	// Under emit_nvtx every custom operator has a range, and nobody takes those for timers.
-	operators := slices.ContainsFunc(c.Names, func(l trace.Label) bool { return strings.HasPrefix(l.Name, "aten::") })
 	excess := func(u *model.Usage) int64 {
-		if operators && u.Wall < u.Count*operatorLength || float64(u.Busy/gpus) < c.Flatter*float64(u.Wall) {
+		if float64(u.Busy/gpus) < c.Flatter*float64(u.Wall) {
 			return 0
 		}
 		return u.Busy - gpus*u.Wall

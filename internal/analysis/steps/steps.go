@@ -174,9 +174,9 @@ func Outermost(m *model.Model) (names []int32) {
 			repeats[key[0]], seen[key] = seen[key], true
 		}
 	}
-	own := slices.Clone(repeats)
+	own, library := slices.Clone(repeats), m.FromLibrary()
 	for name := range own {
-		own[name] = own[name] && !model.FromLibrary(m.Names[name])
+		own[name] = own[name] && !library[name]
 	}
 	if slices.Contains(own, true) {
 		repeats = own

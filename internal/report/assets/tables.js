@@ -46,8 +46,8 @@ function tableView(table, activate) {
     const tr = el('tr', {}, columns.map(k => {
       const column = table.columns[k];
       if (row.c[k] === null) return el(column.text ? 'td.text.unknown' : 'td.unknown', { title: column.unknown || '' }, 'unavailable');
-      const cell = el(column.text ? 'td.text' : 'td', column.text ? { title: row.c[k] } : {}, row.c[k]);
-      if (k === named && row.m) cell.prepend(el('sup', { title: row.m.map(n => table.footnotes[n - 1]).join(' ') }, row.m.join(',')));
+      const cell = el(column.text ? 'td.text' : 'td', {}, column.text ? el('span.clip', { title: row.c[k] }, row.c[k]) : row.c[k]);
+      if (k === named && row.m) cell.append(el('sup', { title: row.m.map(n => table.footnotes[n - 1]).join(' ') }, row.m.join(',')));
       if (k === named && table.tree) {
         const closed = state.closed.has(row);
         cell.prepend(node.children.length

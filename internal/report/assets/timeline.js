@@ -1,7 +1,7 @@
 const OP_COLOURS = { kernel: '#1874bd', memcpy: '#e69f00', memset: '#009e73', graph: '#9467bd' };
 const CAUSE_COLOURS = { unknown: '#9aa0a8', queued: '#b9a3e3', profiler: '#6b7280', load: '#a0714f', wait: '#cc79a7', launch: '#e3cf3c',
   alloc: '#8aa63a', api: '#4fb8b0', os: '#d55e00', off_cpu: '#7d3c6b', host: '#ef8a86' };
-const LANE = 18, GROUP = 24, RULER = 30, GUTTER = 150;
+const LANE = 20, GROUP = 24, RULER = 30, GUTTER = 150;
 
 function duration(ns) {
   const [size, unit, digits] = ns >= 1e9 ? [1e9, 's', 3] : ns >= 1e6 ? [1e6, 'ms', 1] : ns >= 1e3 ? [1e3, 'µs', 1] : [1, 'ns', 0];
@@ -52,6 +52,8 @@ class Timeline {
     const button = (text, title, onclick) => el('button', { title, onclick }, text);
     const swatch = (colour, text) => el('span', {}, el('i', { style: 'background:' + colour }), text);
     const kinds = Object.keys(OP_COLOURS).filter(kind => data.lanes.some(lane => lane.class === kind));
+    const gapTracks = data.layers.flatMap(layer => layer.tracks.filter((_, i) => data.lanes[i].class === 'gap'));
+    const occurs = (_, cause) => gapTracks.some(track => track.items.some(item => item.id === cause));
     this.node = el('div.timeline', {},
       el('div.toolbar', {}, button('+', 'Zoom in', () => this.zoom(0.5)), button('−', 'Zoom out', () => this.zoom(2)), button('Fit', 'Show all', () => this.fit()),
         data.places.length > 0 && el('select', { 'aria-label': 'Go to full detail', onchange: event => {
@@ -59,8 +61,8 @@ class Timeline {
           if (place) this.show(place.start, place.end);
         } }, el('option', {}, 'Go to full detail…'), data.places.map(place => el('option', {}, place.title))), this.detail),
       this.status, el('div.canvas', {}, this.canvas),
-      el('div.legend', {}, kinds.map(kind => swatch(OP_COLOURS[kind], kind)), kinds.length > 0 && el('span.note', {}, 'Idle because of:'),
-        kinds.length > 0 && data.causes.map(cause => swatch(CAUSE_COLOURS[cause], cause))),
+      el('div.legend', {}, kinds.map(kind => swatch(OP_COLOURS[kind], kind)), data.causes.some(occurs) && el('span.note', {}, 'Idle because of:'),
+        data.causes.filter(occurs).map(cause => swatch(CAUSE_COLOURS[cause], cause))),
       el('p.note', {}, 'Scroll or ↑ ↓ to zoom, drag or ← → to pan, 0 to fit, Esc to deselect. Click a range to light up the ops that it owns; double-click to zoom to it.'),
       data.note && el('p.note', {}, data.note));
     this.listen();
