@@ -78,7 +78,7 @@ func finishCalls(calls []Call, threadOf, nameOf []int32) {
 		case a.Thread != b.Thread:
 			return a.Thread < b.Thread
 		}
-		return a.Name < b.Name
+		return a.Correlation < b.Correlation || a.Correlation == b.Correlation && a.Name < b.Name
 	})
 }
 

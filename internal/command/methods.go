@@ -113,7 +113,7 @@ func methodsResult(s *Session, names []string, all []described, method Method) *
 	var own []string
 	for _, text := range method.Facts {
 		name, given, _ := strings.Cut(text, "=")
-		facts, own = append(facts, fact{name, name, given}), append(own, name+" "+given)
+		facts, own = append(facts, fact{name, name, given}), append(own, name+" = "+given)
 	}
 	clause := func(format, key string) string {
 		if value[key] == "" {

@@ -146,6 +146,9 @@ func Nearest(word string, candidates []string) string {
 	for _, candidate := range candidates {
 		lower := strings.ToLower(Clip(candidate))
 		distance := 4 * levenshtein.ComputeDistance(word, lower)
+		if len(lower) == len(word) && slices.Equal(slices.Sorted(slices.Values([]byte(lower))), slices.Sorted(slices.Values([]byte(word)))) {
+			distance /= 2 // swapped letters are one slip, not two
+		}
 		if strings.Contains(lower, word) {
 			distance = min(distance, 4+distance/16)
 		}

@@ -59,7 +59,6 @@ func (e *Export) fromReport(ctx context.Context, name string, o Options) (string
 	if err != nil {
 		return "", err
 	}
-	o.Notice(fmt.Sprintf("exporting %s with %s", name, program))
 	path := filepath.Join(e.private, "export.sqlite")
 	said, err := exec.CommandContext(ctx, program, "export", "--type", "sqlite", "--force-overwrite", "true", "--quiet", "true", "--output", path, absolute).CombinedOutput()
 	if err == nil {
@@ -69,6 +68,7 @@ func (e *Export) fromReport(ctx context.Context, name string, o Options) (string
 		lines := strings.Split(strings.TrimSpace(string(said)), "\n")
 		return "", fmt.Errorf("nsys export failed (%s); use an nsys at least as new as the one that made the report", cmp.Or(lines[len(lines)-1], err.Error()))
 	}
+	o.Notice(fmt.Sprintf("exported %s into a temporary folder; an export beside it would save that time", name))
 	return path, nil
 }
 

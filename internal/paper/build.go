@@ -42,8 +42,9 @@ type Build struct {
 	recipes []recipe
 	read    []string
 	metrics []table.Column
-	steps   []string
-	results map[string]*table.Result // of the numbers, which often share a command
+	// dropping lists, for each note on what was dropped, the outputs that it holds for.
+	dropping map[string][]string
+	results  map[string]*table.Result // of the numbers, which often share a command
 }
 
 type file struct {
@@ -53,7 +54,7 @@ type file struct {
 
 // Run computes every output, and writes none.
 func (m *Manifest) Run(env Environment) (*Build, error) {
-	b := &Build{Manifest: m, Environment: env, results: map[string]*table.Result{}}
+	b := &Build{Manifest: m, Environment: env, results: map[string]*table.Result{}, dropping: map[string][]string{}}
 	for i, t := range m.Tables {
 		if err := b.table(t); err != nil {
 			return nil, m.at("table", i, err)
@@ -131,9 +132,10 @@ func (b *Build) run(flags *pflag.FlagSet, item Item, extra []string, work func(s
 	}
 	for _, note := range result.Notes {
 		if !slices.Contains(b.Notes, note) {
-			if b.Notes = append(b.Notes, note); strings.Contains(note, "Dropped ") {
-				b.steps = append(b.steps, note)
-			}
+			b.Notes = append(b.Notes, note)
+		}
+		if strings.Contains(note, "Dropped ") && !slices.Contains(b.dropping[note], item.Name) {
+			b.dropping[note] = append(b.dropping[note], item.Name)
 		}
 	}
 	return result, nil
@@ -235,7 +237,12 @@ func (b *Build) figure(f Figure) error {
 }
 
 func (b *Build) methods(m Methods) error {
-	method := command.Method{Metrics: b.metrics, Steps: b.steps}
+	method := command.Method{Metrics: b.metrics}
+	for _, note := range b.Notes {
+		if outputs := b.dropping[note]; outputs != nil {
+			method.Steps = append(method.Steps, fmt.Sprintf("For %s: %s", human.List(outputs, len(outputs)), strings.Replace(note, "Dropped ", "dropped ", 1)))
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(m.Facts)) {
 		method.Facts = append(method.Facts, fmt.Sprintf("%s=%v", name, m.Facts[name]))
 	}

@@ -64,12 +64,15 @@ func writeLaTeX(w *bufio.Writer, r *table.Result, o Options) error {
 	if o.Label != "" {
 		put(w, `\label{`, o.Label, "}\n")
 	}
+	if floats {
+		put(w, "\\smallskip\n")
+	}
 	var alignment string
 	var header []string
 	for i, title := range s.titles {
 		switch {
 		case s.long(i):
-			alignment += `p{0.55\linewidth}`
+			alignment += `p{0.45\linewidth}`
 		case s.text[i]:
 			alignment += "l"
 		default:

@@ -97,5 +97,9 @@ func printed(c *table.Column, v table.Value, origin int64, scale Scale, digits i
 
 // long reports whether a text column holds sentences, which must wrap.
 func (s *sheet) long(position int) bool {
-	return s.text[position] && slices.ContainsFunc(s.cells, func(row []string) bool { return len([]rune(row[position])) > printedName })
+	most := printedName
+	if !slices.Contains(s.text, false) && position > 0 { // a table of words has to fit one column of a page
+		most /= 2
+	}
+	return s.text[position] && slices.ContainsFunc(s.cells, func(row []string) bool { return len([]rune(row[position])) > most })
 }

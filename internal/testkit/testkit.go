@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"testing"
@@ -95,4 +96,15 @@ func Tangled(seed uint64) (lines []string) {
 		add("sched %d %s %s", r.IntN(1000), []string{"in", "out"}[r.IntN(2)], where())
 	}
 	return lines
+}
+
+// Program finds a program that a test needs. The test is skipped without it, except where CI requires it.
+func Program(t testing.TB, name string) string {
+	t.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil && os.Getenv("NSYSQ_REQUIRE_TOOLS") == "" {
+		t.Skipf("%s is not installed", name)
+	}
+	Must(t, err)
+	return path
 }
