@@ -12,11 +12,13 @@ import (
 type gapWalk struct {
 	*model.Model
 	blamer
-	options IdleOptions
-	index   int
-	sweep   *model.Sweep
-	shares  []share
-	shareOf map[*trace.Label]int
+	options      IdleOptions
+	index        int
+	members, ops []int32
+	watched      interval.Set
+	sweep        *model.Sweep
+	shares       []share
+	shareOf      map[*trace.Label]int
 
 	gpu    GPU
 	gaps   []Gap
@@ -29,36 +31,56 @@ type share struct {
 	ns    int64
 }
 
-func (w *gapWalk) walk(gpus []int32, lives []interval.Span) {
-	t := w.Trace
-	ops, watched := w.OpsOn(gpus[0]), w.Watching(gpus[0])
-	extent, life := interval.Nothing, interval.Nothing
-	for k, gpu := range gpus {
-		if k > 0 {
-			ops, watched = slices.Concat(ops, w.OpsOn(gpu)), interval.Merge(watched, w.Watching(gpu))
+func newGapWalk(m *model.Model, options IdleOptions, index int, gpus []int32, threadLayers []*layers) *gapWalk {
+	w := &gapWalk{Model: m, options: options, index: index, members: gpus, ops: m.OpsOn(gpus[0]), watched: m.Watching(gpus[0]),
+		sweep: m.NewSweep(), shareOf: map[*trace.Label]int{}, places: map[*trace.Label]*Causes{},
+		blamer: blamer{layers: threadLayers, cursors: make([]*threadCursors, len(threadLayers))}}
+	for _, gpu := range gpus[1:] {
+		w.ops, w.watched = slices.Concat(w.ops, m.OpsOn(gpu)), interval.Merge(w.watched, m.Watching(gpu))
+		slices.Sort(w.ops)
+	}
+	return w
+}
+
+// eachGap visits the selected parts of the gaps, with the op before each and the ops from its end on.
+func (w *gapWalk) eachGap(visit func(gap interval.Span, previous int32, following []int32)) {
+	all, previous, cursor := w.Trace.Ops, w.ops[0], 0
+	for k, index := range w.ops {
+		op := &all[index]
+		if gap := (interval.Span{Start: all[previous].End, End: op.Start}); !gap.Empty() {
+			cursor = w.watched.Seek(cursor, gap.Start)
+			for i := cursor; i < len(w.watched) && w.watched[i].Start < gap.End; i++ {
+				visit(gap.Clip(w.watched[i]), previous, w.ops[k:])
+			}
 		}
+		if op.End > all[previous].End {
+			previous = index
+		}
+	}
+}
+
+func (w *gapWalk) countListed() (n int) {
+	w.eachGap(func(gap interval.Span, _ int32, _ []int32) {
+		if gap.Len() >= w.options.MinGap {
+			n++
+		}
+	})
+	return n
+}
+
+// walk explains every gap, and appends the listed ones to gaps, which has room for them.
+func (w *gapWalk) walk(gaps []Gap, lives []interval.Span) {
+	t, gpus, watched := w.Trace, w.members, w.watched
+	extent, life := interval.Nothing, interval.Nothing
+	for _, gpu := range gpus {
 		process := t.GPUs[gpu].Process
 		w.gpu.PIDs = append(w.gpu.PIDs, w.PID(process))
 		extent, life = extent.Hull(w.Busy(gpu).Extent()), life.Hull(lives[process])
 	}
-	if len(gpus) > 1 {
-		slices.Sort(ops)
-	}
-	w.sweep, w.shareOf = w.NewSweep(), map[*trace.Label]int{}
-	previous, cursor := ops[0], 0
-	for k, index := range ops {
-		op := &t.Ops[index]
-		if gap := (interval.Span{Start: t.Ops[previous].End, End: op.Start}); !gap.Empty() {
-			next := w.firstLaunched(ops[k:])
-			cursor = watched.Seek(cursor, gap.Start)
-			for i := cursor; i < len(watched) && watched[i].Start < gap.End; i++ {
-				w.explain(gap.Clip(watched[i]), previous, next)
-			}
-		}
-		if op.End > t.Ops[previous].End {
-			previous = index
-		}
-	}
+	w.gaps = gaps
+	w.eachGap(func(gap interval.Span, previous int32, following []int32) {
+		w.explain(gap, previous, w.firstLaunched(following))
+	})
 	watchedIn := func(start, end int64) interval.Set {
 		return interval.Set{}.Add(interval.Span{Start: start, End: end}).Intersect(watched)
 	}

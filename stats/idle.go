@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/nsysq/nsysq/internal/huge"
 	"github.com/nsysq/nsysq/internal/interval"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/order"
@@ -90,21 +91,22 @@ func Idle(a *nvtx.Attribution, options IdleOptions) *IdleReport {
 	if options.MergeProcesses {
 		report.Warnings = slices.DeleteFunc(report.Warnings, func(w Warning) bool { return w.Code == "shared-gpu" && mergedSurely(m, groups) })
 	}
-	walks := make([]*gapWalk, len(groups))
+	// The walks fill parts of one slice, sized at first: growing a million gaps would take most of the time.
+	walks, room := make([]*gapWalk, len(groups)), make([]int, len(groups)+1)
 	parallel.Do(func() { report.Waits, report.Threads = findWaits(m, options.MinWait, threadLayers) }, func() {
 		parallel.Each(len(groups), func(i int) {
-			walks[i] = &gapWalk{Model: m, options: options, index: i, places: map[*trace.Label]*Causes{},
-				blamer: blamer{layers: threadLayers, cursors: make([]*threadCursors, len(t.Threads))}}
-			walks[i].walk(groups[i], lives)
+			walks[i] = newGapWalk(m, options, i, groups[i], threadLayers)
+			room[i+1] = walks[i].countListed()
 		})
+		for i := range groups {
+			room[i+1] += room[i]
+		}
+		report.Gaps = huge.Make[Gap](room[len(groups)], room[len(groups)])
+		parallel.Each(len(groups), func(i int) { walks[i].walk(report.Gaps[room[i]:room[i]], lives) })
 	})
 	places := map[*trace.Label]*Causes{}
 	for _, w := range walks {
-		if report.GPUs = append(report.GPUs, w.gpu); report.Gaps == nil {
-			report.Gaps = w.gaps
-		} else {
-			report.Gaps = append(report.Gaps, w.gaps...)
-		}
+		report.GPUs = append(report.GPUs, w.gpu)
 		for label, causes := range w.places {
 			if places[label] == nil {
 				places[label] = new(Causes)
@@ -112,7 +114,7 @@ func Idle(a *nvtx.Attribution, options IdleOptions) *IdleReport {
 			places[label].add(causes)
 		}
 	}
-	order.Stable(report.Gaps, func(a, b *Gap) bool { return a.Duration > b.Duration })
+	order.ByKey(report.Gaps, func(g *Gap) int64 { return -g.Duration })
 	for label, causes := range places {
 		report.Ranges = append(report.Ranges, Place{label, *causes})
 	}

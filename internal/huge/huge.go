@@ -4,7 +4,7 @@ package huge
 
 import "unsafe"
 
-// Make is make for a slice of pointer-free items that will be filled.
+// Make is make for a slice that will be filled.
 func Make[T any](length, capacity int) []T {
 	items := make([]T, length, capacity)
 	if size := capacity * int(unsafe.Sizeof(*new(T))); size >= 4<<20 {

@@ -87,13 +87,16 @@ func (w *Meter) drain(u *Usage, gpu int32, pending *unions, horizon int64) {
 // MeasureNames gives the usage of each of Names.
 func (m *Model) MeasureNames() []Usage { return m.usages() }
 
-// Measure gives the usage of each row, where rowOf gives each range's row or None; nil means its name.
+// Measure gives the usage of each row, where rowOf gives each range's row; nil means its name.
 func (m *Model) Measure(rows int, rowOf []int32) []Usage {
 	if rowOf == nil {
 		return m.usages()
 	}
 	return m.measure(rows, rowOf)
 }
+
+// sampledFrom is the mean number of instances per row from which they are not counted exactly.
+const sampledFrom = 100
 
 // measure deals the rows out to the cores, so the work is parallel even for a single thread's ranges.
 func (m *Model) measure(rows int, rowOf []int32) []Usage {
@@ -107,12 +110,14 @@ func (m *Model) measure(rows int, rowOf []int32) []Usage {
 		}
 		return m.NameID(&m.Ranges[i])
 	}
-	counts := make([]int32, rows)
+	// Where rows are few, a sample is enough to balance them, and none needs the path for lone instances.
+	counts, stride := make([]int32, rows), 1
+	if rows < len(m.Ranges)/sampledFrom {
+		counts, stride = filled(rows, int32(2)), 61
+	}
 	parallel.Do(func() { m.NewMeter() }, func() {
-		for i := range m.Ranges {
-			if r := row(i); r != None {
-				counts[r]++
-			}
+		for i := 0; i < len(m.Ranges); i += stride {
+			counts[row(i)]++
 		}
 	})
 	workers := parallel.Workers()
@@ -122,13 +127,21 @@ func (m *Model) measure(rows int, rowOf []int32) []Usage {
 		w, shared := m.NewMeter(), make([]Usage, len(slots[worker]))
 		w.walls, w.launches = newGrid[claim](len(shared), len(t.Threads)), newGrid[claim](len(shared), len(w.lanes.sources))
 		w.reaches, w.unions = newGrid[claim](len(shared), len(t.Processes)), newGrid[unions](len(shared), len(t.GPUs))
-		for i := range m.Ranges {
-			switch r := row(i); {
-			case r == None || int(workerOf[r]) != worker:
-			case slotOf[r] == lone:
-				usages[r] = w.Instance(i).Usage
-			default:
-				w.addShared(slotOf[r], &m.Ranges[i], &shared[slotOf[r]])
+		var batch [1024]int32
+		for first := 0; first < len(m.Ranges); first += len(batch) {
+			n := 0
+			for i := first; i < min(first+len(batch), len(m.Ranges)); i++ {
+				// Whose turn it is cannot be predicted, so this picks without a branch.
+				if batch[n] = int32(i); int(workerOf[row(i)]) == worker {
+					n++
+				}
+			}
+			for _, i := range batch[:n] {
+				if r := row(int(i)); slotOf[r] == lone {
+					usages[r] = w.Instance(int(i)).Usage
+				} else {
+					w.addShared(slotOf[r], &m.Ranges[i], &shared[slotOf[r]])
+				}
 			}
 		}
 		w.unions.each(func(slot, gpu int32, pending *unions) { w.drain(&shared[slot], gpu, pending, interval.Always.End) })

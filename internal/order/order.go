@@ -5,6 +5,8 @@ package order
 import (
 	"sort"
 	"sync"
+
+	"github.com/nsysq/nsysq/internal/huge"
 )
 
 const (
@@ -52,8 +54,10 @@ func merge[T any](items []T, mid int, less func(a, b *T) bool, spare *[]T) {
 	}
 	first := sort.Search(mid, func(i int) bool { return less(&items[mid], &items[i]) })
 	moved := sort.Search(len(items)-mid, func(i int) bool { return !less(&items[mid+i], &items[mid-1]) })
+	if cap(*spare) < moved {
+		*spare = huge.Make[T](0, moved+moved/8)
+	}
 	right := append((*spare)[:0], items[mid:mid+moved]...)
-	*spare = right
 	left, out := mid-1, mid+moved-1
 	for r := moved - 1; r >= 0; out-- {
 		if left >= first && less(&right[r], &items[left]) {
@@ -63,5 +67,26 @@ func merge[T any](items []T, mid int, less func(a, b *T) bool, spare *[]T) {
 			items[out] = right[r]
 			r--
 		}
+	}
+}
+
+// ByKey is Stable for large items, each of which it moves only once.
+func ByKey[T any](items []T, key func(*T) int64) {
+	type place struct {
+		key  int64
+		from int
+	}
+	places := make([]place, len(items))
+	for i := range places {
+		places[i] = place{key(&items[i]), i}
+	}
+	Stable(places, func(a, b *place) bool { return a.key < b.key })
+	for start := range places {
+		first, at := items[start], start
+		for places[at].from != start {
+			from := places[at].from
+			items[at], places[at].from, at = items[from], at, from
+		}
+		items[at], places[at].from = first, at
 	}
 }

@@ -40,25 +40,18 @@ type Column struct {
 	Expect Kind
 }
 
-type slot struct {
-	into       *Value // nil to skip the field
-	unexpected Kind
-}
-
 // Scanner decodes some columns of a table. Each goroutine needs its own.
 type Scanner struct {
 	file    *File
 	columns []Column
-	slots   []slot // for each position up to the last wanted one
+	slots   []int // for each position up to the last wanted one, its index in row or -1
+	layouts [1 << layoutBits]layout
 	rowID   int
 	row     []Value
 	buffer  []byte
 	payload []byte
 	spilled int64
 }
-
-// padding follows every record in memory, so that any integer in it can be read with one load.
-const padding = 8
 
 // NewScanner returns a scanner whose rows hold the given columns, which must differ.
 func (f *File) NewScanner(columns []Column) *Scanner {
@@ -71,10 +64,10 @@ func (f *File) NewScanner(columns []Column) *Scanner {
 			s.rowID = i
 		}
 		for len(s.slots) <= c.Position {
-			s.slots = append(s.slots, slot{})
+			s.slots = append(s.slots, -1)
 		}
 		if c.Position >= 0 {
-			s.slots[c.Position] = slot{&s.row[i], ^c.Expect}
+			s.slots[c.Position] = i
 		}
 	}
 	return s
@@ -155,69 +148,4 @@ func (s *Scanner) gather(number uint32, local []byte, size uint64) ([]byte, erro
 	}
 	s.payload = slices.Grow(s.payload, padding)
 	return s.payload, nil
-}
-
-// serialType says how to read a field without a branch: an integer is (its first 8 bytes >> shift) & mask + constant.
-type serialType struct {
-	kind           Kind
-	width, shift   uint8
-	mask, constant int8
-}
-
-// serialTypes are those of one byte: all but long texts.
-var serialTypes = func() (types [128]serialType) {
-	for serial, width := range []uint8{1: 1, 2, 3, 4, 6, 8, 8} {
-		types[serial] = serialType{kind: Int, width: width, shift: 64 - 8*width, mask: -1}
-	}
-	types[0], types[7].kind = serialType{kind: Null}, Float
-	types[8], types[9] = serialType{kind: Int}, serialType{kind: Int, constant: 1}
-	types[10], types[11] = serialType{kind: invalid}, serialType{kind: invalid}
-	for serial := 12; serial < len(types); serial++ {
-		types[serial] = serialType{kind: Bytes, width: uint8(serial-12) / 2}
-	}
-	return types
-}()
-
-// decode fills s.row from a record. It returns the kinds that were not expected, invalid among them.
-func (s *Scanner) decode(record []byte) (odd Kind) {
-	headerEnd, at := varint(record)
-	if at == 0 || headerEnd > uint64(len(record)) || headerEnd < uint64(at) {
-		return invalid
-	}
-	header, body, padded := record[:headerEnd], int(headerEnd), record[:len(record)+padding]
-	for position, slot := range s.slots {
-		if uint(at) >= uint(len(header)) {
-			return odd | s.fillDefaults(position)
-		}
-		t, start := serialTypes[header[at]&0x7f], body
-		if header[at] < 0x80 {
-			at, body = at+1, body+int(t.width)
-		} else {
-			serial, n := varint(header[at:])
-			if serial < 12 || serial > math.MaxUint32 {
-				return invalid
-			}
-			t, at, body = serialTypes[12], at+n, body+int((serial-12)/2)
-		}
-		if body > len(record) {
-			return invalid
-		}
-		if v := slot.into; v != nil {
-			v.Kind, v.Int = t.kind, int64(binary.BigEndian.Uint64(padded[start:]))>>(t.shift&63)&int64(t.mask)+int64(t.constant)
-			if odd |= t.kind & slot.unexpected; t.kind == Bytes {
-				v.Data = record[start:body]
-			}
-		}
-	}
-	return odd
-}
-
-// fillDefaults completes a row that was written when the table had only that many columns.
-func (s *Scanner) fillDefaults(present int) (odd Kind) {
-	for i, c := range s.columns {
-		if c.Position >= present {
-			s.row[i], odd = c.Default, odd|c.Default.Kind&^c.Expect
-		}
-	}
-	return odd
 }
