@@ -29,7 +29,7 @@ type Work struct {
 	Self, OtherThreads            int64
 	// Autograd is the part of the sums that ScopeAuto took from autograd threads.
 	Autograd int64
-	// Backward is the part of the sums that was linked from backward operators.
+	// Backward is the part of the sums that `nsysq ranges --link-backward` took from backward operators.
 	Backward int64
 	// Busy is the GPU time. Span = Busy + SpanOther + SpanIdle.
 	Busy, Span, SpanOther, SpanIdle int64

@@ -65,7 +65,8 @@ func TestBadInputGetsOneLine(t *testing.T) {
 	demo := readFile(t, folder, "demo.sqlite")
 	for name, content := range map[string]string{"empty": "", "cut": demo[:len(demo)/2], "lfs": "version https://git-lfs.github.com/spec/v1\n", "ncu": "NVR\x00\x01",
 		"torch": `{"traceEvents": []}`, "torch.gz": gzipped(t, `{"traceEvents": []}`), "text": "hello", "cut.gz": gzipped(t, demo)[:2000], "ok.gz": gzipped(t, demo),
-		"holed": demo[:len(demo)-16384] + string(make([]byte, 16384)), "column": demo, "r.nsys-rep": "report", "failing": "#!/bin/sh\necho too new; exit 1"} {
+		"endless.gz": gzipped(t, demo) + strings.Repeat(gzipped(t, string(make([]byte, 1<<20))), 100),
+		"holed":      demo[:len(demo)-16384] + string(make([]byte, 16384)), "column": demo, "r.nsys-rep": "report", "failing": "#!/bin/sh\necho too new; exit 1"} {
 		writeFile(t, content, folder, name)
 	}
 	testkit.Edit(t, filepath.Join(folder, "nvprof"), "CREATE TABLE StringTable (x)")
@@ -74,7 +75,7 @@ func TestBadInputGetsOneLine(t *testing.T) {
 	for args, want := range map[string]string{
 		"missing": "missing: no such file", "empty": "empty: the file is empty", "cut": "cut: the file is truncated", "lfs": "git lfs pull", "ncu": "Nsight Compute",
 		"torch": "PyTorch", "torch.gz": "PyTorch", "text": "not an Nsight Systems", "cut.gz": "truncated", "holed": "damaged", "column": "no column correlationId",
-		"nvprof": "nvprof", "other": "no StringIds", "- < empty": "standard input",
+		"endless.gz": "goes on far past", "nvprof": "nvprof", "other": "no StringIds", "- < empty": "standard input",
 		"r.nsys-rep --nsys ./failing": "too new", "r.nsys-rep --nsys ./absent": "--nsys",
 		"ok.gz --max-size 10kB": "--max-size", "demo.sqlite --max-events 10": "--max-events", "demo.sqlite --max-depth 2": "--max-depth", "demo.sqlite --max-name 3": "--max-name",
 		"demo.sqlite -o no/such.csv": "create its folder", "demo.sqlite --format csv -o ./././demo.sqlite": "is an input", "ok.gz --format csv -o $PWD/ok.gz": "is an input",

@@ -15,17 +15,12 @@ import (
 	"github.com/nsysq/nsysq/internal/testkit"
 )
 
-var update = flag.Bool("update", false, "rewrite the reference page")
+var update = flag.Bool("update", false, "rewrite the reference page and the list of released names")
 
 // TestMain puts this test binary on PATH as nsysq.
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"nsysq": main}) }
 
-func TestScripts(t *testing.T) {
-	testscript.Run(t, testscript.Params{Dir: "testdata/script", Setup: func(env *testscript.Env) error {
-		env.Setenv("ROOT", testkit.Root())
-		return nil
-	}})
-}
+func TestScripts(t *testing.T) { runScripts(t, "testdata/script") }
 
 type outcome struct {
 	stdout, stderr string

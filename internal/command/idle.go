@@ -93,7 +93,7 @@ func idleGPUs(c *Capture, report *stats.IdleReport, isComm []bool) (gpus []idleG
 		gpus = append(gpus, idleGPU{GPU: g, id: idOf(&g), blame: blame{g.Causes, report.Recorded}, exposedComm: comm.Measure(c.Model, isComm, g.Members...).Exposed})
 	}
 	for i := range report.Gaps {
-		if g := &report.Gaps[i]; !report.Recorded[stats.Load] && slowLaunch(c, g) {
+		if g := &report.Gaps[i]; slowLaunch(c, g) {
 			gpus[g.GPU].slowLaunches += g.Causes[stats.Launch]
 		}
 	}
@@ -144,7 +144,7 @@ func idleSentence(g *idleGPU, withPID bool, threshold int64) string {
 		fmt.Fprintf(&b, "%s was idle for %s, %s of the %s from its first op to its last; the main cause is %s (%s).", name, human.Duration(g.Idle),
 			human.Share(g.Idle, total), human.Duration(total), causeInfos[main].phrase, human.Share(g.Causes[main], g.Idle))
 		if main == stats.Launch && g.slowLaunches > g.Causes[main]/2 {
-			fmt.Fprintf(&b, " %s of that is in launches of over 1 ms, which were probably loading GPU code. %s", human.Duration(g.slowLaunches), causeInfos[stats.Load].cure)
+			fmt.Fprintf(&b, " %s of that is in launches of over 1 ms, which were probably loading GPU code on first use. %s", human.Duration(g.slowLaunches), causeInfos[stats.Load].cure)
 		} else if float64(g.Idle) >= negligible*float64(total) {
 			b.WriteString(" " + causeInfos[main].cure)
 		}
@@ -156,8 +156,15 @@ func idleSentence(g *idleGPU, withPID bool, threshold int64) string {
 	if g.exposedComm > 0 {
 		fmt.Fprintf(&b, " Another %s was communication with no compute beside it, which counts as busy.", human.Duration(g.exposedComm))
 	}
-	if g.Before+g.After > 0 {
-		fmt.Fprintf(&b, " Not counted: %s before the first op and %s after the last.", human.Duration(g.Before), human.Duration(g.After))
+	var outside []string
+	if g.Before > 0 {
+		outside = append(outside, human.Duration(g.Before)+" before the first op")
+	}
+	if g.After > 0 {
+		outside = append(outside, human.Duration(g.After)+" after the last op")
+	}
+	if len(outside) > 0 {
+		fmt.Fprintf(&b, " Not counted: %s.", human.List(outside, 2))
 	}
 	return b.String()
 }

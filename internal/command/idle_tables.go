@@ -29,11 +29,11 @@ var causeInfos = [len(stats.Causes{})]causeInfo{
 	stats.API: {"Other CUDA", "the launching thread was in any other CUDA call", "",
 		"other CUDA calls", "`nsysq calls` shows which."},
 	stats.OS: {"OS call", "the launching thread was in an OS call: I/O, a lock, a sleep", "OS calls were not traced; capture with --trace=osrt",
-		"OS calls (I/O, locks, sleep)", "Load data ahead of time, in other threads or processes."},
+		"OS calls such as I/O, locks or sleep", "Load data ahead of time, in other threads or processes."},
 	stats.OffCPU: {"Off CPU", "the launching thread was scheduled out", "scheduling was not traced; capture with --cpuctxsw=process-tree",
 		"the launching thread being scheduled out", "It was blocked or had no free core; --trace=osrt shows on what."},
 	stats.Host: {"Host code", "the launching thread ran the program's own code, or something that was not traced", "",
-		"the program's own CPU code", "Do less on the CPU between launches, or launch more work at a time."},
+		"the program's own code, or untraced calls", "Do less on the CPU between launches, or launch more work at a time."},
 }
 
 // blame is idle time by cause, and which causes the capture could show.

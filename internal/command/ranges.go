@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"slices"
@@ -88,13 +89,14 @@ func (v rangesView) answer(c *Capture) *table.Result {
 	if t := report.Totals; t != nil {
 		facts := []string{human.Plural(len(c.GPUs()), "GPU"), human.Plural(t.Ops, "op")}
 		if t.Ops > 0 {
-			facts = append(facts, human.Share(t.Attributed, t.OpTime)+" of their time inside ranges")
+			facts = append(facts, human.Share(t.Attributed, t.OpTime)+" of GPU work inside ranges")
 		}
 		result.Headline, totals.Quiet = c.headline(facts...), t.Attributed == t.OpTime
 	}
 	switch {
 	case ranges.Len > 0 && c.HasOps():
 		result.Hints = []string{"Wall and GPU time overlap, and a range includes those inside it: add neither columns nor rows.",
+			"GPU idle is only that between a range's own ops; `nsysq idle --by range` places all of it.",
 			"`nsysq explain busy` defines a column; --columns all shows more."}
 	case ranges.Len == 0 && len(c.Ranges) > 0:
 		result.Notes = append(result.Notes, "No range matches --name and --domain; without them, all are listed.")
@@ -168,7 +170,7 @@ func rangeFootnotes(c *Capture) func(table.Row) []string {
 			notes = append(notes, "Includes an instance that never closed, counted to the end of the capture.")
 		}
 		if r.Get("autograd_ns").Int > 0 {
-			notes = append(notes, "Includes work launched by "+autograd+"; --scope thread shows what Nsight Systems does.")
+			notes = append(notes, "Includes work launched by "+cmp.Or(autograd, "autograd threads")+"; --scope thread shows what Nsight Systems does.")
 		}
 		// Other threads nearly always launch something meanwhile; it is worth a note once it is a tenth of the row.
 		if other := r.Get("other_threads_ns").Int; other > r.Get("busy_ns").Int/10 {

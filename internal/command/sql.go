@@ -21,7 +21,7 @@ var queriesTable = table.Define(table.Schema{Name: "queries", Doc: "With --list:
 	table.TextCol("summary", "Summary", "What the query answers.", func(q *queries.Query) string { return q.Summary })))
 
 var sqlCommand = &Command{
-	Name: "sql", Args: "[FILE] QUERY", Short: "Read-only SQL on the export, and on ops, calls, ranges and gaps with ownership worked out",
+	Name: "sql", Args: "[FILE] QUERY", Short: "Read-only SQL on the export, and on its ops, calls, ranges and gaps",
 	Long: "QUERY is SQL, or the name of a query in --list. It can read the export's own tables, and the derived ones below, " +
 		"to which the selection flags apply. Unlike every other command, it shows the environment stored in an export if a query asks for it.",
 	Example: "nsysq sql report.sqlite 'SELECT \"range\", sum(duration_ns) FROM ops GROUP BY 1'\nnsysq sql report.sqlite gap-sizes\nnsysq sql report.sqlite -f mine.sql",

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/nsysq/nsysq/internal/human"
+	"github.com/nsysq/nsysq/internal/sqlite"
 	"github.com/nsysq/nsysq/trace"
 )
 
@@ -55,7 +56,7 @@ func mayBeExport(path string) bool {
 	if err == nil {
 		head, _ = content.Peek(64)
 	}
-	if !bytes.HasPrefix(head, []byte(sqliteMagic)) {
+	if !bytes.HasPrefix(head, []byte(sqlite.Magic)) {
 		return isReport(path, head) || exportExtension.MatchString(path)
 	}
 	start := make([]byte, 4)

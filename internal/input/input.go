@@ -18,6 +18,7 @@ import (
 
 	"github.com/nsysq/nsysq/internal/human"
 	"github.com/nsysq/nsysq/internal/scratch"
+	"github.com/nsysq/nsysq/internal/sqlite"
 	"github.com/nsysq/nsysq/trace"
 )
 
@@ -51,8 +52,6 @@ func (e *Export) Close() (err error) {
 	scratch.Remove(e.private)
 	return err
 }
-
-const sqliteMagic = "SQLite format 3\x00"
 
 var (
 	gzipMagic = []byte{0x1f, 0x8b}
@@ -140,11 +139,14 @@ func (e *Export) unpack(stream io.Reader, limit int64) (string, error) {
 	if err != nil && !errors.Is(err, io.EOF) {
 		return "", damaged(err)
 	}
-	wanted := limit + 1
-	if !bytes.HasPrefix(head, []byte(sqliteMagic)) {
+	stated, wanted := statedSize(head), limit+1
+	switch {
+	case stated < 0:
 		wanted = min(limit, int64(len(head))) // enough to say what it is
-	} else if len(head) == 100 && int64(binary.BigEndian.Uint16(head[16:]))*int64(binary.BigEndian.Uint32(head[28:])) > limit {
+	case stated > limit:
 		return "", tooLarge
+	case stated > 0:
+		wanted = min(wanted, stated+slack+1)
 	}
 	var file *os.File
 	if e.private, err = scratch.Dir(); err == nil {
@@ -163,6 +165,26 @@ func (e *Export) unpack(stream io.Reader, limit int64) (string, error) {
 		return "", damaged(err)
 	case size > limit:
 		return "", tooLarge
+	case stated > 0 && size > stated+slack:
+		return "", errors.New("unpacked, it goes on far past the size that its header gives; export and compress it again")
 	}
 	return file.Name(), nil
+}
+
+// slack is how much may follow a database's last page before a stream is taken for damaged.
+const slack = 64 << 20
+
+// statedSize is a database's size by its header: 0 if it does not say, and -1 if there is no sound header.
+func statedSize(head []byte) int64 {
+	if len(head) < 100 || !bytes.HasPrefix(head, []byte(sqlite.Magic)) {
+		return -1
+	}
+	pageSize := int64(head[16])<<8 | int64(head[17])<<16 // a 1 stands for 65536
+	switch {
+	case pageSize < 512 || pageSize&(pageSize-1) != 0:
+		return -1
+	case !bytes.Equal(head[24:28], head[92:96]):
+		return 0
+	}
+	return pageSize * int64(binary.BigEndian.Uint32(head[28:]))
 }

@@ -12,11 +12,12 @@ import (
 	"strings"
 
 	"github.com/nsysq/nsysq/internal/scratch"
+	"github.com/nsysq/nsysq/internal/sqlite"
 )
 
 // isReport recognises Nsight Systems' own format. Its content is undocumented, so the extension counts too.
 func isReport(name string, head []byte) bool {
-	known := len(head) == 0 || bytes.HasPrefix(head, []byte(sqliteMagic)) || bytes.HasPrefix(head, []byte("version https://git-lfs"))
+	known := len(head) == 0 || bytes.HasPrefix(head, []byte(sqlite.Magic)) || bytes.HasPrefix(head, []byte("version https://git-lfs"))
 	return !known && (hasReportExtension(name) || bytes.HasPrefix(head, []byte("NVIDIA Tegra Profiler Report")))
 }
 

@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/nsysq/nsysq/internal/scratch"
+	"github.com/nsysq/nsysq/internal/sqlite"
 )
 
 // pending is a finished temporary file.
@@ -109,10 +110,9 @@ func isDatabase(path string) bool {
 		return false
 	}
 	defer file.Close()
-	const magic = "SQLite format 3\x00"
-	head := make([]byte, len(magic))
+	head := make([]byte, len(sqlite.Magic))
 	_, err = io.ReadFull(file, head)
-	return err == nil && string(head) == magic
+	return err == nil && string(head) == sqlite.Magic
 }
 
 // Explain adds the cure to an error of writing. Other errors pass as they are.

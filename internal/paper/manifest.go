@@ -123,7 +123,9 @@ func (m *Manifest) decodeError(err error) error {
 	case errors.As(err, &syntax):
 		line, _ := syntax.Position()
 		message, cure := strings.TrimPrefix(syntax.Error(), "toml: "), "put text in plain double quotes, and paths or patterns with backslashes in single ones"
-		if match := wrongType.FindStringSubmatch(message); match != nil {
+		if odd := lookAlike.FindString(strings.Split(m.text, "\n")[max(line-1, 0)]); odd != "" {
+			message, cure = fmt.Sprintf("this line has %+q, which only looks like a space or a quote", odd), "retype it"
+		} else if match := wrongType.FindStringSubmatch(message); match != nil {
 			message = "this value has the wrong type"
 			cure = cmp.Or(map[string]string{"[]string": `write a list, such as ["a", "b"]`, "string": "write text in quotes", "int": "write a whole number"}[match[1]],
 				"tables, figures and numbers begin with [[double brackets]], and the rest with single ones")
@@ -132,6 +134,8 @@ func (m *Manifest) decodeError(err error) error {
 	}
 	return fmt.Errorf("%s: %s; `nsysq paper --init` writes an example", m.path, strings.TrimPrefix(err.Error(), "toml: "))
 }
+
+var lookAlike = regexp.MustCompile(`[\x{a0}\x{2000}-\x{200b}\x{202f}\x{3000}“”„‘’]`)
 
 var wrongType = regexp.MustCompile(`^cannot (?:decode|store) .*?(\S+)$`)
 

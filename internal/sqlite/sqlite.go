@@ -12,6 +12,9 @@ import (
 	codes "modernc.org/sqlite/lib"
 )
 
+// Magic begins every database.
+const Magic = "SQLite format 3\x00"
+
 func open(path, query string) (*sql.DB, error) {
 	absolute, err := filepath.Abs(path)
 	if err != nil {

@@ -211,7 +211,7 @@ class Timeline {
   }
 
   drawLane(pen, theme, layer, lane, track) {
-    const top = lane.top + 1, height = LANE - 2, dim = 0.16;
+    const top = lane.top + 1, height = LANE - 2, dim = 0.2;
     // What is narrower than a pixel is summed per pixel, so that many short things do not look like one long one.
     const pixels = [];
     const dust = (left, right, share, colour, lit) => {
@@ -237,7 +237,7 @@ class Timeline {
         dust(left, Math.max(right, left + 1e-6), 1, this.colour(lane, { id: item.id }, theme.dark), lit);
         continue;
       }
-      pen.globalAlpha = lit ? 1 : lane.class in OP_COLOURS ? dim : 2 * dim;
+      pen.globalAlpha = lit ? 1 : lane.class in OP_COLOURS ? dim : 0.55;
       pen.fillStyle = this.colour(lane, item, theme.dark);
       pen.fillRect(left, top, right - left - (right - left > 4 ? 0.6 : 0), height);
       if (right - left > 26) {
