@@ -54,7 +54,7 @@ func runCase(t *testing.T, path string, checks []string) {
 	for i, line := range checks {
 		words := append(wordsOf(line), "")
 		warned := slices.ContainsFunc(got.Warnings, func(w struct{ Code string }) bool { return len(words) > 1 && w.Code == words[1] })
-		ok := true
+		var ok bool
 		switch words = words[:max(len(words)-1, 1)]; words[0] {
 		case "run":
 			last, got = execute(t, in(filepath.Dir(path), "nsysq", slices.Concat(words[1:2], []string{path, "--format=json"}, words[2:])...)), answer{}

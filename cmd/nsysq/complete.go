@@ -61,7 +61,8 @@ func addCompletions(cmd *cobra.Command) {
 // rangeNames reads only a plain export: pressing Tab must not unpack a file or run nsys.
 func rangeNames(cmd *cobra.Command, args []string) (names []string) {
 	i := slices.IndexFunc(args, func(arg string) bool { stat, err := os.Stat(arg); return err == nil && stat.Mode().IsRegular() })
-	path, err := "", error(nil)
+	var path string
+	var err error
 	if i >= 0 {
 		path = args[i]
 	} else if path, err = input.Only(); err != nil {

@@ -27,7 +27,7 @@ import (
 // export by itself, and fails the tests until it either works so or has its arguments here.
 func invocations(export string, formats ...string) (lines [][]string) {
 	special := map[string][]string{
-		"ranges": {"", "--each", "--tree", "--link-backward"}, "idle": {"--by range --min 0"}, "kernels": {"", "--each"}, "calls": {"", "--os"},
+		"ranges": {"", "--each", "--tree", "--link-backward", "--columns all"}, "idle": {"--by range --min 0"}, "kernels": {"", "--each"}, "calls": {"", "--os"},
 		"compare": {export}, "sweep": {`--param n=(\d+)`}, "summary": {"", "--table capture"},
 		"report": {"-o out/r.html"}, "export": {"-o out/t.json", "-o out/p.pb.gz", "-o out --format parquet --source-name s"},
 	}
@@ -157,7 +157,7 @@ func TestHostileNamesStayText(t *testing.T) {
 			if slices.ContainsFunc(faults, func(fault string) bool { return strings.Contains("\n"+text, fault) }) {
 				t.Errorf("%s: %q", line, text)
 			}
-			if format == "table" && !strings.HasPrefix(line, "stats") && ansi.StringWidth(text) > render.DefaultWidth {
+			if format == "table" && ansi.StringWidth(text) > render.DefaultWidth {
 				t.Errorf("%s is too wide: %q", line, text)
 			}
 		}

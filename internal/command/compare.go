@@ -281,7 +281,7 @@ func (c *comparison) gate(result *table.Result, rows []compare.Row) {
 	var slower []string
 	for i := range rows {
 		if r := &rows[i]; r.SlowerBy(c.failAbove.Is) {
-			slower = append(slower, fmt.Sprintf("%q (%.2f×)", human.Clip(r.Label.String()), r.Ratio))
+			slower = append(slower, fmt.Sprintf("%q (%.2f×)", human.Clip(r.String()), r.Ratio))
 		}
 	}
 	if len(slower) > 0 {

@@ -143,7 +143,7 @@ func (v rangesView) treeRows(nodes []stats.Node) (rows []treeRow) {
 		if !kept[i] {
 			continue
 		}
-		names, keys = append(names[:node.Depth], node.Label.String()), append(keys[:node.Depth], labelKey(&node.Label))
+		names, keys = append(names[:node.Depth], node.String()), append(keys[:node.Depth], labelKey(&node.Label))
 		if node.Depth > 0 {
 			keys[node.Depth] = keys[node.Depth-1] + "\x00" + keys[node.Depth]
 		}

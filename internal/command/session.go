@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -157,6 +158,10 @@ func (s *Session) LoadFrom(export *input.Export, name string, needs Needs) (*Cap
 	r := s.Reading
 	// The runtime reserves address space in 64 MB steps, and for each thread's stack.
 	fitting := max((input.MemoryLeft()-192<<20)/bytesPerEvent, 100_000)
+	// Even counting the events takes memory, in proportion to the file.
+	if stat, err := os.Stat(export.Path()); err == nil && fitting < stat.Size()/(50*bytesPerEvent) {
+		return nil, named(name, errors.New("it is too large for the memory that ulimit -v allows; raise that limit"))
+	}
 	options := trace.Options{Parts: needs.Parts, Fold: r.folder(), MaxEvents: min(int64(r.maxEvents.Is), fitting), MaxNameBytes: r.maxName.Is}
 	choices := r.modelOptions()
 	if needs.AsNsys && !r.fold.Given {

@@ -93,7 +93,7 @@ func captureFacts(c *Capture) []fact {
 
 // factLines puts the facts into the few lines that a summary has room for.
 func factLines(facts []fact) (lines []string) {
-	for _, keys := range [][]string{{"gpu", "GPU %s", "driver", "driver %s", "cuda", "CUDA %s", "nsys", "nsys %s"}, {"cpu", "CPU %s", "os", "%s"},
+	for _, keys := range [][]string{{"gpu", "GPU: %s", "driver", "driver %s", "cuda", "CUDA %s", "nsys", "nsys %s"}, {"cpu", "CPU: %s", "os", "OS: %s"},
 		{"length", "%s captured", "traced", "traced %s"}} {
 		var parts []string
 		for i := 0; i < len(keys); i += 2 {

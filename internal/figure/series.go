@@ -177,11 +177,11 @@ func Sweep(r *table.Result, o Options) (*Figure, error) {
 			continue
 		}
 		label, size := name+" per second", 1.0
-		switch {
-		case measure == "median_ns":
+		switch measure {
+		case "median_ns":
 			label, size = timeScale(o, most)
 			label = "Time per step (" + label + ")"
-		case measure == "busy_pct":
+		case "busy_pct":
 			label, most = "GPU busy (%)", 100
 		}
 		ch := newChart(o, xLabel, label)

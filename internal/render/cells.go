@@ -149,6 +149,9 @@ type view struct {
 func newView(t *table.Table, limit int, notes *[]string) *view {
 	v := &view{Table: t, columns: t.Written()}
 	for i := range min(limit, t.Len) {
+		if limit == len(t.Preview) && limit < t.Len {
+			i = t.Preview[i]
+		}
 		row := t.Row(i)
 		var marks []int
 		if t.Footnotes != nil {

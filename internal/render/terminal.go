@@ -150,7 +150,7 @@ func (s *screen) table(t *table.Table, titled bool) {
 	}
 	limit := t.Len
 	if t.Limit > 0 && !t.Topped && t.Len > t.Limit+2 {
-		limit = t.Limit
+		limit = cmp.Or(len(t.Preview), t.Limit)
 	}
 	v := newView(t, limit, &s.footnotes)
 	if s.gap(); titled && t.Title != "" {
@@ -188,17 +188,49 @@ func (s *screen) grid(v *view) {
 	for i, k := range v.columns {
 		strips[i] = s.strip(v, k, i == v.nameColumn())
 	}
-	// Columns that the user asked for are never dropped.
-	kept := fit(strips, s.Width, v.Chosen == nil && v.Brief != "")
-	for line := range len(v.rows) + 1 {
+	if v.Chosen == nil && v.Brief != "" {
+		kept := strips
+		for len(kept) > 2 && widthOf(kept, leastText) > s.Width {
+			kept = kept[:len(kept)-1]
+		}
+		if s.block(kept); len(kept) < len(strips) {
+			s.wrapped(s.faint, fmt.Sprintf("… %s did not fit; --columns chooses.", human.Plural(len(strips)-len(kept), "more column")))
+		}
+		return
+	}
+	// Columns that were asked for are never dropped: they go on in further blocks, each with the names again.
+	var block []*strip
+	name := strips[v.nameColumn()]
+	for _, c := range strips {
+		if len(block) > 1 && widthOf(strips, leastText) > s.Width && widthOf(append(block, c), 2*leastText) > s.Width {
+			s.block(block)
+			if s.gap(); name.text && c != name && slices.Index(strips, name) < slices.Index(strips, c) {
+				block = []*strip{name}
+			} else {
+				block = nil
+			}
+		}
+		block = append(block, c)
+	}
+	s.block(block)
+}
+
+// block writes strips side by side, narrowing the widest text columns until they fit.
+func (s *screen) block(strips []*strip) {
+	most := s.Width
+	for most > leastText && widthOf(strips, most) > s.Width {
+		most--
+	}
+	for line := range strips[0].cells {
 		var b strings.Builder
-		for _, c := range kept {
-			text := c.cells[line]
+		for _, c := range strips {
+			text, width := c.cells[line], c.width
 			if c.text {
-				text = Shorten(text, c.width-ansi.StringWidth(c.suffixes[line]))
+				width = min(width, most)
+				text = Shorten(text, width-ansi.StringWidth(c.suffixes[line]))
 			}
 			text += c.suffixes[line]
-			if padding := strings.Repeat(" ", max(c.width-ansi.StringWidth(text), 0)); c.text {
+			if padding := strings.Repeat(" ", max(width-ansi.StringWidth(text), 0)); c.text {
 				b.WriteString(text + padding)
 			} else {
 				b.WriteString(padding + text)
@@ -210,9 +242,6 @@ func (s *screen) grid(v *view) {
 			text = s.faint.Render(text)
 		}
 		put(s.Writer, text, "\n")
-	}
-	if dropped := len(strips) - len(kept); dropped > 0 {
-		s.wrapped(s.faint, fmt.Sprintf("… %s did not fit; --columns chooses.", human.Plural(dropped, "more column")))
 	}
 }
 
@@ -239,28 +268,13 @@ func (s *screen) strip(v *view, column int, isName bool) *strip {
 	return out
 }
 
-// fit narrows the widest text columns, and then drops columns from the right.
-func fit(strips []*strip, width int, mayDrop bool) []*strip {
-	needed := func(most int) int {
-		total := -gutter
-		for _, c := range strips {
-			if total += gutter + c.width; c.text {
-				total -= max(c.width-most, 0)
-			}
-		}
-		return total
-	}
-	for mayDrop && len(strips) > 2 && needed(leastText) > width {
-		strips = strips[:len(strips)-1]
-	}
-	most := width
-	for most > leastText && needed(most) > width {
-		most--
-	}
+// widthOf is the width of strips side by side, with no text column wider than most.
+func widthOf(strips []*strip, most int) int {
+	total := -gutter
 	for _, c := range strips {
-		if c.text {
-			c.width = min(c.width, most)
+		if total += gutter + c.width; c.text {
+			total -= max(c.width-most, 0)
 		}
 	}
-	return strips
+	return total
 }

@@ -10,7 +10,7 @@ import (
 func (t *Table) pick(rows []int32) {
 	fill := t.Fill
 	t.Len, t.Fill = len(rows), func(i int, cells []Value) { fill(int(rows[i]), cells) }
-	t.typed, t.combine = nil, nil
+	t.Preview, t.typed, t.combine = nil, nil, nil
 }
 
 // Ascends reports whether a column sorts upwards by default: names and times do, and quantities do not.
@@ -87,6 +87,10 @@ func Stack(sources []string, tables []*Table) *Table {
 	all.Len, all.typed, all.combine = 0, nil, nil
 	var ends []int
 	for _, t := range tables {
+		// Each export gets its share of a terminal's rows.
+		for i := 0; i < min(t.Len, max(t.Limit/len(tables), 1)) && len(all.Preview) < t.Limit; i++ {
+			all.Preview = append(all.Preview, all.Len+i)
+		}
 		all.Len += t.Len
 		all.Origin, ends = min(all.Origin, t.Origin), append(ends, all.Len)
 	}

@@ -156,6 +156,8 @@ type Table struct {
 	// Omitted counts rows that --top cut, and Topped is set if it was given.
 	Omitted int
 	Topped  bool
+	// Preview, if not nil, lists the rows that a terminal shows in place of the first.
+	Preview []int
 	// Origin is subtracted from times for human readers.
 	Origin int64
 	// Quiet keeps the table out of views for human readers, unless it is asked for.
