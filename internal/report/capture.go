@@ -66,11 +66,14 @@ func describe(s *command.Session, c *command.Capture, o Options, shares int, wit
 		newSection("idle", "Idle", answer("idle"), "causes", "gpu_gaps", "idle_ranges", "gpus", "cpu_waits", "threads"),
 		newSection("kernels", "Kernels", answer("kernels")), newSection("transfers", "Transfers", answer("transfers")),
 		newSection("calls", "CUDA calls", answer("calls")), newSection("memory", "Memory", answer("memory")), stepSection}
-	if withRanks && len(c.Trace.GPUs) > 1 {
-		if r := command.RanksOf(c, o.stepFlags()); r != nil {
-			sections = append(sections, ranksSection(r))
+	var drawn *picture
+	parallel.Do(func() { drawn = drawTimeline(c, answer("steps"), shares) }, func() {
+		if withRanks && len(c.Trace.GPUs) > 1 {
+			if r := command.RanksOf(c, o.stepFlags()); r != nil {
+				sections = append(sections, ranksSection(r))
+			}
 		}
-	}
+	})
 	lineSection, err := sourceSection(s, answer("lines"), o.Source)
 	if err != nil {
 		return nil, err
@@ -81,7 +84,7 @@ func describe(s *command.Session, c *command.Capture, o Options, shares int, wit
 		method.Metrics = append(method.Metrics, metric)
 	}
 	sections = append(sections, lineSection, newSection("methods", "Methods", command.MethodsOf(s, c, method)))
-	return &capture{filepath.Base(c.Name), sections, drawTimeline(c, answer("steps"), shares)}, nil
+	return &capture{filepath.Base(c.Name), sections, drawn}, nil
 }
 
 // missingData are the warnings that say why a whole section is empty.
