@@ -114,7 +114,7 @@ func Idle(a *nvtx.Attribution, options IdleOptions) *IdleReport {
 			places[label].add(causes)
 		}
 	}
-	order.ByKey(report.Gaps, func(g *Gap) int64 { return -g.Duration })
+	order.ByKey(report.Gaps, func(g *Gap) int64 { return g.Duration }, func(a, b *int64) bool { return *a > *b })
 	for label, causes := range places {
 		report.Ranges = append(report.Ranges, Place{label, *causes})
 	}

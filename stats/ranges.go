@@ -3,6 +3,7 @@ package stats
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/order"
@@ -55,18 +56,28 @@ func Ranges(a *nvtx.Attribution) ([]Range, Report) {
 	m := modelOf(a)
 	rows, report := measure(m, len(m.Names), nil, func(row int) trace.Label { return m.Names[row] })
 	rows = slices.DeleteFunc(rows, func(r Range) bool { return r.Count == 0 })
-	order.Stable(rows, func(a, b *Range) bool { return compareCost(a, b) < 0 })
+	order.ByKey(rows, costOf, func(a, b *cost) bool { return compareCost(*a, *b) < 0 })
 	return rows, report
 }
 
-func compareCost(a, b *Range) int {
-	if a.Work != nil && a.Work.Busy != b.Work.Busy {
-		return cmp.Compare(b.Work.Busy, a.Work.Busy)
+// cost is what rows are ordered by.
+type cost struct {
+	busy, wall int64
+	label      *trace.Label
+}
+
+func costOf(r *Range) cost {
+	if r.Work == nil {
+		return cost{0, r.Wall, &r.Label}
 	}
-	if a.Wall != b.Wall {
-		return cmp.Compare(b.Wall, a.Wall)
+	return cost{r.Work.Busy, r.Wall, &r.Label}
+}
+
+func compareCost(a, b cost) int {
+	if byTime := cmp.Or(cmp.Compare(b.busy, a.busy), cmp.Compare(b.wall, a.wall)); byTime != 0 {
+		return byTime
 	}
-	return cmp.Or(cmp.Compare(a.Domain, b.Domain), cmp.Compare(a.Name, b.Name))
+	return cmp.Or(strings.Compare(a.label.Domain, b.label.Domain), strings.Compare(a.label.Name, b.label.Name))
 }
 
 func measure(m *model.Model, count int, rowOf []int32, label func(row int) trace.Label) ([]Range, Report) {
@@ -153,7 +164,7 @@ func Tree(a *nvtx.Attribution) ([]Node, Report) {
 	var stack []pending
 	descend := func(path int32, node int) {
 		below := children[path+1]
-		slices.SortFunc(below, func(a, b int32) int { return compareCost(&rows[b], &rows[a]) })
+		slices.SortFunc(below, func(a, b int32) int { return compareCost(costOf(&rows[b]), costOf(&rows[a])) })
 		for _, child := range below {
 			stack = append(stack, pending{child, node})
 		}

@@ -23,7 +23,9 @@ func (p *pool[K]) id(key K) int32 {
 		if p.ids == nil {
 			p.ids = map[K]int32{}
 		}
-		id = int32(len(p.keys))
+		if id = int32(len(p.keys)); len(p.keys) == cap(p.keys) {
+			p.keys = slices.Grow(p.keys, len(p.keys)) // append's small steps would copy millions of names many times
+		}
 		p.ids[key], p.keys = id, append(p.keys, key)
 	}
 	return id

@@ -144,6 +144,7 @@ func (l *loader) resolveLabel(raw rawLabel) Label {
 func (l *loader) finishRanges(threadOf []int32, captureEnds []int64) (open []int, latest int64) {
 	t := l.trace
 	labelOf := make([]int32, len(l.labels.keys)) // 1 more than the final index
+	t.Labels = make([]Label, 0, len(labelOf))
 	qualified := map[Label]int32{}
 	// Several raw labels can resolve to one. Plain texts differ already, which spares a map of millions.
 	final := func(raw int32) int32 {

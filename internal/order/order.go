@@ -71,16 +71,16 @@ func merge[T any](items []T, mid int, less func(a, b *T) bool, spare *[]T) {
 }
 
 // ByKey is Stable for large items, each of which it moves only once.
-func ByKey[T any](items []T, key func(*T) int64) {
+func ByKey[T, K any](items []T, key func(*T) K, less func(a, b *K) bool) {
 	type place struct {
-		key  int64
+		key  K
 		from int
 	}
 	places := make([]place, len(items))
 	for i := range places {
 		places[i] = place{key(&items[i]), i}
 	}
-	Stable(places, func(a, b *place) bool { return a.key < b.key })
+	Stable(places, func(a, b *place) bool { return less(&a.key, &b.key) })
 	for start := range places {
 		first, at := items[start], start
 		for places[at].from != start {
