@@ -7,23 +7,53 @@ type rawAllocation struct {
 	process int64
 }
 
+const allocationFields = "start globalPid deviceId address bytes memKind memoryOperationType" +
+	" correlationId? localMemoryPoolSize?"
+
+// The positions of allocationFields.
+const (
+	allocationTime = iota
+	allocationProcess
+	allocationDevice
+	allocationAddress
+	allocationBytes
+	allocationMemory
+	allocationOperation
+	allocationCorrelation
+	allocationPool
+)
+
+// freeOperation is the memoryOperationType of a release.
+const freeOperation = 1
+
 func (l *loader) planAllocations() func() error {
 	if l.Parts&Allocations == 0 {
 		return skip
 	}
-	s := l.plan("CUDA_GPU_MEMORY_USAGE_EVENTS", "start globalPid deviceId address bytes memKind memoryOperationType correlationId?")
+	s := l.plan("CUDA_GPU_MEMORY_USAGE_EVENTS", allocationFields)
 	return func() (err error) {
-		l.allocated, err = collect(l, s, stateless(func(r row, a *rawAllocation) bool {
-			*a = rawAllocation{Allocation{Time: r[0].Int, Device: r[2].Int, Address: r[3].Int, Bytes: r[4].Int,
-				Kind: memoryKind(intOr(&r[5], -1)), Free: r[6].Int == 1, Correlation: r[7].Int}, r[1].Int >> idBits}
-			if !sane(a.Time) || a.Bytes < 0 {
-				l.dropped.Add(1)
-				return false
-			}
-			return true
-		}))
+		l.allocated, err = collect(l, s, stateless(l.decodeAllocation))
 		return err
 	}
+}
+
+func (l *loader) decodeAllocation(r row, a *rawAllocation) bool {
+	a.process = r[allocationProcess].Int >> idBits
+	a.Allocation = Allocation{
+		Time:        r[allocationTime].Int,
+		Device:      r[allocationDevice].Int,
+		Address:     r[allocationAddress].Int,
+		Bytes:       l.size(&r[allocationBytes]),
+		Kind:        memoryKind(intOr(&r[allocationMemory], -1)),
+		Free:        r[allocationOperation].Int == freeOperation,
+		Correlation: r[allocationCorrelation].Int,
+		PoolBytes:   max(l.size(&r[allocationPool]), 0),
+	}
+	if !sane(a.Time) {
+		l.dropped.Add(1)
+		return false
+	}
+	return a.Bytes >= 0
 }
 
 func (l *loader) finishAllocations(processOf map[int64]int32) {

@@ -69,6 +69,10 @@ func finishCalls(calls []Call, threadOf, nameOf []int32) {
 		c := &calls[i]
 		c.Thread, c.Name = threadOf[c.Thread], uint16(nameOf[c.Name])
 	}
+	sortCalls(calls)
+}
+
+func sortCalls(calls []Call) {
 	order.Stable(calls, func(a, b *Call) bool {
 		switch {
 		case a.Start != b.Start:

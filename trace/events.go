@@ -4,6 +4,8 @@ package trace
 // intervals are half-open. Events refer to each other and to names by index.
 type Trace struct {
 	Info Info
+	// Parts are the optional parts that were loaded.
+	Parts Parts
 
 	Ops    []Op    // by start
 	Calls  []Call  // by start, then end, then thread
@@ -16,10 +18,11 @@ type Trace struct {
 	// Suffixed reports, for each label, whether Options.Fold cut from some instance as much as a counter of PyTorch's.
 	Suffixed  []bool
 	Shapes    []Shape
-	CallNames []string // of Calls and OSCalls, with their version suffixes
+	CallNames []string // of Calls, OSCalls and MPICalls, with their version suffixes
 
 	// These are filled only when [Options.Parts] asks for them. All are in order of start.
 	OSCalls     []Call
+	MPICalls    []Call // with the ranges of the NVTX domain "MPI"
 	Stalls      []Stall
 	Allocations []Allocation
 	Backtraces  []Backtrace
@@ -28,6 +31,10 @@ type Trace struct {
 	HasScheduling, HasModuleLoads bool
 	// Dropped counts the rows left out because they have no time or end before they start.
 	Dropped int
+	// BadSizes counts the sizes that cannot be true. Such an op's Bytes is -1, and such an allocation is left out.
+	BadSizes int
+	// HasJIT and HasHostCallbacks report whether the export has rows of those kinds, which are not read.
+	HasJIT, HasHostCallbacks bool
 	// Unread names the tables that extend the name of an absent one, such as NVTX_EVENTS_V2.
 	Unread []string
 }
@@ -113,8 +120,17 @@ func (d Direction) String() string {
 	return names[d]
 }
 
-// BetweenDevices reports whether an explicit copy goes from device memory to device memory.
-func (d Direction) BetweenDevices() bool { return d == 8 || d == 10 }
+// The directions that stay on devices.
+const (
+	arrayToArray   Direction = 5
+	deviceToDevice Direction = 8
+	peerToPeer     Direction = 10
+)
+
+// BetweenDevices reports whether an explicit copy goes from device memory to device memory. Arrays are device memory.
+func (d Direction) BetweenDevices() bool {
+	return arrayToArray <= d && d <= deviceToDevice || d == peerToPeer
+}
 
 // Shape is what ops that differ only in time and GPU have in common.
 // A number that the export lacks, or that was not loaded, is -1.
@@ -125,16 +141,21 @@ type Shape struct {
 	Direction   Direction
 	Source      MemoryKind
 	Destination MemoryKind
+	// Copies is how many copies the op stands for: above 1 for a batch, and 0 for other kinds of op.
+	Copies int64
+
+	// FullName needs [FullNames] or [OpDetails].
+	FullName string
 
 	// These need [OpDetails].
-	FullName                    string
 	Stream, Context             int64
+	GreenContext                int64
 	Grid, Block                 [3]int64
 	Registers                   int64
 	StaticShared, DynamicShared int64
 }
 
-// Call is a call of a CUDA or OS function.
+// Call is a call of a CUDA, OS or MPI function.
 type Call struct {
 	Start, End  int64
 	Correlation int64
@@ -220,9 +241,11 @@ type Allocation struct {
 	Bytes       int64
 	Device      int64
 	Correlation int64
-	Process     int32
-	Kind        MemoryKind
-	Free        bool
+	// PoolBytes is then the size of the cudaMallocAsync pool that it belongs to, or 0.
+	PoolBytes int64
+	Process   int32
+	Kind      MemoryKind
+	Free      bool
 }
 
 // Frame is one function of a backtrace.

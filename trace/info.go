@@ -21,6 +21,8 @@ type Info struct {
 	Settings map[string]string
 	// Duration is the capture's length, and SessionStart its start in nanoseconds since the Unix epoch.
 	Duration, SessionStart int64
+	// TimeShift is the nanoseconds that the exporter's --ts-shift added to every event's time.
+	TimeShift int64
 	// SawNoCUDA is set if the profiler traced CUDA and reported that it got no events from a process.
 	SawNoCUDA bool
 }
@@ -50,10 +52,12 @@ func (l *loader) readMetadata() (*metadata, error) {
 	info := &l.trace.Info
 	info.Settings = map[string]string{}
 	m := &metadata{threadNames: map[int64]int64{}, physical: map[gpuKey]int64{}}
-	var architecture, cudaDriver string
+	var architecture, cudaDriver, timeShift string
+	var durations []int64
 	facts := map[string]*string{"EXPORT_PRODUCT_VERSION": &info.NsysVersion, "EXPORT_SCHEMA_VERSION": &info.SchemaVersion,
 		"NvDriverVersion": &info.DriverVersion, "CudaDriverVersion": &cudaDriver, "OsDescription": &info.OS,
-		"CpuModelName": &info.CPU, "CpuArchitecture": &architecture, "CpuCores": &info.CPUCores}
+		"CpuModelName": &info.CPU, "CpuArchitecture": &architecture, "CpuCores": &info.CPUCores,
+		"EXPORT_PARAM_TIME_SHIFT": &timeShift}
 	fact := func(r row) {
 		if into := facts[string(bytesOf(&r[0]))]; into != nil {
 			*into = printable(bytesOf(&r[1]))
@@ -77,7 +81,7 @@ func (l *loader) readMetadata() (*metadata, error) {
 		{"ANALYSIS_DETAILS", "duration?", func(r row) {
 			if !isNull(&r[0]) {
 				info.Duration = max(info.Duration, r[0].Int)
-				m.captureEnds = append(m.captureEnds, r[0].Int, info.SessionStart+r[0].Int)
+				durations = append(durations, r[0].Int)
 			}
 		}},
 		{"ThreadNames", "globalTid? nameId?", func(r row) {
@@ -108,11 +112,34 @@ func (l *loader) readMetadata() (*metadata, error) {
 			return nil, err
 		}
 	}
+	if shift, err := strconv.ParseInt(timeShift, 10, 64); err == nil && sane(shift) {
+		info.TimeShift = shift
+	}
+	for _, duration := range durations {
+		end := info.TimeShift + duration
+		m.captureEnds = append(m.captureEnds, end, info.SessionStart+end)
+	}
 	info.CPU = cmp.Or(info.CPU, architecture)
+	info.DriverVersion = driverVersion(info.DriverVersion)
 	if number, err := strconv.Atoi(cudaDriver); err == nil && number >= 1000 {
 		info.CUDAVersion = fmt.Sprintf("%d.%d", number/1000, number%1000/10)
 	}
 	return m, nil
+}
+
+// packedDriver is a driver's version without its dots: three digits, then two or three, and on Linux two more.
+var packedDriver = regexp.MustCompile(`^(\d{3})(\d{2,3}?)(\d{2})?$`)
+
+// driverVersion writes a version as NVIDIA does: 52510517 is 525.105.17, 5303002 is 530.30.02, and 42600 is 426.00.
+func driverVersion(recorded string) string {
+	if recorded == "0" {
+		return ""
+	}
+	parts := packedDriver.FindStringSubmatch(recorded)
+	if parts == nil {
+		return recorded
+	}
+	return strings.TrimSuffix(strings.Join(parts[1:], "."), ".")
 }
 
 // printable makes text of a value that may be binary or in a legacy encoding.

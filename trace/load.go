@@ -22,6 +22,9 @@ const (
 	Stalls
 	Allocations
 	Backtraces
+	MPICalls
+	// FullNames is the kernels' demangled names, without the rest of OpDetails.
+	FullNames
 )
 
 // Options say what to load. The zero value loads ops, calls and ranges with their whole names.
@@ -76,6 +79,7 @@ type loader struct {
 	allocated  []rawAllocation
 
 	dropped, readBytes atomic.Int64
+	badSizes           atomic.Int64
 	nameTooLong        atomic.Bool
 	totalBytes, rows   int64
 	kernelRows         int
@@ -87,7 +91,7 @@ func (f *File) Load(ctx context.Context, options Options) (*Trace, error) {
 	// Events refer to each other by 32-bit indices.
 	options.MaxEvents = min(cmp.Or(options.MaxEvents, math.MaxInt32), math.MaxInt32)
 	options.MaxNameBytes = cmp.Or(options.MaxNameBytes, math.MaxInt32)
-	l := &loader{Options: options, ctx: ctx, file: f, trace: &Trace{}, domains: map[domainKey]definition{}, nvtxNames: map[int64]definition{}}
+	l := &loader{Options: options, ctx: ctx, file: f, trace: &Trace{Parts: options.Parts}, domains: map[domainKey]definition{}, nvtxNames: map[int64]definition{}}
 	if err := l.load(); err != nil {
 		return nil, explain(err)
 	}
@@ -96,7 +100,10 @@ func (f *File) Load(ctx context.Context, options Options) (*Trace, error) {
 
 func (l *loader) load() error {
 	// All tables are planned before any is read, so that a limit refuses the file at once.
-	readers := []func() error{l.planOps(), l.planCalls(), l.planRanges(), l.planOSCalls(), l.planStalls(), l.planAllocations(), l.planBacktraces()}
+	readers := []func() error{
+		l.planOps(), l.planCalls(), l.planRanges(), l.planOSCalls(), l.planMPICalls(),
+		l.planStalls(), l.planAllocations(), l.planBacktraces(), l.noteUnusedTables,
+	}
 	if l.planError != nil {
 		return l.planError
 	}
@@ -259,11 +266,14 @@ func (l *loader) finish(facts *metadata) {
 			l.finishBacktraces(index, threadOf)
 		},
 		func() { finishCalls(t.OSCalls, threadOf, nameOf) },
+		func() { finishCalls(t.MPICalls, threadOf, nameOf) },
 		func() { l.finishStalls(threadOf) },
 		func() { l.finishAllocations(processOf) },
 	)
 	l.closeRanges(open, latest)
+	l.addMPIRanges()
 	t.Dropped = int(l.dropped.Load())
+	t.BadSizes = int(l.badSizes.Load())
 }
 
 func (l *loader) threadName(facts *metadata, globalTID int64) string {

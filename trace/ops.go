@@ -1,8 +1,11 @@
 package trace
 
 import (
+	"math"
+
 	"github.com/nsysq/nsysq/internal/huge"
 	"github.com/nsysq/nsysq/internal/order"
+	"github.com/nsysq/nsysq/trace/internal/btree"
 )
 
 type gpuKey struct{ process, device int64 }
@@ -12,19 +15,66 @@ type opKey struct{ process, correlation int64 }
 // rawShape is a Shape with string ids for names.
 type rawShape struct {
 	shortName, fullName int64
-	bytes               int64
-	details             [11]int64 // as in detailFields and kernelFields
+	bytes, copies       int64
+	details             [detailCount]int64
 	kind                OpKind
 	direction           Direction
 	source, destination MemoryKind
 }
 
+// An op's row is opFields, then its table's own fields, then a kernel's fullNameField, and last the details.
 const (
-	opFields     = "start end globalPid deviceId correlationId "
-	detailFields = " streamId? contextId?"
-	kernelFields = " gridX? gridY? gridZ? blockX? blockY? blockZ? registersPerThread? staticSharedMemory? dynamicSharedMemory? demangledName?"
-	firstOwn     = 5 // the index of a table's first field after opFields
+	opFields      = "start end globalPid deviceId correlationId "
+	fullNameField = " demangledName?"
+	detailFields  = " streamId? contextId? greenContextId?"
+	kernelDetails = " gridX? gridY? gridZ? blockX? blockY? blockZ?" +
+		" registersPerThread? staticSharedMemory? dynamicSharedMemory?"
 )
+
+// The positions of opFields.
+const (
+	opStart = iota
+	opEnd
+	opProcess
+	opDevice
+	opCorrelation
+	firstOwnField
+)
+
+// The positions of each kind's own fields.
+const (
+	kernelShortName = firstOwnField
+	kernelFullName  = firstOwnField + 1
+
+	memsetBytes  = firstOwnField
+	memsetMemory = firstOwnField + 1
+
+	copyBytes       = firstOwnField
+	copyDirection   = firstOwnField + 1
+	copySource      = firstOwnField + 2
+	copyDestination = firstOwnField + 3
+	copyCount       = firstOwnField + 4
+)
+
+// The positions in rawShape.details, which are those of detailFields and kernelDetails.
+const (
+	detailStream = iota
+	detailContext
+	detailGreenContext
+	detailGridX
+	detailGridY
+	detailGridZ
+	detailBlockX
+	detailBlockY
+	detailBlockZ
+	detailRegisters
+	detailStaticShared
+	detailDynamicShared
+	detailCount
+)
+
+// noStream is the exporter's id for none.
+const noStream = math.MaxUint32
 
 // Kernels are most of the ops. They go first, so that only the others need room to be merged in.
 var opTables = []struct {
@@ -32,8 +82,8 @@ var opTables = []struct {
 	kind         OpKind
 }{
 	{"CUPTI_ACTIVITY_KIND_KERNEL", "shortName?", Kernel},
-	{"CUPTI_ACTIVITY_KIND_MEMCPY", "bytes copyKind srcKind? dstKind?", Memcpy},
-	{"CUPTI_ACTIVITY_KIND_MEM_DECOMPRESS", "sourceBytes? copyKind? srcKind? dstKind?", Memcpy},
+	{"CUPTI_ACTIVITY_KIND_MEMCPY", "bytes copyKind srcKind? dstKind? copyCount?", Memcpy},
+	{"CUPTI_ACTIVITY_KIND_MEM_DECOMPRESS", "sourceBytes? copyKind? srcKind? dstKind? copyCount?", Memcpy},
 	{"CUPTI_ACTIVITY_KIND_GRAPH_TRACE", "", Graph},
 	{"CUPTI_ACTIVITY_KIND_MEMSET", "bytes? memKind?", Memset},
 }
@@ -42,12 +92,18 @@ func opsInOrder(a, b *Op) bool { return a.Start < b.Start }
 
 func (l *loader) planOps() func() error {
 	sources := make([]*source, len(opTables))
+	firstDetails := make([]int, len(opTables))
 	total := 0
 	for i, table := range opTables {
 		declarations := opFields + table.fields
+		if table.kind == Kernel && l.Parts&(OpDetails|FullNames) != 0 {
+			declarations += fullNameField
+		}
+		firstDetails[i] = len(fields(declarations))
 		if l.Parts&OpDetails != 0 {
-			if declarations += detailFields; table.kind == Kernel {
-				declarations += kernelFields
+			declarations += detailFields
+			if table.kind == Kernel {
+				declarations += kernelDetails
 			}
 		}
 		sources[i] = l.plan(table.name, declarations)
@@ -55,13 +111,14 @@ func (l *loader) planOps() func() error {
 	}
 	return func() error {
 		ops := huge.Make[Op](0, total)
-		for i := range sources {
-			own := len(fields(opFields + opTables[i].fields))
-			kept, err := fill(l, sources[i], ops[len(ops):total], func() decoder[Op] { return l.opDecoder(opTables[i].kind, own) })
+		for i, table := range opTables {
+			newDecoder := func() decoder[Op] { return l.opDecoder(table.kind, firstDetails[i]) }
+			kept, err := fill(l, sources[i], ops[len(ops):total], newDecoder)
 			if err != nil {
 				return err
 			}
-			if ops = ops[:len(ops)+kept]; opTables[i].kind == Kernel {
+			ops = ops[:len(ops)+kept]
+			if table.kind == Kernel {
 				l.kernelRows = kept
 			}
 		}
@@ -72,42 +129,79 @@ func (l *loader) planOps() func() error {
 
 // opDecoder reads rows whose fields from firstDetail on, if any, are the details.
 func (l *loader) opDecoder(kind OpKind, firstDetail int) decoder[Op] {
-	gpus, shapes := newCache(&l.gpus), newCache(&l.shapes)
-	shape := rawShape{kind: kind, shortName: noString, fullName: noString, bytes: -1, source: UnknownMemory, destination: UnknownMemory}
+	gpus := newCache(&l.gpus)
+	shapes := newCache(&l.shapes)
+	shape := rawShape{
+		kind:        kind,
+		shortName:   noString,
+		fullName:    noString,
+		bytes:       -1,
+		source:      UnknownMemory,
+		destination: UnknownMemory,
+	}
 	for i := range shape.details {
 		shape.details[i] = -1
 	}
 	return func(r row, op *Op) bool {
-		gpu := gpuKey{r[2].Int >> idBits, r[3].Int}
+		gpu := gpuKey{r[opProcess].Int >> idBits, r[opDevice].Int}
 		if !l.timed(r, 1) {
 			l.lock.Lock()
 			defer l.lock.Unlock()
-			l.droppedOps = append(l.droppedOps, opKey{gpu.process, r[4].Int})
+			l.droppedOps = append(l.droppedOps, opKey{gpu.process, r[opCorrelation].Int})
 			return false
 		}
-		own := r[firstOwn:]
-		switch kind {
-		case Kernel:
-			shape.shortName = intOr(&own[0], noString)
-		case Memset:
-			shape.bytes, shape.destination = intOr(&own[0], -1), memoryKind(intOr(&own[1], -1))
-		case Memcpy:
-			shape.bytes, shape.direction = intOr(&own[0], -1), Direction(min(uint64(own[1].Int), 255))
-			shape.source, shape.destination = memoryKind(intOr(&own[2], -1)), memoryKind(intOr(&own[3], -1))
-		}
-		hash := shape.shortName + shape.bytes*31 + int64(shape.direction)<<40
+		l.readOwnFields(r[:firstDetail], &shape)
+		hash := shape.shortName + shape.fullName*17 + shape.bytes*31 + int64(shape.direction)<<40
 		for i := range r[firstDetail:] {
-			value := &r[firstDetail+i]
-			if hash = hash*31 + value.Int; i < len(shape.details) {
-				shape.details[i] = intOr(value, -1)
-			} else {
-				shape.fullName = intOr(value, noString)
-			}
+			shape.details[i] = intOr(&r[firstDetail+i], -1)
+			hash = hash*31 + shape.details[i]
 		}
-		*op = Op{Start: r[0].Int, End: r[1].Int, Correlation: r[4].Int, Launch: -1, Kind: kind,
-			GPU: gpus.id(gpu, gpu.process*31+gpu.device), Shape: shapes.id(shape, hash)}
+		*op = Op{
+			Start:       r[opStart].Int,
+			End:         r[opEnd].Int,
+			Correlation: r[opCorrelation].Int,
+			Launch:      -1,
+			Kind:        kind,
+			GPU:         gpus.id(gpu, gpu.process*31+gpu.device),
+			Shape:       shapes.id(shape, hash),
+		}
 		return true
 	}
+}
+
+// readOwnFields fills in what only ops of the shape's kind have.
+func (l *loader) readOwnFields(r row, shape *rawShape) {
+	switch shape.kind {
+	case Kernel:
+		shape.shortName = intOr(&r[kernelShortName], noString)
+		if len(r) > kernelFullName {
+			shape.fullName = intOr(&r[kernelFullName], noString)
+		}
+	case Memset:
+		shape.bytes = l.size(&r[memsetBytes])
+		shape.destination = memoryKind(intOr(&r[memsetMemory], -1))
+	case Memcpy:
+		shape.bytes = l.size(&r[copyBytes])
+		shape.direction = Direction(min(uint64(r[copyDirection].Int), math.MaxUint8))
+		shape.source = memoryKind(intOr(&r[copySource], -1))
+		shape.destination = memoryKind(intOr(&r[copyDestination], -1))
+		shape.copies = min(max(intOr(&r[copyCount], 1), 1), math.MaxUint32)
+	}
+}
+
+// largestSize is 35 TB, more than any GPU can address. A larger size is damage, and would overflow the sums.
+const largestSize = 1 << 45
+
+// size reads a number of bytes, or gives -1 for one that is missing or cannot be true.
+func (l *loader) size(v *btree.Value) int64 {
+	if isNull(v) {
+		return -1
+	}
+	if v.Int < 0 || v.Int > largestSize {
+		l.badSizes.Add(1)
+		return -1
+	}
+	return v.Int
 }
 
 func memoryKind(number int64) MemoryKind {
@@ -123,7 +217,8 @@ func (l *loader) finishOps(gpuOf []int32) {
 			t.Shapes = append(t.Shapes, l.resolveShape(&l.shapes.keys[op.Shape]))
 			shapeOf[op.Shape] = int32(len(t.Shapes))
 		}
-		op.GPU, op.Shape = gpuOf[op.GPU], shapeOf[op.Shape]-1
+		op.GPU = gpuOf[op.GPU]
+		op.Shape = shapeOf[op.Shape] - 1
 	}
 	order.Stable(t.Ops[:l.kernelRows], opsInOrder)
 	order.Stable(t.Ops[l.kernelRows:], opsInOrder)
@@ -132,25 +227,43 @@ func (l *loader) finishOps(gpuOf []int32) {
 
 func (l *loader) resolveShape(raw *rawShape) Shape {
 	d := raw.details
-	s := Shape{Bytes: raw.bytes, Direction: raw.direction, Source: raw.source, Destination: raw.destination,
-		Stream: d[0], Context: d[1], Grid: [3]int64(d[2:5]), Block: [3]int64(d[5:8]), Registers: d[8], StaticShared: d[9], DynamicShared: d[10]}
-	if s.Stream == 1<<32-1 { // the exporter's "none"
+	s := Shape{
+		Name:          l.shortName(raw),
+		Bytes:         raw.bytes,
+		Copies:        raw.copies,
+		Direction:     raw.direction,
+		Source:        raw.source,
+		Destination:   raw.destination,
+		Stream:        d[detailStream],
+		Context:       d[detailContext],
+		GreenContext:  d[detailGreenContext],
+		Grid:          [3]int64{d[detailGridX], d[detailGridY], d[detailGridZ]},
+		Block:         [3]int64{d[detailBlockX], d[detailBlockY], d[detailBlockZ]},
+		Registers:     d[detailRegisters],
+		StaticShared:  d[detailStaticShared],
+		DynamicShared: d[detailDynamicShared],
+	}
+	if s.Stream == noStream {
 		s.Stream = -1
 	}
-	switch raw.kind {
-	case Kernel:
-		if s.Name = l.name(raw.shortName); raw.shortName == noString {
-			s.Name = l.name(raw.fullName)
-		}
-	case Memcpy:
-		s.Name = "[CUDA memcpy " + raw.direction.String() + "]"
-	case Memset:
-		s.Name = "[CUDA memset]"
-	case Graph:
-		s.Name = "[CUDA graph]"
-	}
-	if s.FullName = s.Name; raw.fullName != noString {
+	s.FullName = s.Name
+	if raw.fullName != noString {
 		s.FullName = l.name(raw.fullName)
 	}
 	return s
+}
+
+func (l *loader) shortName(raw *rawShape) string {
+	switch raw.kind {
+	case Memcpy:
+		return "[CUDA memcpy " + raw.direction.String() + "]"
+	case Memset:
+		return "[CUDA memset]"
+	case Graph:
+		return "[CUDA graph]"
+	}
+	if raw.shortName == noString {
+		return l.name(raw.fullName)
+	}
+	return l.name(raw.shortName)
 }

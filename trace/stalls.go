@@ -76,7 +76,11 @@ func offCPU(events []schedulingEvent, threads int) (stalls []Stall) {
 func (l *loader) finishStalls(threadOf []int32) {
 	stalls := l.trace.Stalls
 	for _, s := range l.overheads {
-		if strings.Contains(l.strings[s.nameID], "Buffer flush") {
+		name := l.strings[s.nameID]
+		if name == "Unknown" { // these lie in first launches, where the program loads its own code
+			continue
+		}
+		if strings.Contains(name, "Buffer flush") {
 			s.Kind = BufferFlush
 		}
 		stalls = append(stalls, s.Stall)

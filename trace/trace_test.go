@@ -14,7 +14,7 @@ import (
 	"github.com/nsysq/nsysq/internal/testkit"
 )
 
-var everything = Options{Parts: OpDetails | OSCalls | Stalls | Allocations | Backtraces}
+var everything = Options{Parts: OpDetails | OSCalls | MPICalls | Stalls | Allocations | Backtraces}
 
 func read(t *testing.T, path string, scanner bool) *Trace {
 	t.Helper()
