@@ -147,6 +147,9 @@ var statsCommand = &Command{
 	Tables: func() (schemas []*table.Schema) {
 		for _, r := range nsysReports {
 			schemas = append(schemas, r.schema)
+			if r.schema == &gpuTraceTable.Schema {
+				schemas = append(schemas, &oldGPUTraceTable.Schema)
+			}
 		}
 		return schemas
 	}(),

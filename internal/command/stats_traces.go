@@ -60,49 +60,6 @@ func megabytes(name, doc string, get func(*tracedOp) float64) table.Field[traced
 	}).OrNone("-")
 }
 
-func memoryKindName(r *tracedOp, kind trace.MemoryKind) string {
-	if r.Kind == trace.Kernel {
-		return ""
-	}
-	return [...]string{"Pageable", "Pinned", "Device", "Array", "Managed", "Device Static", "Managed Static", "Unknown"}[kind]
-}
-
-func gridAndBlock() (fields []table.Field[tracedOp]) {
-	for i, axis := range "XYZ" {
-		fields = append(fields, tracedShape("Grd"+string(axis), "Blocks in the grid along this axis.", func(s *trace.Shape) int64 { return s.Grid[i] }))
-	}
-	for i, axis := range "XYZ" {
-		fields = append(fields, tracedShape("Blk"+string(axis), "Threads in a block along this axis.", func(s *trace.Shape) int64 { return s.Block[i] }))
-	}
-	return fields
-}
-
-var gpuTraceReport = tracedOps(table.Define(table.Schema{Name: "cuda_gpu_trace", Title: "cuda_gpu_trace", Doc: "Every kernel, copy and memset.", Limit: 25}, table.Fields(
-	nsysInt("Start (ns)", instant, "When the op began.", func(r *tracedOp) int64 { return r.Start }),
-	nsysInt("Duration (ns)", nanos, "How long it ran.", func(r *tracedOp) int64 { return r.End - r.Start }),
-	nsysInt("CorrId", id, "Its correlation id.", func(r *tracedOp) int64 { return r.Correlation })), gridAndBlock(), table.Fields(
-	tracedShape("Reg/Trd", "Registers per thread.", func(s *trace.Shape) int64 { return s.Registers }),
-	megabytes("StcSMem (MB)", "Static shared memory.", func(r *tracedOp) float64 { return float64(r.shape.StaticShared) }),
-	megabytes("DymSMem (MB)", "Dynamic shared memory.", func(r *tracedOp) float64 { return float64(r.shape.DynamicShared) }),
-	megabytes("Bytes (MB)", "The size of a copy or memset.", func(r *tracedOp) float64 { return float64(r.shape.Bytes) }),
-	megabytes("Throughput (MBps)", "Its size over its duration.", func(r *tracedOp) float64 { return float64(r.shape.Bytes) / float64(r.End-r.Start) * 1e9 }),
-	nsysText("SrcMemKd", "The kind of memory that a copy reads, or that a memset fills.", func(r *tracedOp) string {
-		if r.Kind == trace.Memset {
-			return memoryKindName(r, r.shape.Destination)
-		}
-		return memoryKindName(r, r.shape.Source)
-	}).OrNone("-"),
-	nsysText("DstMemKd", "The kind of memory that a copy writes.", func(r *tracedOp) string {
-		if r.Kind == trace.Memset {
-			return ""
-		}
-		return memoryKindName(r, r.shape.Destination)
-	}).OrNone("-"),
-	nsysText("Device", "The GPU's name and number.", func(r *tracedOp) string { return r.gpu }),
-	tracedShape("Ctx", "The CUDA context.", func(s *trace.Shape) int64 { return s.Context }),
-	tracedShape("Strm", "The CUDA stream.", func(s *trace.Shape) int64 { return s.Stream }),
-	nsysText("Name", "The op's full name.", func(r *tracedOp) string { return r.name }))), trace.Kernel, trace.Memcpy, trace.Memset)
-
 func spaced(xyz [3]int64) string {
 	if xyz[0] < 0 {
 		return ""

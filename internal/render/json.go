@@ -35,10 +35,17 @@ func writeJSON(w *bufio.Writer, r *table.Result, _ Options) error {
 }
 
 func writeJSONRows(w *bufio.Writer, t *table.Table) error {
-	columns := t.Written()
-	keys := make([]string, len(columns))
-	for i, k := range columns {
-		keys[i] = ", " + marshal(t.Columns[k].Name) + ": "
+	var columns []int
+	var keys []string
+	addKey := func(column int, name string) {
+		columns = append(columns, column)
+		keys = append(keys, ", "+marshal(name)+": ")
+	}
+	for _, k := range t.Written() {
+		addKey(k, t.Columns[k].Name)
+		if former := t.Columns[k].FormerName; former != "" {
+			addKey(k, former)
+		}
 	}
 	keys[0] = "\n   {" + keys[0][2:]
 	var line []byte

@@ -74,9 +74,9 @@ func Float(x float64) Value {
 	return Value{Kind: IsFloat, Int: int64(math.Float64bits(x))}
 }
 
-// Round is an integer cell from a statistic, or null if that is not finite.
+// Round is an integer cell from a statistic, or null if that is not finite or too large for one.
 func Round(x float64) Value {
-	if Float(x) == Null {
+	if math.IsNaN(x) || math.Abs(x) >= math.MaxInt64 {
 		return Null
 	}
 	return Int(int64(math.Round(x)))
@@ -124,6 +124,8 @@ type Column struct {
 	Unknown, None string
 	// Decimals fixes the decimals of a float in CSV and TSV, where another program's output is matched.
 	Decimals int
+	// FormerName is a released name of the column. JSON has the value under both, and users may type either.
+	FormerName string
 }
 
 // Schema is a table's declaration.
@@ -196,6 +198,11 @@ func (s *Schema) Find(typed string) (int, error) {
 	name := strings.TrimSpace(typed)
 	for _, c := range s.Columns {
 		names = append(names, c.Name)
+	}
+	for i, c := range s.Columns {
+		if c.FormerName != "" && strings.EqualFold(c.FormerName, name) {
+			return i, nil
+		}
 	}
 	for _, suffix := range []string{"", "_ns", "_bytes", "_pct"} {
 		for i, c := range s.Columns {
