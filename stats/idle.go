@@ -1,20 +1,13 @@
 package stats
 
 import (
-	"cmp"
-	"slices"
-
-	"github.com/nsysq/nsysq/internal/huge"
-	"github.com/nsysq/nsysq/internal/interval"
-	"github.com/nsysq/nsysq/internal/model"
-	"github.com/nsysq/nsysq/internal/order"
-	"github.com/nsysq/nsysq/internal/parallel"
+	"github.com/nsysq/nsysq/internal/analysis/idle"
 	"github.com/nsysq/nsysq/nvtx"
 	"github.com/nsysq/nsysq/trace"
 )
 
 // IdleParts is what a trace must be loaded with for [Idle] to tell every cause.
-const IdleParts = trace.OSCalls | trace.Stalls
+const IdleParts = trace.OSCalls | trace.MPICalls | trace.Stalls
 
 // IdleOptions choose what [Idle] lists. Totals always cover every gap and wait.
 type IdleOptions struct {
@@ -33,7 +26,8 @@ type IdleReport struct {
 	Ranges  []Place   // most idle first
 	Waits   []CPUWait // longest first
 	Threads []Thread
-	// Recorded is false for a cause that the capture cannot show: its time is then under a later cause.
+	// Recorded is false for a cause that the capture cannot show, or that needs a part of [IdleParts] which
+	// was not loaded. Its time is then under the causes that are tried after it.
 	Recorded [causeCount]bool
 	// HasOps is false if the export has no op. Then only waits of kind "sync" are known, and not their GPUBusy.
 	HasOps   bool
@@ -72,72 +66,88 @@ type Place struct {
 	Causes Causes
 }
 
+// CPUWait is a call in which a thread waited.
+type CPUWait struct {
+	PID, TID int64
+	// For kind "blocked", Duration is only the part with an op running.
+	Start, Duration int64
+	// Kind is "sync", "copy", "blocked", "mpi" or "os".
+	Kind, Call string
+	GPUBusy    int64
+	// Range is nil outside all ranges.
+	Range *trace.Label
+	// Op is the index of the last op of the process to start before the wait ended, if it ran during it, or -1.
+	Op int32
+}
+
+// Thread is the time that a thread waited, as a union per kind. OS and MPI are known only if their causes are recorded.
+type Thread struct {
+	PID, TID                     int64
+	Name                         string
+	Sync, Copy, Blocked, OS, MPI int64
+}
+
 // Idle finds GPU starvation with its causes, and CPU starvation.
 func Idle(a *nvtx.Attribution, options IdleOptions) *IdleReport {
-	m := modelOf(a)
-	t := m.Trace
-	report := &IdleReport{HasOps: m.HasOps()}
-	for cause := range report.Recorded {
-		report.Recorded[cause] = true
-	}
-	report.Recorded[OS], report.Recorded[OffCPU], report.Recorded[Load] = len(t.OSCalls) > 0, t.HasScheduling, t.HasModuleLoads
-
-	var threadLayers []*layers
-	var lives []interval.Span
-	var groups [][]int32
-	parallel.Do(func() { threadLayers = findLayers(m) },
-		func() { groups, lives = groupGPUs(m, options.MergeProcesses), m.Lifetimes() },
-		func() { report.Warnings = publish(m.Warnings()) })
-	if options.MergeProcesses {
-		report.Warnings = slices.DeleteFunc(report.Warnings, func(w Warning) bool { return w.Code == "shared-gpu" && mergedSurely(m, groups) })
-	}
-	// The walks fill parts of one slice, sized at first: growing a million gaps would take most of the time.
-	walks, room := make([]*gapWalk, len(groups)), make([]int, len(groups)+1)
-	parallel.Do(func() { report.Waits, report.Threads = findWaits(m, options.MinWait, threadLayers) }, func() {
-		parallel.Each(len(groups), func(i int) {
-			walks[i] = newGapWalk(m, options, i, groups[i], threadLayers)
-			room[i+1] = walks[i].countListed()
-		})
-		for i := range groups {
-			room[i+1] += room[i]
-		}
-		report.Gaps = huge.Make[Gap](room[len(groups)], room[len(groups)])
-		parallel.Each(len(groups), func(i int) { walks[i].walk(report.Gaps[room[i]:room[i]], lives) })
+	found := idle.Analyse(modelOf(a), idle.Options{
+		MinGap:         options.MinGap,
+		MinWait:        options.MinWait,
+		ByRange:        options.ByRange,
+		MergeProcesses: options.MergeProcesses,
 	})
-	places := map[*trace.Label]*Causes{}
-	for _, w := range walks {
-		report.GPUs = append(report.GPUs, w.gpu)
-		for label, causes := range w.places {
-			if places[label] == nil {
-				places[label] = new(Causes)
-			}
-			places[label].add(causes)
-		}
+	return &IdleReport{
+		GPUs:     convert(found.GPUs, publicGPU),
+		Gaps:     convert(found.Gaps, publicGap),
+		Ranges:   convert(found.Ranges, func(p idle.Place) Place { return Place{p.Range, Causes(p.Causes)} }),
+		Waits:    convert(found.Waits, publicWait),
+		Threads:  convert(found.Threads, func(t idle.Thread) Thread { return Thread(t) }),
+		Recorded: found.Recorded,
+		HasOps:   found.HasOps,
+		Warnings: publish(found.Warnings),
 	}
-	order.ByKey(report.Gaps, func(g *Gap) int64 { return g.Duration }, func(a, b *int64) bool { return *a > *b })
-	for label, causes := range places {
-		report.Ranges = append(report.Ranges, Place{label, *causes})
-	}
-	slices.SortFunc(report.Ranges, func(a, b Place) int {
-		last := &trace.Label{Domain: "\xff"}
-		x, y := cmp.Or(a.Range, last), cmp.Or(b.Range, last)
-		return cmp.Or(cmp.Compare(b.Causes.Sum(), a.Causes.Sum()), cmp.Compare(x.Domain, y.Domain), cmp.Compare(x.Name, y.Name))
-	})
-	return report
 }
 
-func groupGPUs(m *model.Model, merge bool) (groups [][]int32) {
-	for _, gpu := range m.GPUs() {
-		if i := slices.IndexFunc(groups, func(g []int32) bool { return merge && m.Hardware(g[0]) == m.Hardware(gpu) }); i >= 0 {
-			groups[i] = append(groups[i], gpu)
-		} else {
-			groups = append(groups, []int32{gpu})
-		}
+func publicGPU(g idle.GPU) GPU {
+	return GPU{
+		Members:    g.Members,
+		PIDs:       g.PIDs,
+		Device:     g.Device,
+		Model:      g.Model,
+		Start:      g.Start,
+		End:        g.End,
+		Busy:       g.Busy,
+		Idle:       g.Idle,
+		Gaps:       g.Gaps,
+		ListedGaps: g.ListedGaps,
+		Listed:     g.Listed,
+		Before:     g.Before,
+		After:      g.After,
+		Causes:     Causes(g.Causes),
 	}
-	return groups
 }
 
-// mergedSurely reports whether every merge rests on the export's word, and not on equal device numbers.
-func mergedSurely(m *model.Model, groups [][]int32) bool {
-	return !slices.ContainsFunc(groups, func(g []int32) bool { return len(g) > 1 && !m.Hardware(g[0]).Certain })
+func publicGap(g idle.Gap) Gap {
+	return Gap{
+		GPU:      g.GPU,
+		Start:    g.Start,
+		Duration: g.Duration,
+		Causes:   Causes(g.Causes),
+		Range:    g.Range,
+		Previous: g.Previous,
+		Next:     g.Next,
+	}
+}
+
+func publicWait(w idle.CPUWait) CPUWait {
+	return CPUWait{
+		PID:      w.PID,
+		TID:      w.TID,
+		Start:    w.Start,
+		Duration: w.Duration,
+		Kind:     w.Kind.String(),
+		Call:     w.Call,
+		GPUBusy:  w.GPUBusy,
+		Range:    w.Range,
+		Op:       w.Op,
+	}
 }

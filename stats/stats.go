@@ -25,3 +25,15 @@ func publish(lists ...[]model.Warning) (warnings []Warning) {
 	}
 	return warnings
 }
+
+// convert makes public rows of internal ones.
+func convert[Internal, Public any](rows []Internal, public func(Internal) Public) []Public {
+	if rows == nil {
+		return nil
+	}
+	converted := make([]Public, len(rows))
+	for i, row := range rows {
+		converted[i] = public(row)
+	}
+	return converted
+}

@@ -209,7 +209,7 @@ func TestRowOrderAndEpochChangeNoDuration(t *testing.T) {
 		rand.New(rand.NewPCG(1, 2)).Shuffle(len(lines), func(i, j int) { lines[i], lines[j] = lines[j], lines[i] })
 		otherRows, otherTotals, otherIdle := answers(1_800_000_000_000_000_001)
 		instants := cmp.Options{cmpopts.IgnoreFields(stats.GPU{}, "Start", "End"), cmpopts.IgnoreFields(stats.Gap{}, "Start", "Previous", "Next"),
-			cmpopts.IgnoreFields(stats.CPUWait{}, "Start", "Op", "thread")}
+			cmpopts.IgnoreFields(stats.CPUWait{}, "Start", "Op")}
 		if diff := cmp.Diff(rows, otherRows) + cmp.Diff(totals, otherTotals) + cmp.Diff(idle, otherIdle, instants); diff != "" {
 			t.Fatal(diff)
 		}

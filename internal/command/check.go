@@ -3,7 +3,6 @@ package command
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -58,28 +57,13 @@ var checkCommand = &Command{
 	Tables:  []*table.Schema{&findingsTable.Schema},
 	PerCapture: func(flags *pflag.FlagSet) Analyser {
 		thresholds := thresholdFlags(flags)
-		failOn := flags.StringSlice("fail-on", nil, "exit 3 on these `FINDINGS`, with commas between them, or on any")
+		failOn := flags.StringSlice("fail-on", nil, "exit 3 on these `FINDINGS`, with commas between them, or on any; exit 4 if none could be checked")
 		return Analyser{Needs: func() (Needs, error) {
-			codes := []string{"any"}
-			for _, rule := range check.Rules {
-				codes = append(codes, rule.Code)
-			}
-			for _, code := range *failOn {
-				if err := human.Choose("finding", code, codes); err != nil {
-					return Needs{}, Usagef("--fail-on: %w", err)
-				}
-			}
-			return Needs{Parts: checkParts}, nil
+			return Needs{Parts: checkParts}, checkGate(*failOn).validate()
 		}, Analyse: func(c *Capture) (*table.Result, error) {
 			found := check.Run(c.Model, thresholds())
 			result := &table.Result{Headline: c.headline(human.Plural(len(found), "finding")), Tables: []*table.Table{findings(c, found)}, Warnings: warningsOf(c.Warnings())}
-			var failed []string
-			for _, f := range found {
-				if (slices.Contains(*failOn, "any") || slices.Contains(*failOn, f.Code)) && !slices.Contains(failed, f.Code) {
-					failed = append(failed, f.Code)
-					result.Exit, result.Verdict = ExitGate, "--fail-on: found "+human.List(failed, len(check.Rules))
-				}
-			}
+			checkGate(*failOn).judge(result, c.Model, found)
 			return result, nil
 		}}
 	},
@@ -87,8 +71,13 @@ var checkCommand = &Command{
 
 func findings(c *Capture, found []check.Finding) *table.Table {
 	t := findingsTable.Of(found)
-	if t.IfEmpty = "No finding: nothing that is checked for costs enough to mention."; !c.HasOps() {
+	switch {
+	case !c.HasOps():
 		t.IfEmpty = "Nothing could be checked without GPU data."
+	case c.Survey().Ops == 0:
+		t.IfEmpty = "Nothing could be checked: no op was launched in the selection."
+	default:
+		t.IfEmpty = "No finding: nothing that is checked for costs enough to mention."
 	}
 	return t
 }

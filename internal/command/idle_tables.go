@@ -3,82 +3,17 @@ package command
 import (
 	"slices"
 
+	"github.com/nsysq/nsysq/internal/analysis/idle"
 	"github.com/nsysq/nsysq/internal/table"
-	"github.com/nsysq/nsysq/stats"
 	"github.com/nsysq/nsysq/trace"
 )
 
-// causeInfo is all that is said of a cause of idle time.
-type causeInfo struct{ title, doc, unknown, phrase, cure string }
-
-var causeInfos = [len(stats.Causes{})]causeInfo{
-	stats.Unknown: {"Unknown", "the next op has no recorded launch", "",
-		"work with no recorded launch", "With unified memory, prefetch the data; otherwise start the capture earlier."},
-	stats.Queued: {"Queued", "the next op's launch had already returned: launch latency, or a dependency on another stream or GPU", "",
-		"launch latency, or waiting for another stream or GPU", "Use fewer and larger kernels or a CUDA graph, and check what the streams wait for."},
-	stats.Profiler: {"Profiler", "the launching thread was held up by the profiler", "",
-		"the profiler's own overhead", "Capture a shorter window, or trace less."},
-	stats.Load: {"Module load", "the launching thread was compiling or loading a module", "the export has no CUPTI overhead rows, which nsys writes from 2025.5",
-		"compiling or loading GPU code", "That happens once: warm up before measuring, or leave it out with --from."},
-	stats.Wait: {"Sync", "the launching thread was still in a synchronising call or a blocking copy", "",
-		"the CPU returning from synchronisation or a blocking copy", "Synchronise less often, and copy asynchronously from pinned memory."},
-	stats.Launch: {"Launch", "the launching thread was in a call that launched an op", "",
-		"the cost of launch calls", "Use fewer and larger kernels, or a CUDA graph."},
-	stats.Alloc: {"Alloc", "the launching thread was in a call that allocates or frees", "",
-		"allocating and freeing memory", "Allocate once and reuse the buffers."},
-	stats.API: {"Other CUDA", "the launching thread was in any other CUDA call", "",
-		"other CUDA calls", "`nsysq calls` shows which."},
-	stats.OS: {"OS call", "the launching thread was in an OS call: I/O, a lock, a sleep", "OS calls were not traced; capture with --trace=osrt",
-		"OS calls such as I/O, locks or sleep", "Load data ahead of time, in other threads or processes."},
-	stats.OffCPU: {"Off CPU", "the launching thread was scheduled out", "scheduling was not traced; capture with --cpuctxsw=process-tree",
-		"the launching thread being scheduled out", "It was blocked or had no free core; --trace=osrt shows on what."},
-	stats.Host: {"Host code", "the launching thread ran the program's own code, or something that was not traced", "",
-		"the program's own code, or untraced calls", "Do less on the CPU between launches, or launch more work at a time."},
-}
-
-// blame is idle time by cause, and which causes the capture could show.
-type blame struct {
-	stats.Causes
-	recorded [len(stats.Causes{})]bool
-}
-
-func (b *blame) add(other *blame) {
-	for cause := range b.Causes {
-		b.Causes[cause] += other.Causes[cause]
-	}
-	for cause := range b.Causes {
-		// Where one export cannot tell a cause, all must count it as that one does, or the parts would not add up.
-		if b.recorded[cause] = b.recorded[cause] && other.recorded[cause]; !b.recorded[cause] {
-			heir := stats.Host
-			if stats.Cause(cause) == stats.Load {
-				heir = stats.Launch
-			}
-			b.Causes[heir], b.Causes[cause] = b.Causes[heir]+b.Causes[cause], 0
-		}
-	}
-}
-
-func causeColumns[T any](of func(*T) *blame) (fields []table.Field[T]) {
-	for cause, info := range causeInfos {
-		fields = append(fields, table.Col(stats.Cause(cause).String()+"_ns", info.title, nanos, "Idle time in which "+info.doc+".",
-			func(r *T) table.Value { return table.IntIf(of(r).recorded[cause], of(r).Causes[cause]) }).Unless(info.unknown))
-	}
-	return append(fields, table.Col("cause", "Main cause", text, "The cause with most of the idle time.", func(r *T) table.Value {
-		if of(r).Sum() == 0 {
-			return table.Null
-		}
-		return table.Str(of(r).Largest().String())
-	}).OrNone("none"))
-}
-
 type idleGPU struct {
-	stats.GPU
+	idle.GPU
 	id          gpuID
 	blame       blame
 	exposedComm int64
 	combined    bool
-	// slowLaunches is the launch time of listed gaps that was probably spent loading modules.
-	slowLaunches int64
 }
 
 var idleGPUsTable = table.Define(table.Schema{Name: "gpus", Title: "GPUs", Doc: "A row per GPU, from its first op to its last.", Limit: 16, ReplacesLead: true,
@@ -96,6 +31,7 @@ var idleGPUsTable = table.Define(table.Schema{Name: "gpus", Title: "GPUs", Doc: 
 		table.IntCol("before_ns", "Before", nanos, "How long the process's calls and ranges began before the first op. It is not part of the idle time.", func(g *idleGPU) int64 { return g.Before }),
 		table.IntCol("after_ns", "After", nanos, "How long they went on after the last op. It is not part of the idle time.", func(g *idleGPU) int64 { return g.After }),
 		exposedCommColumn(func(g *idleGPU) int64 { return g.exposedComm })),
+	laterCauseColumns(func(g *idleGPU) *blame { return &g.blame }),
 ).Combining(table.Merger[idleGPU]{Add: func(into, g *idleGPU) {
 	addInto(&into.Busy, &g.Busy, &into.Idle, &g.Idle, &into.Gaps, &g.Gaps, &into.ListedGaps, &g.ListedGaps, &into.Listed, &g.Listed,
 		&into.Before, &g.Before, &into.After, &g.After, &into.exposedComm, &g.exposedComm)
@@ -108,24 +44,8 @@ func exposedCommColumn[T any](get func(*T) int64) table.Field[T] {
 		"Time in which the GPU ran communication kernels and no other kernel. It counts as busy, though the GPU may be waiting for a peer.", get)
 }
 
-type causeRow struct {
-	cause     stats.Cause
-	ns, total int64
-}
-
-var causesTable = table.Define(table.Schema{Name: "causes", Title: "Why the GPU was idle", Doc: "A row per cause that has any time, over all GPUs, largest first.", Limit: 5},
-	table.Fields(
-		table.TextCol("cause", "Cause", "A cause of idle time.", func(r *causeRow) string { return r.cause.String() }),
-		table.IntCol("idle_ns", "Idle", nanos, "Idle time with this cause.", func(r *causeRow) int64 { return r.ns }),
-		table.Col("share_pct", "Share", percent, "Its share of all idle time.", func(r *causeRow) table.Value { return table.Share(r.ns, r.total) }),
-		table.TextCol("meaning", "Meaning", "The cause in words.", func(r *causeRow) string { return causeInfos[r.cause].phrase })),
-).Combining(table.Merger[causeRow]{Key: func(r *causeRow) string { return r.cause.String() }, Add: func(into, r *causeRow) { into.ns += r.ns },
-	Before: func(a, b *causeRow) bool { return a.ns > b.ns }, Settle: func(rows []causeRow) {
-		shareOut(rows, func(r *causeRow) (*int64, *int64) { return &r.ns, &r.total })
-	}})
-
 type gapRow struct {
-	stats.Gap
+	idle.Gap
 	id                   gpuID
 	blame                blame
 	call, previous, next string
@@ -136,10 +56,14 @@ var gapFields = slices.Concat(gpuColumns(func(g *gapRow) gpuID { return g.id }),
 	table.IntCol("duration_ns", "Length", nanos, "The gap's length; its causes add up to it.", func(g *gapRow) int64 { return g.Duration })),
 	causeColumns(func(g *gapRow) *blame { return &g.blame }),
 	rangeColumns("The range in which the program was for most of the gap.", func(g *gapRow) *trace.Label { return g.Range }), table.Fields(
-		table.Col("call", "In call", text, "The CUDA or OS call in which the launching thread spent most of the gap.",
+		table.Col("call", "In call", text, "The MPI, CUDA or OS call in which the launching thread spent most of the gap.",
 			func(g *gapRow) table.Value { return table.StrOrNull(g.call) }).OrNone("-"),
 		table.TextCol("previous_op", "Previous op", "The op that ended as the gap began.", func(g *gapRow) string { return g.previous }),
-		table.TextCol("next_op", "Next op", "The op that ended the gap.", func(g *gapRow) string { return g.next })))
+		table.TextCol("next_op", "Next op", "The op that ended the gap.", func(g *gapRow) string { return g.next })),
+	laterCauseColumns(func(g *gapRow) *blame { return &g.blame }), table.Fields(
+		table.Col("slow_first_launch", "Slow first launch", flag,
+			"Whether the next op is a kernel's first launch, which took over 1 ms and ten times most of its later ones.",
+			func(g *gapRow) table.Value { return table.Bool(g.SlowFirstLaunch) })))
 
 var gapsTable = table.Define(table.Schema{Name: "gpu_gaps", Title: "Longest GPU gaps", Doc: "The gaps that reach --gpu-min, longest first.",
 	Brief: "pid* device* start_ns duration_ns cause range? call? next_op", Limit: 8, LongestBy: "duration_ns"}, gapFields)
@@ -150,15 +74,16 @@ type placeRow struct {
 }
 
 var placesTable = table.Define(table.Schema{Name: "idle_ranges", Title: "Idle time by where the program was", Doc: "With --by range: every gap's time, by innermost range.", Limit: 15,
-	Brief: "domain* name idle_ns host_ns? os_ns? launch_ns? queued_ns? wait_ns? alloc_ns? off_cpu_ns? api_ns? load_ns? profiler_ns? unknown_ns?"},
+	Brief: "domain* name idle_ns host_ns? mpi_ns? os_ns? launch_ns? queued_ns? wait_ns? alloc_ns? off_cpu_ns? api_ns? load_ns? profiler_ns? unknown_ns?"},
 	labelColumns(func(p *placeRow) *trace.Label { return p.label }),
 	table.Fields(table.IntCol("idle_ns", "GPU idle", nanos, "GPU idle time while this was the innermost range of the launching thread.", func(p *placeRow) int64 { return p.blame.Sum() })),
 	causeColumns(func(p *placeRow) *blame { return &p.blame }),
+	laterCauseColumns(func(p *placeRow) *blame { return &p.blame }),
 ).Combining(table.Merger[placeRow]{Key: func(p *placeRow) string { return labelKey(p.label) }, Add: func(into, p *placeRow) { into.blame.add(&p.blame) },
 	Before: func(a, b *placeRow) bool { return a.blame.Sum() > b.blame.Sum() }})
 
 type waitRow struct {
-	stats.CPUWait
+	idle.CPUWait
 	hasOps bool
 	op     string
 }
@@ -168,7 +93,8 @@ var waitsTable = table.Define(table.Schema{Name: "cpu_waits", Title: "Longest CP
 	threadColumns(func(w *waitRow) (int64, int64) { return w.PID, w.TID }), table.Fields(
 		table.IntCol("start_ns", "Start", instant, "When the call began.", func(w *waitRow) int64 { return w.Start }),
 		table.IntCol("duration_ns", "Length", nanos, "The call's length; for kind blocked, only the part with an op running.", func(w *waitRow) int64 { return w.Duration }),
-		table.TextCol("kind", "Kind", "sync, copy (a blocking one), blocked (any other long CUDA call) or os (an OS call between launches).", func(w *waitRow) string { return w.Kind }),
+		table.TextCol("kind", "Kind", "sync, copy (a blocking one), blocked (any other long CUDA call), mpi or os (an MPI or OS call between launches).",
+			func(w *waitRow) string { return w.Kind.String() }),
 		table.TextCol("call", "Call", "The function in which the thread waited.", func(w *waitRow) string { return w.Call }),
 		table.Col("gpu_busy_ns", "GPU busy", nanos, "The part of the wait in which an op of the process ran.", func(w *waitRow) table.Value { return table.IntIf(w.hasOps, w.GPUBusy) }).Unless(noOps)),
 	rangeColumns("The innermost range in which the wait began.", func(w *waitRow) *trace.Label { return w.Range }),
@@ -176,12 +102,13 @@ var waitsTable = table.Define(table.Schema{Name: "cpu_waits", Title: "Longest CP
 		func(w *waitRow) table.Value { return table.StrOrNull(w.op) }).OrNone("-")))
 
 type threadRow struct {
-	stats.Thread
-	hasOps, hasOS bool
+	idle.Thread
+	hasOps   bool
+	recorded idle.Recorded
 }
 
 var threadsTable = table.Define(table.Schema{Name: "threads", Title: "Time that threads waited", Doc: "A row per thread that waited at all, below the threshold too.", Limit: 6,
-	Brief: "pid* tid thread? sync_ns copy_ns blocked_ns os_ns"},
+	Brief: "pid* tid thread? sync_ns copy_ns blocked_ns mpi_ns? os_ns"},
 	threadColumns(func(t *threadRow) (int64, int64) { return t.PID, t.TID }), table.Fields(
 		table.Col("thread", "Name", text, "The thread's name.", func(t *threadRow) table.Value { return table.StrOrNull(t.Name) }).OrNone("-"),
 		table.IntCol("sync_ns", "Synchronising", nanos, "Time in calls whose name contains Synchronize.", func(t *threadRow) int64 { return t.Sync }),
@@ -189,9 +116,15 @@ var threadsTable = table.Define(table.Schema{Name: "threads", Title: "Time that 
 			func(t *threadRow) table.Value { return table.IntIf(t.hasOps, t.Copy) }).Unless(noOps),
 		table.Col("blocked_ns", "Blocked", nanos, "Time in other CUDA calls of at least --blocked-after while an op ran: a full launch queue, cudaFree, a module load.",
 			func(t *threadRow) table.Value { return table.IntIf(t.hasOps, t.Blocked) }).Unless(noOps),
-		table.Col("os_ns", "OS calls", nanos, "Time in OS calls between the thread's first and last launch, outside CUDA calls.",
-			func(t *threadRow) table.Value { return table.IntIf(t.hasOps && t.hasOS, t.OS) }).Unless(causeInfos[stats.OS].unknown)),
+		table.Col("os_ns", "OS calls", nanos, "Time in OS calls between the thread's first and last launch, outside CUDA and MPI calls.",
+			func(t *threadRow) table.Value { return table.IntIf(t.hasOps && t.recorded[idle.OS], t.OS) }).Unless(causeInfos[idle.OS].unknown),
+		table.Col("mpi_ns", "MPI calls", nanos, "Time in MPI calls between the thread's first and last launch.",
+			func(t *threadRow) table.Value { return table.IntIf(t.hasOps && t.recorded[idle.MPI], t.MPI) }).Unless(causeInfos[idle.MPI].unknown)),
 ).Combining(table.Merger[threadRow]{Add: func(into, t *threadRow) {
-	addInto(&into.Sync, &t.Sync, &into.Copy, &t.Copy, &into.Blocked, &t.Blocked, &into.OS, &t.OS)
-	into.PID, into.TID, into.Name, into.hasOps, into.hasOS = -1, -1, "", into.hasOps && t.hasOps, into.hasOS && t.hasOS
+	addInto(&into.Sync, &t.Sync, &into.Copy, &t.Copy, &into.Blocked, &t.Blocked, &into.OS, &t.OS, &into.MPI, &t.MPI)
+	into.PID = -1
+	into.TID = -1
+	into.Name = ""
+	into.hasOps = into.hasOps && t.hasOps
+	into.recorded = into.recorded.And(t.recorded)
 }})

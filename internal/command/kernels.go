@@ -40,8 +40,9 @@ var kernelFields = slices.Concat(table.Fields(
 	configColumns(", in its most frequent launch configuration", func(k *kernelRow) kernels.Config { return k.Usual() }),
 	table.Fields(table.IntCol("configs", "Configs", count, "How many different launch configurations it had.", func(k *kernelRow) int64 { return int64(len(k.Configs)) })))
 
-func shareKernels(rows []kernelRow) {
+func shareKernels(rows []kernelRow) []kernelRow {
 	shareOut(rows, func(k *kernelRow) (*int64, *int64) { return &k.Durations.Sum, &k.all })
+	return rows
 }
 
 var kernelMerger = table.Merger[kernelRow]{Key: func(k *kernelRow) string { return k.Name + "\x00" + labelKey(k.Range) }, Add: func(into, k *kernelRow) {
@@ -110,6 +111,5 @@ func kernelRows(c *Capture, names []string, byRange bool) (rows []kernelRow) {
 	for _, k := range kernels.Summarise(c.Model, names, byRange) {
 		rows = append(rows, kernelRow{Kernel: k})
 	}
-	shareKernels(rows)
-	return rows
+	return shareKernels(rows)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/nsysq/nsysq/internal/analysis/lines"
 	"github.com/nsysq/nsysq/internal/analysis/memory"
 	"github.com/nsysq/nsysq/internal/human"
+	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/table"
 	"github.com/nsysq/nsysq/trace"
 )
@@ -46,7 +47,7 @@ const LinesParts = trace.Backtraces | trace.Allocations
 var linesCommand = &Command{
 	Name: "lines", Args: "[FILE]", Short: "GPU time, CUDA call time and peak memory per source line or function",
 	Long: "Places come from ranges whose name carries file:line (examples/nvtx_lines.py makes them for Python), " +
-		"or from CUDA backtraces (nsys profile --cudabacktrace=all), which give functions.",
+		"or from CUDA backtraces (nsys profile --cudabacktrace=all, with CPU sampling on), which give functions.",
 	Example: "nsysq lines report.sqlite --source .",
 	Tables:  []*table.Schema{&linesTable.Schema},
 	PerCapture: func(flags *pflag.FlagSet) Analyser {
@@ -98,13 +99,21 @@ func answerLines(c *Capture, code func(lines.Place) string) *table.Result {
 	switch {
 	case !located:
 		result.Warnings = slices.Insert(result.Warnings, 0, table.Warning{Code: "no-locations", Message: "Nothing could be placed in the source: no call has a usable backtrace " +
-			"or lies in a range named file:line. Capture with --cudabacktrace=all, or wrap Python code with examples/nvtx_lines.py."})
+			"or lies in a range named file:line. " + c.CureFor(model.LocationData,
+			"Capture with --cudabacktrace=all, which needs CPU sampling on, or wrap Python code with examples/nvtx_lines.py.")})
 	case placed < all:
-		result.Notes = []string{fmt.Sprintf("%s of GPU work (%s) could not be placed. nsys keeps backtraces only for calls over a threshold; --cudabacktrace=all:0 keeps all.",
-			human.Duration(all-placed), human.Share(all-placed, all))}
+		result.Notes = []string{fmt.Sprintf("%s of GPU work (%s) could not be placed. %s",
+			human.Duration(all-placed), human.Share(all-placed, all), howToPlaceMore(c))}
 	}
 	if located && all > 0 {
 		result.Headline = c.headline(human.Share(placed, all) + " of the GPU work placed")
 	}
 	return result
+}
+
+func howToPlaceMore(c *Capture) string {
+	if len(c.Trace.Backtraces) == 0 {
+		return "It was launched outside the ranges that are named file:line."
+	}
+	return "nsys keeps backtraces only for calls over a threshold; --cudabacktrace=all:0, with CPU sampling on, keeps all."
 }

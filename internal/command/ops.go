@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/nsysq/nsysq/internal/analysis/idle"
 	"github.com/nsysq/nsysq/internal/analysis/kernels"
 	"github.com/nsysq/nsysq/internal/analysis/transfers"
 	"github.com/nsysq/nsysq/internal/interval"
@@ -141,7 +142,7 @@ var callEventsTable = table.Define(table.Schema{Name: "calls", Doc: "A row per C
 var allGapsTable = table.Define(table.Schema{Name: "gaps", Doc: "A row per GPU gap of any length, longest first."}, gapFields)
 
 // EventParts is what the event tables need.
-const EventParts = trace.OpDetails | stats.IdleParts
+const EventParts = trace.OpDetails | idle.Parts
 
 // EventTable is a tidy table of a capture's events, for SQL and Parquet.
 type EventTable struct {
@@ -180,7 +181,7 @@ var EventTables = []EventTable{
 		return instancesTable.Lazy(all.Len(), func(i int) instanceRow { return instanceRow{all.At(i), int32(i), parents[i]} })
 	}},
 	{&allGapsTable.Schema, func(c *Capture) *table.Table {
-		t := GapTable(c, stats.Idle(c.Attribution(), stats.IdleOptions{MinWait: interval.Always.End}))
+		t := GapTable(c, idle.Analyse(c.Model, idle.Options{MinWait: idle.Never, Evidence: true}))
 		t.Schema = allGapsTable.Schema
 		return t
 	}},

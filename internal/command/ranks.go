@@ -11,13 +11,13 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/nsysq/nsysq/internal/analysis/comm"
+	"github.com/nsysq/nsysq/internal/analysis/idle"
 	"github.com/nsysq/nsysq/internal/analysis/ranks"
 	"github.com/nsysq/nsysq/internal/analysis/sample"
 	"github.com/nsysq/nsysq/internal/analysis/steps"
 	"github.com/nsysq/nsysq/internal/flagtype"
 	"github.com/nsysq/nsysq/internal/human"
 	"github.com/nsysq/nsysq/internal/table"
-	"github.com/nsysq/nsysq/stats"
 )
 
 var ranksCommand = &Command{
@@ -36,7 +36,7 @@ var ranksCommand = &Command{
 			}
 			var needs Needs
 			if j.bySteps() {
-				needs.Parts = stats.IdleParts
+				needs.Parts = idle.Parts
 			}
 			failures, err := ForEach(s, batch, names, needs, j.measure, j.add)
 			if err != nil {
@@ -211,7 +211,7 @@ func stragglerSentence(s stragglerRow, steps int) string {
 		return fmt.Sprintf("%s %s %s a step longer than theirs.", sentence, why, human.Duration(s.Excess))
 	}
 	for cause, info := range causeInfos {
-		if stats.Cause(cause).String() == s.Cause {
+		if idle.Cause(cause).String() == s.Cause {
 			why = info.phrase
 		}
 	}

@@ -5,13 +5,13 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/nsysq/nsysq/internal/analysis/idle"
 	"github.com/nsysq/nsysq/internal/analysis/timeline"
 	"github.com/nsysq/nsysq/internal/flagtype"
 	"github.com/nsysq/nsysq/internal/human"
 	"github.com/nsysq/nsysq/internal/interval"
 	"github.com/nsysq/nsysq/internal/render"
 	"github.com/nsysq/nsysq/internal/table"
-	"github.com/nsysq/nsysq/stats"
 	"github.com/nsysq/nsysq/trace"
 )
 
@@ -45,7 +45,7 @@ var timelineCommand = &Command{
 		depth := flagtype.Count(flags, "depth", "3", "levels of ranges to show", 1, 64)
 		threads := flagtype.Count(flags, "threads", "4", "threads to show, those with most ranges", 1, 1000)
 		streams := flagtype.Count(flags, "streams", "0", "streams of each GPU that get lanes of their own", 0, 1000)
-		return Analyser{Needs: needing(stats.IdleParts | trace.OpDetails), Analyse: func(c *Capture) (*table.Result, error) {
+		return Analyser{Needs: needing(idle.Parts | trace.OpDetails), Analyse: func(c *Capture) (*table.Result, error) {
 			return answerTimeline(c, timeline.Limits{Threads: threads.Is, Depth: depth.Is, Streams: streams.Is}), nil
 		}}
 	},

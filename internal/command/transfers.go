@@ -16,7 +16,7 @@ var transfersTable = table.Define(table.Schema{Name: "transfers", Title: "Copies
 	Brief: "direction memory count bytes total_ns bandwidth hidden_pct"}, table.Fields(
 	table.TextCol("direction", "Direction", "From where to where.", func(t *transfers.Transfer) string { return t.Direction.String() }),
 	table.TextCol("memory", "Memory", "The host's side: pageable, pinned or managed. It is device if the copy stays on GPUs.", func(t *transfers.Transfer) string { return t.Memory }),
-	table.IntCol("count", "Count", count, "Copies.", func(t *transfers.Transfer) int64 { return t.Count }),
+	table.IntCol("count", "Count", count, "Copies, each of a batch counted.", func(t *transfers.Transfer) int64 { return t.Count }),
 	table.Col("bytes", "Bytes", size, "Bytes copied.", func(t *transfers.Transfer) table.Value { return table.IntIf(t.Unsized == 0, t.Bytes) }).Unless(notRecorded),
 	table.IntCol("total_ns", "Time", nanos, "Sum of the copies' durations on the GPU.", func(t *transfers.Transfer) int64 { return t.Time }),
 	table.Col("bandwidth", "Bandwidth", rate, "Bytes per second of copying: bytes over time.", func(t *transfers.Transfer) table.Value {

@@ -15,6 +15,8 @@ type Class struct {
 	Name                     string
 	Sync, Alloc              bool
 	LaunchesCode, MovesBytes bool
+	// LaunchesGraph is set for those of LaunchesCode that replay a graph.
+	LaunchesGraph bool
 
 	plainMemcpy, beginsCapture, endsCapture bool
 }
@@ -23,7 +25,8 @@ var (
 	versionSuffix = regexp.MustCompile(`_v\d{4,}$`)
 	launchesCode  = regexp.MustCompile(`Launch.*Kernel|GraphLaunch`)
 	movesBytes    = regexp.MustCompile(`^cu(da)?Mem(cpy|set)`)
-	allocates     = regexp.MustCompile(`Alloc|alloc|Free`)
+	allocates     = regexp.MustCompile(`Alloc|alloc|Free|Array(3D)?(Create|Destroy)|` +
+		`^cuMem(Create|Release|Map|Unmap|SetAccess|AddressReserve)`)
 )
 
 // classify reads the calls' names, and what their ops say of them.
@@ -33,7 +36,8 @@ func (f *Facts) classify() {
 		has := func(part string) bool { return strings.Contains(name, part) }
 		f.Classes = append(f.Classes, Class{Name: versionSuffix.ReplaceAllString(name, ""), Sync: has("Synchronize"),
 			Alloc: allocates.MatchString(name), LaunchesCode: launchesCode.MatchString(name), MovesBytes: movesBytes.MatchString(name),
-			plainMemcpy: has("Memcpy") && !has("Async"), beginsCapture: has("BeginCapture"), endsCapture: has("EndCapture")})
+			LaunchesGraph: has("GraphLaunch"),
+			plainMemcpy:   has("Memcpy") && !has("Async"), beginsCapture: has("BeginCapture"), endsCapture: has("EndCapture")})
 	}
 	f.copyWaits = make([]bool, len(t.Calls))
 	launches := make([]int, len(t.Threads))
@@ -77,9 +81,10 @@ const (
 	CopyWait
 	BlockedWait
 	OSWait
+	MPIWait
 )
 
-func (k WaitKind) String() string { return [...]string{"", "sync", "copy", "blocked", "os"}[k] }
+func (k WaitKind) String() string { return [...]string{"", "sync", "copy", "blocked", "os", "mpi"}[k] }
 
 // WaitKind classifies the call with that index. Of a BlockedWait, only the part with an op running counts.
 func (f *Facts) WaitKind(call int) WaitKind {
@@ -146,60 +151,10 @@ func (f *Facts) findLedgers() []ledger {
 	return ledgers
 }
 
-// Losses are the selected launches that left no op, as indices of calls.
-type Losses struct{ Lost, Captured []int32 }
-
-// LastLaunches gives each process's last call that has a recorded op, or None.
-func (f *Facts) LastLaunches() []int32 {
-	last := filled(len(f.Trace.Processes), int32(None))
-	for i := range f.Trace.Calls {
-		if c := &f.Trace.Calls[i]; c.Launched() {
-			last[f.ProcessOf(c.Thread)] = int32(i)
-		}
-	}
-	return last
-}
-
-// Losses finds the empty launches.
-func (m *Model) Losses() *Losses { return m.losses() }
-
-func (m *Model) findLosses() *Losses {
-	t := m.Trace
-	capturing, lostCode := make([]int, len(t.Processes)), make([]bool, len(t.Processes))
-	var empty []int32
-	losses := &Losses{}
-	for i := range t.Calls {
-		c := &t.Calls[i]
-		if c.Launched() {
-			continue
-		}
-		class, process := &m.Classes[c.Name], m.ProcessOf(c.Thread)
-		switch {
-		case class.endsCapture: // a failed call ends an invalidated capture too
-			capturing[process] = max(capturing[process]-1, 0)
-		case c.Failed():
-		case class.beginsCapture:
-			capturing[process]++
-		case c.Recorded() || !class.LaunchesCode && !class.MovesBytes:
-		case capturing[process] == 0:
-			empty, lostCode[process] = append(empty, int32(i)), lostCode[process] || class.LaunchesCode
-		case m.CallSelected(c):
-			losses.Captured = append(losses.Captured, int32(i))
-		}
-	}
-	for _, i := range empty {
-		// A copy of zero bytes leaves no op either, so copies are lost only where code was.
-		if c := &t.Calls[i]; lostCode[m.ProcessOf(c.Thread)] && m.CallSelected(c) {
-			losses.Lost = append(losses.Lost, i)
-		}
-	}
-	return losses
-}
-
 // searchedCalls bounds the look around a gap, which a million gaps could not otherwise afford.
 const searchedCalls = 512
 
-// LongestCall names the CUDA or OS call in which the thread that launched an op spent most of
+// LongestCall names the MPI, CUDA or OS call in which the thread that launched an op spent most of
 // [start, end), or "" if no call takes a quarter of it.
 func (f *Facts) LongestCall(op int32, start, end int64) string {
 	t := f.Trace
@@ -209,7 +164,7 @@ func (f *Facts) LongestCall(op int32, start, end int64) string {
 	}
 	gap := interval.Span{Start: start, End: min(end, t.Calls[launch].End)}
 	name, most := "", (end-start)/4
-	for _, calls := range [][]trace.Call{t.Calls, t.OSCalls} {
+	for _, calls := range [][]trace.Call{t.MPICalls, t.Calls, t.OSCalls} {
 		last := sort.Search(len(calls), func(i int) bool { return calls[i].Start >= gap.End })
 		for i := last - 1; i >= 0 && gap.Len() > most && (calls[i].Start >= gap.Start || i >= last-searchedCalls); i-- {
 			c := &calls[i]

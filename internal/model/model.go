@@ -57,6 +57,7 @@ type Model struct {
 	cut       []bool         // per range, whether it was clipped; nil if none was
 	launching []interval.Set // per thread, when its launches and calls are selected
 	watching  []interval.Set // per GPU, when its time is selected
+	window    interval.Set   // when a process without threads is selected
 	processes []bool
 	devices   []int64 // nil selects all
 	opOut     []bool  // per op; nil if all are selected
@@ -64,6 +65,7 @@ type Model struct {
 	owners   func() *owners
 	lanes    func() *lanes
 	losses   func() *Losses
+	survey   func() *Survey
 	usages   func() []Usage
 	warnings func() []Warning
 }
@@ -73,7 +75,7 @@ type Facts struct {
 	Trace        *trace.Trace
 	Scope        Scope
 	BlockedAfter int64
-	// Origin is the time that users call 0: the session's start if the export has epoch times.
+	// Origin is the time that users call 0: the capture's start, on the export's clock.
 	Origin int64
 	// Names are the distinct labels after renaming.
 	Names    []trace.Label
@@ -85,11 +87,12 @@ type Facts struct {
 	moved     []Point // per op, where linking moved its launch; nil without linking
 	copyWaits []bool  // per call
 
-	opsOn     func() [][]int32
-	busy      func() *covers
-	waits     func() []Waits
-	ledgers   func() []ledger
-	lifetimes func() []interval.Span
+	opsOn         func() [][]int32
+	busy          func() *covers
+	waits         func() []Waits
+	ledgers       func() []ledger
+	lifetimes     func() []interval.Span
+	emptyLaunches func() *emptyLaunches
 }
 
 // Point is a time on a thread.
@@ -105,6 +108,7 @@ func New(t *trace.Trace, options Options) (*Model, error) {
 	f.opsOn, f.busy = sync.OnceValue(f.groupOps), sync.OnceValue(f.findCovers)
 	f.waits, f.ledgers = sync.OnceValue(f.findWaits), sync.OnceValue(f.findLedgers)
 	f.lifetimes = sync.OnceValue(f.findLifetimes)
+	f.emptyLaunches = sync.OnceValue(f.findEmptyLaunches)
 	f.findNames(options)
 	f.findAutograd()
 	f.classify()
@@ -116,14 +120,15 @@ func New(t *trace.Trace, options Options) (*Model, error) {
 
 func (f *Facts) whole() *Model {
 	t := f.Trace
-	m := &Model{Facts: f, Ranges: t.Ranges, processes: filled(len(t.Processes), true),
+	m := &Model{Facts: f, Ranges: t.Ranges, window: interval.Set{interval.Always}, processes: filled(len(t.Processes), true),
 		launching: filled(len(t.Threads), interval.Set{interval.Always}), watching: filled(len(t.GPUs), interval.Set{interval.Always})}
 	return m.ready()
 }
 
 // ready forgets whatever was worked out for another selection.
 func (m *Model) ready() *Model {
-	m.owners, m.lanes, m.losses = sync.OnceValue(m.findOwners), sync.OnceValue(m.buildLanes), sync.OnceValue(m.findLosses)
+	m.owners, m.lanes, m.losses = sync.OnceValue(m.findOwners), sync.OnceValue(m.buildLanes), sync.OnceValue(m.selectLosses)
+	m.survey = sync.OnceValue(m.surveyOps)
 	m.usages, m.warnings = sync.OnceValue(func() []Usage { return m.measure(len(m.Names), nil) }), sync.OnceValue(m.findWarnings)
 	return m
 }
@@ -134,40 +139,6 @@ func filled[T any](n int, value T) []T {
 		items[i] = value
 	}
 	return items
-}
-
-// epochTimes is three years: no capture lasts so long, and every date is later.
-const epochTimes = 1e17
-
-// FirstTime is when the first op, call or range starts, or 0 if there is none.
-func (f *Facts) FirstTime() int64 {
-	t, first := f.Trace, interval.Nothing.Start
-	if len(t.Ops) > 0 {
-		first = t.Ops[0].Start
-	}
-	for _, calls := range [][]trace.Call{t.Calls, t.OSCalls} {
-		if len(calls) > 0 {
-			first = min(first, calls[0].Start)
-		}
-	}
-	if len(t.Ranges) > 0 {
-		first = min(first, t.Ranges[0].Start)
-	}
-	if first == interval.Nothing.Start {
-		return 0
-	}
-	return first
-}
-
-func (f *Facts) origin() int64 {
-	t, first := f.Trace, f.FirstTime()
-	switch start := t.Info.SessionStart; {
-	case first < epochTimes:
-		return 0
-	case start > epochTimes && first-start > -1e9 && first-start <= max(t.Info.Duration, 86400e9):
-		return start
-	}
-	return first
 }
 
 const enginePrefix = "autograd::engine::evaluate_function"

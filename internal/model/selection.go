@@ -42,7 +42,7 @@ func (m *Model) SelectedTime(process int32) interval.Set {
 		}
 	}
 	if len(sets) == 0 && m.processes[process] {
-		return interval.Set{interval.Always}
+		return m.window
 	}
 	return interval.Merge(sets...)
 }
@@ -55,14 +55,6 @@ func (m *Model) Watching(gpu int32) interval.Set { return m.watching[gpu] }
 
 // Cut reports whether the selection clipped the range with that index.
 func (m *Model) Cut(index int) bool { return m.cut != nil && m.cut[index] }
-
-// Time reads a time that a user gave: since the capture's start, unless it is an epoch time itself.
-func (f *Facts) Time(given int64) int64 {
-	if given >= epochTimes {
-		return given
-	}
-	return given + f.Origin
-}
 
 func (m *Model) narrow(s Selection) (_ *Model, err error) {
 	if len(s.PIDs) > 0 || len(s.Devices) > 0 {
@@ -92,7 +84,7 @@ func (m *Model) narrow(s Selection) (_ *Model, err error) {
 
 // derive makes a narrower model. Each function limits the times of one thread or GPU, and keep may clip its range.
 func (m *Model) derive(launching, watching func(index int32, now interval.Set) interval.Set, keep func(i int, r *trace.Range) bool) *Model {
-	n := &Model{Facts: m.Facts, Narrowed: true, processes: m.processes, devices: m.devices, opOut: make([]bool, len(m.Trace.Ops))}
+	n := &Model{Facts: m.Facts, Narrowed: true, window: m.window, processes: m.processes, devices: m.devices, opOut: make([]bool, len(m.Trace.Ops))}
 	for thread, set := range m.launching {
 		n.launching = append(n.launching, launching(int32(thread), set))
 	}
@@ -171,11 +163,13 @@ func requireAll(what string, wanted, have []int64) error {
 
 func (m *Model) between(window interval.Span) *Model {
 	limit := func(_ int32, now interval.Set) interval.Set { return interval.Set{}.Add(window).Intersect(now) }
-	return m.derive(limit, limit, func(_ int, r *trace.Range) bool {
+	n := m.derive(limit, limit, func(_ int, r *trace.Range) bool {
 		inside := r.Start < window.End && (r.End > window.Start || r.Start >= window.Start)
 		r.Start, r.End = max(r.Start, window.Start), min(r.End, window.End)
 		return inside
 	})
+	n.window = limit(None, m.window)
+	return n
 }
 
 // reach is the time of some instances: on each thread whose launches they admit, and on each GPU of
@@ -227,6 +221,7 @@ func (m *Model) Within(instances []int32) *Model {
 	for i := range m.Trace.Ops {
 		n.opOut[i] = n.opOut[i] || m.Launch(i).Thread == None // no range owns it
 	}
+	n.window = nil
 	return n
 }
 
@@ -314,7 +309,8 @@ func (m *Model) Find(text string) (int32, error) {
 	case len(bare) > 1:
 		return None, fmt.Errorf("range %q is in several domains; choose from %s", text, human.List(ambiguous, 8))
 	case len(known) == 0:
-		return None, fmt.Errorf("no range %q: there are no NVTX ranges here; `nsysq explain no-ranges` shows how to add them", text)
+		return None, fmt.Errorf("no range %q: no NVTX range was read here. %s", text,
+			m.CureFor(RangeData, "`nsysq explain no-ranges` shows how to add some."))
 	}
 	return None, fmt.Errorf("no range %q; did you mean %q? `nsysq ranges` lists them", text, human.Nearest(text, known))
 }

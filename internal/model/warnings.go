@@ -7,7 +7,6 @@ import (
 
 	"github.com/nsysq/nsysq/internal/human"
 	"github.com/nsysq/nsysq/internal/interval"
-	"github.com/nsysq/nsysq/trace"
 )
 
 // Warning says what something in the export does to the numbers, and what to do.
@@ -29,51 +28,69 @@ func (m *Model) Warnings() []Warning { return m.warnings() }
 
 func (m *Model) findWarnings() []Warning {
 	t := m.Trace
-	var ops, orphans, early, graphs int
-	var orphanTime, graphTime, skew int64
-	for i := range t.Ops {
-		op := &t.Ops[i]
-		if !m.OpSelected(i) {
-			continue
-		}
-		if ops++; op.Launch == None {
-			orphans, orphanTime = orphans+1, orphanTime+op.End-op.Start
-		} else if lead := t.Calls[op.Launch].Start - op.Start; lead > 0 {
-			early, skew = early+1, max(skew, lead)
-		}
-		if op.Kind == trace.Graph {
-			graphs, graphTime = graphs+1, graphTime+op.End-op.Start
-		}
-	}
-	var w warnings
-	w.addIf(len(t.Unread) > 0, "unread-table", "An expected table is absent, and %s is there but was not read: its events are missing from every number. "+
-		"Export again with another version of nsys, or update nsysq.", human.List(t.Unread, 4))
+	s := m.Survey()
+	w := warnings(m.UnreadWarnings())
 	if !m.HasOps() {
-		w.addIf(true, "no-gpu-data", "The export has no GPU work, so GPU numbers are unknown, not zero: %s", m.whyNoOps())
+		w.addIf(true, "no-gpu-data", "No GPU work was read, so GPU numbers are unknown, not zero. %s",
+			m.CureFor(OpData, m.whyNoOps()))
+	} else if s.Ops == 0 {
+		extent := m.opExtent()
+		w.addIf(true, "empty-selection", "No op was launched in the selection. The ops run from %s to %s; "+
+			"widen --from and --to, or select another range.",
+			human.Instant(extent.Start-m.Origin), human.Instant(extent.End-m.Origin))
 	}
-	w.addIf(m.HasOps() && ops == 0, "empty-selection", "No op was launched in the selection. The ops run from %s to %s; widen --from and --to, or select another range.",
-		human.Instant(m.opExtent().Start-m.Origin), human.Instant(m.opExtent().End-m.Origin))
-	w.addIf(orphans > 0, "no-launch", "No launch call was recorded for %s (%s), as with unified-memory migrations or work launched before the capture began. "+
-		"They count as GPU time, but in no range. For launched work, start the capture earlier.", human.Plural(orphans, "op"), human.Duration(orphanTime))
+	w.addIf(s.Orphans > 0, "no-launch", "No launch call was found for %s (%s), which count as GPU time, but in no range. %s",
+		human.Plural(s.Orphans, "op"), human.Duration(s.OrphanTime), m.CureFor(CallData,
+			"Migrations of unified memory have none; for other work, start the capture before it is launched."))
 	if m.HasOps() {
 		m.warnOfLosses(&w)
 	}
-	w.addIf(early > 0, "skew", "The CPU and GPU clocks disagree: %s began up to %s before being launched. Ownership and GPU durations hold; "+
-		"do not rely on CPU-to-GPU differences that small.", human.Plural(early, "op"), human.Duration(skew))
-	w.addIf(graphs > 0, "whole-graphs", "CUDA graphs were traced whole (%s, %s): their kernels, and the idle time between them, are unseen and count as busy. "+
-		"Capture with --cuda-graph-trace=node to see inside.", human.Plural(graphs, "replay"), human.Duration(graphTime))
+	w.addIf(s.Early > 0, "skew", "The CPU and GPU clocks disagree: %s began up to %s before being launched. "+
+		"Ownership and GPU durations hold; do not rely on CPU-to-GPU differences that small.",
+		human.Plural(s.Early, "op"), human.Duration(s.Skew))
+	w.addIf(s.Graphs > 0, "whole-graphs", "CUDA graphs were traced whole (%s, %s): their kernels, and the idle time "+
+		"between them, are unseen and count as busy. Capture with --cuda-graph-trace=node to see inside.",
+		human.Plural(s.Graphs, "replay"), human.Duration(s.GraphTime))
 	m.warnOfSharing(&w)
-	w.addIf(t.Dropped > 0, "bad-rows", "Dropped %s with no duration or an end before the start, so totals may be too low. If they are many, capture again.",
-		human.Plural(t.Dropped, "row"))
+	w.addIf(t.Dropped > 0, "bad-rows", "Dropped %s with no duration or an end before the start, "+
+		"so totals may be too low. If they are many, capture again.", human.Plural(t.Dropped, "row"))
+	w = append(w, m.SizeWarnings()...)
+	w.addIf(s.Batches > 0, "batched-copies", "%s were traced in %s, and each batch counts as one op. "+
+		"Bytes and times hold, and `nsysq transfers` counts the copies.",
+		human.Plural(s.BatchedCopies, "copy"), human.Plural(s.Batches, "batch"))
+	w.addIf(t.HasJIT, "jit", "The program compiled GPU code while it ran (JIT), and those records are not read: "+
+		"that time counts under the CUDA call that asked for it, and may be missing from cause load. "+
+		"Warm up before measuring, or leave it out with --from.")
+	w.addIf(t.HasHostCallbacks, "host-callbacks", "The program ran host callbacks in its streams or graphs, and those "+
+		"records are not read: while a stream waits for one, the GPU counts as idle, mostly with cause queued. "+
+		"Put an NVTX range inside a callback to measure it.")
 	return w
 }
 
+// UnreadWarnings is the part of Warnings that is about tables which were not read.
+func (f *Facts) UnreadWarnings() []Warning {
+	var w warnings
+	w.addIf(len(f.Trace.Unread) > 0, "unread-table", "An expected table is absent, and %s is there but was not read: "+
+		"its events are missing from every number. Export again with another version of nsys, or update nsysq.",
+		human.List(f.Trace.Unread, 4))
+	return w
+}
+
+// SizeWarnings is the part of Warnings that is about numbers of bytes.
+func (f *Facts) SizeWarnings() []Warning {
+	var w warnings
+	w.addIf(f.Trace.BadSizes > 0, "bad-sizes", "Left out %s below 0 or above 35 TB, so sums of bytes are unknown "+
+		"or too low. Export the report again.", human.Plural(f.Trace.BadSizes, "size"))
+	return w
+}
+
+// opExtent runs from the first op's start to the latest end of any.
 func (m *Model) opExtent() interval.Span {
-	if !m.HasOps() {
-		return interval.Span{}
+	extent := interval.Nothing
+	for gpu := range int32(len(m.Trace.GPUs)) {
+		extent = extent.Hull(m.Busy(gpu).Extent())
 	}
-	last := &m.Trace.Ops[len(m.Trace.Ops)-1]
-	return interval.Span{Start: m.Trace.Ops[0].Start, End: last.End}
+	return extent
 }
 
 // TracedCUDA reports whether the profiler was watching CUDA, so that no launch means that there was none.
@@ -82,11 +99,16 @@ func (f *Facts) TracedCUDA() bool { return len(f.Trace.Calls) > 0 || f.Trace.Inf
 func (m *Model) whyNoOps() string {
 	switch {
 	case m.HasLaunchCalls():
-		return "work was launched, but its records were lost. Synchronise before the program exits, and use an nsys at least as new as the driver."
+		return "Work was launched, but its records were lost. Synchronise before the program exits, and use an nsys at least as new as the driver."
 	case m.TracedCUDA():
 		return "CUDA was traced, and the job launched nothing. Check that it uses the GPU, and that it does so inside the captured window."
 	}
-	return "CUDA was not traced. Capture with: nsys profile --trace=cuda,nvtx,osrt"
+	return m.CureFor(CallData, "CUDA was not traced. "+HowToTrace("cuda"))
+}
+
+// HowToTrace is the cure for an interface that nsys traces unless it is told otherwise.
+func HowToTrace(name string) string {
+	return "If the capture had a --trace list, add " + name + " to it."
 }
 
 func (m *Model) warnOfLosses(w *warnings) {
@@ -94,7 +116,6 @@ func (m *Model) warnOfLosses(w *warnings) {
 	if len(lost) == 0 {
 		return
 	}
-	lastLaunch := m.LastLaunches()
 	trailing := 0
 	var silent []string
 	for _, i := range lost {
@@ -103,18 +124,21 @@ func (m *Model) warnOfLosses(w *warnings) {
 			if pid := fmt.Sprint(m.PID(process)); !slices.Contains(silent, pid) {
 				silent = append(silent, pid)
 			}
-		} else if i > lastLaunch[process] {
+		} else if !m.LostMidway(i) {
 			trailing++
 		}
 	}
-	effect := "They come after the last recorded launch, so the capture's end cut them off and idle time is not affected. Synchronise before the capture ends."
+	effect := "They come after the last recorded launch, so the capture's end cut them off and idle time is " +
+		"not affected. Synchronise before the capture ends."
 	if trailing < len(lost) {
 		effect = fmt.Sprintf("Idle time may be too high as well: the capture's end does not explain %s of them. "+
 			"Capture a shorter run, and synchronise before it ends.", human.Count(len(lost)-trailing))
 	}
-	w.addIf(true, "lost-ops", "%s left no GPU record, so GPU work is too low. %s", human.Plural(len(lost), "launch"), effect)
-	w.addIf(len(silent) > 0, "process-without-ops", "No op was recorded for pid %s, despite launches: its zeros are not measurements. "+
-		"Let every process exit normally, or leave it out with --pid.", human.List(silent, 8))
+	w.addIf(true, "lost-ops", "%s left no GPU record, so GPU work is too low. %s",
+		human.Plural(len(lost), "launch"), m.CureFor(OpData, effect))
+	w.addIf(len(silent) > 0, "process-without-ops", "No op was recorded for pid %s, despite launches: "+
+		"its zeros are not measurements. %s", human.List(silent, 8),
+		m.CureFor(OpData, "Let every process exit normally, or leave it out with --pid."))
 }
 
 func (m *Model) warnOfSharing(w *warnings) {
@@ -140,14 +164,15 @@ func (m *Model) warnOfSharing(w *warnings) {
 
 // HowToAddRanges ends the warning for an export without ranges.
 const HowToAddRanges = `Wrap the code in nvtxRangePush("name") and nvtxRangePop(), or in Python in ` +
-	`torch.cuda.nvtx.range("name") or nvtx.annotate("name"), and capture with --trace=cuda,nvtx.`
+	`torch.cuda.nvtx.range("name") or nvtx.annotate("name"). If the capture had a --trace list, it needs nvtx.`
 
 // RangeWarnings qualify whatever is reported by range.
 func (m *Model) RangeWarnings() []Warning {
 	t := m.Trace
 	var w warnings
 	if len(t.Ranges) == 0 {
-		w.addIf(true, "no-ranges", "The export has no NVTX ranges, so nothing can be told by range. %s", HowToAddRanges)
+		w.addIf(true, "no-ranges", "No NVTX range was read, so nothing can be told by range. %s",
+			m.CureFor(RangeData, HowToAddRanges))
 		return w
 	}
 	unclosed := 0

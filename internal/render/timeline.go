@@ -17,7 +17,7 @@ import (
 const laneTitleWidth = 12
 
 // causeLetters tell gaps apart without colour.
-var causeLetters = map[string]string{"unknown": "?", "queued": "q", "profiler": "p", "load": "m", "wait": "s", "launch": "l", "alloc": "a", "api": "c", "os": "o", "off_cpu": "x", "host": "h"}
+var causeLetters = map[string]string{"unknown": "?", "queued": "q", "profiler": "p", "load": "m", "wait": "s", "launch": "l", "alloc": "a", "api": "c", "os": "o", "off_cpu": "x", "host": "h", "mpi": "n"}
 
 var classColours = map[string]lipgloss.Color{"range": "7", "projection": "6", "kernel": "4", "graph": "5", "memcpy": "3", "memset": "2", "gap": "1"}
 

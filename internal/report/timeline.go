@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/nsysq/nsysq/internal/analysis/idle"
 	"github.com/nsysq/nsysq/internal/analysis/timeline"
 	"github.com/nsysq/nsysq/internal/command"
 	"github.com/nsysq/nsysq/internal/human"
@@ -14,7 +15,6 @@ import (
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/render"
 	"github.com/nsysq/nsysq/internal/table"
-	"github.com/nsysq/nsysq/stats"
 )
 
 // picture is a timeline as the page draws it. Times count from the capture's start, so that floats hold them exactly.
@@ -161,8 +161,8 @@ func (p *picture) encode(c *command.Capture, drawn *timeline.Picture, budget int
 	for _, l := range drawn.Lanes {
 		p.Lanes = append(p.Lanes, lane{render.Escape(l.Group), l.Title, string(l.Class)})
 	}
-	for cause := range (stats.Causes{}) {
-		p.Causes = append(p.Causes, stats.Cause(cause).String())
+	for cause := range idle.CauseCount {
+		p.Causes = append(p.Causes, cause.String())
 	}
 	e := &encoder{picture: p, origin: c.Origin, meter: c.NewMeter(), names: map[string]int64{}}
 	e.opIDs = e.meter.LaunchOrder()

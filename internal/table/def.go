@@ -79,8 +79,8 @@ type Merger[T any] struct {
 	Add func(into, other *T)
 	// Before orders the combined rows; nil keeps their order.
 	Before func(a, b *T) bool
-	// Settle, if set, then mends what each row holds about the others.
-	Settle func(rows []T)
+	// Settle, if set, then gives the final rows, for those that depend on the others.
+	Settle func(rows []T) []T
 }
 
 // Combining lets the table's rows be combined across exports.
@@ -132,7 +132,7 @@ func (m *Merger[T]) merge(rows []T) (merged []T) {
 		order.Stable(merged, m.Before)
 	}
 	if m.Settle != nil {
-		m.Settle(merged)
+		return m.Settle(merged)
 	}
 	return merged
 }

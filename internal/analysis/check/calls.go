@@ -127,7 +127,7 @@ func (c *checker) slowFirstCalls() []Finding {
 	for _, spans := range slow {
 		total += interval.Union(spans).Len()
 	}
-	return c.ifMatters(min(total, c.life), c.life, "That is start-up (creating a context, loading code): warm up before timing, or leave it out with --skip or --from.",
+	return c.ifMatters(min(total, c.life), c.life, "That is start-up (creating a context, loading code): warm up before timing, or leave it out with --from.",
 		"The first %s took %s, against %s for later ones; %s cost %s in all.", what,
 		human.Duration(worst.call.End-worst.call.Start), human.Duration(worst.later/worst.count), human.Plural(count, "slow first call"), human.Duration(total))
 }

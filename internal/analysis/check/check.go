@@ -7,12 +7,11 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/nsysq/nsysq/internal/analysis/idle"
 	"github.com/nsysq/nsysq/internal/human"
 	"github.com/nsysq/nsysq/internal/interval"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/parallel"
-	"github.com/nsysq/nsysq/nvtx"
-	"github.com/nsysq/nsysq/stats"
 	"github.com/nsysq/nsysq/trace"
 )
 
@@ -41,22 +40,23 @@ type Finding struct {
 type Rule struct {
 	Code, Doc string
 	find      func(*checker) []Finding
+	needs     need
 }
 
 // Rules lists every kind.
 var Rules = []Rule{
-	{"gpu-unused", "CUDA was traced, and the job launched nothing. At stake: the whole capture.", (*checker).gpuUnused},
-	{"lost-data", "Launches left no record, or launched ops have no launch. At stake: the stretch of the lost launches, and the time of those ops. It needs 1% of the run, or a loss in mid-capture.", (*checker).lostData},
-	{"gpu-idle", "The GPUs were idle for --max-idle of the time from first to last op. At stake: the idle time.", (*checker).gpuIdle},
-	{"empty-range", "A range of the program's own launched nothing while no op ran. At stake: its CPU-only time.", (*checker).emptyRanges},
-	{"closed-early", "A range of the program's own has --flatter times as much GPU time as wall time. At stake: the difference.", (*checker).closedEarly},
-	{"transfer-bound", "Copies between host and device that no kernel hides take longer than all kernels. At stake: those copies.", (*checker).transferBound},
-	{"pageable-copies", "Copies of 64 kB or more use pageable memory. At stake: their time.", (*checker).pageableCopies},
-	{"sync-loop", "The GPU ran dry during --repeats or more waits. At stake: each gap, up to the length of its wait.", (*checker).syncLoop},
-	{"polling", "A thread made --repeats or more Query calls in a row, at most 1 ms apart. At stake: the CPU time of such runs.", (*checker).polling},
-	{"tiny-kernels", "--repeats or more kernels are shorter than their launch calls and follow a gap. At stake: each gap, up to the length of the launch.", (*checker).tinyKernels},
-	{"slow-first-call", "The first call of a function, or launch of a kernel, takes --slow-first times the later ones. At stake: the excess, while no op ran.", (*checker).slowFirstCalls},
-	{"profiler-overhead", "The profiler held up the launching thread while the GPU was idle. At stake: that idle time.", (*checker).profilerOverhead},
+	{"gpu-unused", "CUDA was traced, and the job launched nothing. At stake: the whole capture.", (*checker).gpuUnused, needsTracing},
+	{"lost-data", "Launches left no record, or launched ops have no launch. At stake: the stretch of the lost launches, and the time of those ops. It needs 1% of the run, or a loss in mid-capture.", (*checker).lostData, needsOps},
+	{"gpu-idle", "The GPUs were idle for --max-idle of the time from first to last op. At stake: the idle time, less that after lost launches.", (*checker).gpuIdle, needsOps},
+	{"empty-range", "A range of the program's own launched nothing while no op ran: on its GPUs or, in a process without one, on any. At stake: that time.", (*checker).emptyRanges, needsRanges},
+	{"closed-early", "A range of the program's own has --flatter times as much GPU time as wall time. At stake: the difference.", (*checker).closedEarly, needsRanges},
+	{"transfer-bound", "Copies between host and device that no kernel hides take longer than all kernels. At stake: those copies.", (*checker).transferBound, needsOps},
+	{"pageable-copies", "Copies of 64 kB or more use pageable memory. At stake: their time.", (*checker).pageableCopies, needsOps},
+	{"sync-loop", "The GPU ran dry during --repeats or more waits. At stake: each gap, up to the length of its wait.", (*checker).syncLoop, needsLaunches},
+	{"polling", "A thread made --repeats or more Query calls in a row, at most 1 ms apart. At stake: the CPU time of such runs.", (*checker).polling, needsCalls},
+	{"tiny-kernels", "--repeats or more kernels are shorter than their launch calls and follow a gap. At stake: each gap, up to the length of the launch.", (*checker).tinyKernels, needsLaunches},
+	{"slow-first-call", "The first call of a function, or launch of a kernel, takes --slow-first times the later ones. At stake: the excess, while no op ran.", (*checker).slowFirstCalls, needsCalls},
+	{"profiler-overhead", "The profiler held up the launching thread while the GPU was idle. At stake: that idle time.", (*checker).profilerOverhead, needsLaunches},
 }
 
 type checker struct {
@@ -64,14 +64,16 @@ type checker struct {
 	Thresholds
 	// observed is the GPUs' time from first to last op, and life the processes' from first to last event; both are added up.
 	observed, life int64
-	idle           func() *stats.IdleReport
+	// gpuLife is the part of life in processes that have an op.
+	gpuLife int64
+	idle    func() *idle.Report
 }
 
 // Run applies every rule, and ranks the findings by the time at stake.
 func Run(m *model.Model, t Thresholds) []Finding {
 	c := &checker{Model: m, Thresholds: t}
-	c.idle = sync.OnceValue(func() *stats.IdleReport {
-		return stats.Idle((*nvtx.Attribution)(model.Wrap(m)), stats.IdleOptions{MinGap: interval.Always.End, MinWait: interval.Always.End})
+	c.idle = sync.OnceValue(func() *idle.Report {
+		return idle.Analyse(m, idle.Options{MinGap: idle.Never, MinWait: idle.Never, Evidence: true})
 	})
 	lives := slices.Clone(m.Lifetimes())
 	for _, gpu := range m.GPUs() {
@@ -79,7 +81,11 @@ func Run(m *model.Model, t Thresholds) []Finding {
 		c.observed, lives[process] = c.observed+m.Observed(gpu).Len(), lives[process].Hull(m.Busy(gpu).Extent())
 	}
 	for process, life := range lives {
-		c.life += interval.Set{}.Add(life).Intersect(m.SelectedTime(int32(process))).Len()
+		selected := interval.Set{}.Add(life).Intersect(m.SelectedTime(int32(process))).Len()
+		c.life += selected
+		if m.Running(int32(process)).Count() > 0 {
+			c.gpuLife += selected
+		}
 	}
 	found := make([][]Finding, len(Rules))
 	parallel.Each(len(Rules), func(i int) {
@@ -106,7 +112,7 @@ func (c *checker) ifMatters(atStake, of int64, cure, format string, args ...any)
 }
 
 func (c *checker) gpuUnused() []Finding {
-	if c.HasOps() || !c.TracedCUDA() || c.HasLaunchCalls() {
+	if c.HasOps() || !c.TracedCUDA() || c.HasLaunchCalls() || c.Unread(model.OpData) != "" {
 		return nil
 	}
 	length := max(c.Trace.Info.Duration, c.life)
@@ -145,25 +151,14 @@ func (c *checker) lostData() []Finding {
 		parts = append(parts, fmt.Sprintf("no launch was recorded for %s (%s)", human.Plural(orphans, "op"), human.Duration(orphanTime)))
 	}
 	// A capture's edges nearly always cut a few ops off from their launches.
-	midway := slices.ContainsFunc(lost, c.launchedAfter())
+	midway := slices.ContainsFunc(lost, c.LostMidway)
 	if len(parts) == 0 || !midway && 100*(atStake+orphanTime) < c.life {
 		return nil
 	}
 	return []Finding{{AtStake: min(atStake+orphanTime, max(c.life, c.observed)), Of: max(c.life, c.observed),
 		Evidence: "The capture lost data, so GPU times by range are too low: " + human.List(parts, 2) + ".",
-		Cure:     "Synchronise before the capture starts and before it ends, and let every process exit normally."}}
-}
-
-// launchedAfter tells the calls that are not cut off by the capture's end: their process has later ops, or none at all.
-func (c *checker) launchedAfter() func(call int32) bool {
-	if len(c.Losses().Lost) == 0 {
-		return nil
-	}
-	last := c.LastLaunches()
-	return func(call int32) bool {
-		own := last[c.ProcessOf(c.Trace.Calls[call].Thread)]
-		return own == model.None || own > call
-	}
+		Cure: c.CureFor(slices.Concat(model.OpData, model.CallData),
+			"Synchronise before the capture starts and before it ends, and let every process exit normally.")}}
 }
 
 // launchedSince reports whether a call's process launched a recorded op between a time and that call.
@@ -194,15 +189,28 @@ func (c *checker) gpuIdle() []Finding {
 	for h, observed := range extent {
 		idle, of = idle+observed.Len()-interval.Union(busy[h]).Intersect(observed).Len(), of+observed.Len()
 	}
+	spots := c.BlindSpots(gpus...)
+	if spots.Lost > 0 {
+		idle = max(idle-c.afterLost(), 0)
+	}
 	if float64(idle) < c.Idle*float64(of) {
 		return nil
 	}
 	return c.ifMatters(idle, of, "`nsysq idle` gives the causes, and the longest gaps.",
-		"The GPU ran nothing for %s of the %s from its first op to its last.", human.Duration(idle), human.Duration(of))
+		"The GPU %s for %s of the %s from its first op to its last.",
+		ranNothing(spots.MayHideWork()), human.Duration(idle), human.Duration(of))
+}
+
+// afterLost is the time in gaps that follows lost launches, whose work may have run there.
+func (c *checker) afterLost() (ns int64) {
+	for _, gpu := range c.idle().GPUs {
+		ns += gpu.Evidence.AfterLost
+	}
+	return ns
 }
 
 func (c *checker) profilerOverhead() []Finding {
-	var most, idle int64
+	var most, heldUp int64
 	for _, s := range c.Trace.Stalls {
 		if s.Kind == trace.ProfilerOverhead || s.Kind == trace.BufferFlush {
 			most += (s.End - s.Start) * int64(len(c.Trace.GPUs))
@@ -212,8 +220,8 @@ func (c *checker) profilerOverhead() []Finding {
 		return nil
 	}
 	for _, gpu := range c.idle().GPUs {
-		idle += gpu.Causes[stats.Profiler]
+		heldUp += gpu.Causes[idle.Profiler]
 	}
-	return c.ifMatters(idle, c.observed, "Trace less (--trace=cuda,nvtx --sample=none) or a shorter window; without the profiler, the program does not pay this.",
-		"The profiler held up the launching thread for %s of the GPU's idle time.", human.Duration(idle))
+	return c.ifMatters(heldUp, c.observed, "Capture a shorter window, or trace less; without the profiler, the program does not pay this.",
+		"The profiler held up the launching thread for %s of the GPU's idle time.", human.Duration(heldUp))
 }

@@ -1,6 +1,8 @@
 package check
 
 import (
+	"fmt"
+
 	"github.com/nsysq/nsysq/internal/analysis/transfers"
 	"github.com/nsysq/nsysq/internal/human"
 	"github.com/nsysq/nsysq/internal/interval"
@@ -14,7 +16,7 @@ func (c *checker) transferBound() []Finding {
 	for i := range t.Shapes {
 		crosses[i] = transfers.RouteOf(&t.Shapes[i]).CrossesBus()
 	}
-	var exposed, compute int64
+	var exposed, compute, hideable int64
 	for _, gpu := range c.GPUs() {
 		var copying interval.Set
 		for _, i := range c.OpsOn(gpu) {
@@ -26,13 +28,27 @@ func (c *checker) transferBound() []Finding {
 			return nil
 		}
 		computing := c.CoverOf(gpu, transfers.IsCompute)
-		exposed, compute = exposed+copying.Len()-computing.WithinSet(copying), compute+computing.WithinSet(c.Observed(gpu))
+		hidden := computing.WithinSet(copying)
+		computed := computing.WithinSet(c.Observed(gpu))
+		exposed += copying.Len() - hidden
+		compute += computed
+		// A copy can only hide behind kernels that hide none yet.
+		hideable += max(min(copying.Len(), computed)-hidden, 0)
 	}
 	if exposed <= compute {
 		return nil
 	}
-	return c.ifMatters(exposed, c.observed, "Keep data on the GPU between kernels, move less of it, or overlap copies and kernels on separate streams.",
-		"Transfers cost more than compute: %s of copies between host and device with no kernel beside them, against %s of kernels.", human.Duration(exposed), human.Duration(compute))
+	cure := "Keep data on the GPU between kernels, or move less of it."
+	if c.matters(hideable, c.observed) {
+		cure += fmt.Sprintf(" Overlapping copies and kernels on separate streams could save up to %s.", human.Duration(hideable))
+	}
+	verb := "cost"
+	if c.BlindSpots(c.GPUs()...).MayHideWork() {
+		verb = "seem to cost"
+	}
+	return c.ifMatters(exposed, c.observed, cure,
+		"Transfers %s more than compute: %s of copies between host and device with no kernel beside them, against %s of kernels.",
+		verb, human.Duration(exposed), human.Duration(compute))
 }
 
 // smallCopy is the size below which a copy costs its latency, whatever its memory.
@@ -42,23 +58,27 @@ func (c *checker) pageableCopies() []Finding {
 	var copies, bytes, time int64
 	for _, i := range c.SelectedOps(trace.Memcpy) {
 		op := &c.Trace.Ops[i]
-		if shape := &c.Trace.Shapes[op.Shape]; model.Pageable(shape) && shape.Bytes >= smallCopy && transfers.RouteOf(shape).CrossesBus() {
-			copies, bytes, time = copies+1, bytes+shape.Bytes, time+op.End-op.Start
+		if shape := &c.Trace.Shapes[op.Shape]; model.Pageable(shape) && shape.Bytes/shape.Copies >= smallCopy && transfers.RouteOf(shape).CrossesBus() {
+			copies += shape.Copies
+			bytes += shape.Bytes
+			time += op.End - op.Start
 		}
 	}
 	return c.ifMatters(min(time, c.observed), c.observed, "Use pinned memory (cudaMallocHost, pin_memory=True): it is faster, and lets copies overlap other work.",
 		"Pageable memory slows %s and blocks the CPU: %s in %s (%s/s).", human.Plural(copies, "copy"), human.Bytes(bytes), human.Duration(time),
-		human.Bytes(int64(float64(bytes)/float64(max(time, 1))*1e9)))
+		human.Bytes(int64(min(float64(bytes)/float64(max(time, 1))*1e9, 1<<62))))
 }
 
-// eachGap visits the selected ops that end a gap and have a launch.
+// eachGap visits the selected ops that end a gap and have a launch, unless lost launches may have filled the gap.
 func (c *checker) eachGap(visit func(gap interval.Span, next *trace.Op, launch *trace.Call)) {
 	t := c.Trace
 	ends, begun := make([]int64, len(t.GPUs)), make([]bool, len(t.GPUs))
 	for i := range t.Ops {
 		op := &t.Ops[i]
 		if begun[op.GPU] && op.Start > ends[op.GPU] && op.Launch != model.None && c.OpSelected(i) {
-			visit(interval.Span{Start: ends[op.GPU], End: op.Start}, op, &t.Calls[op.Launch])
+			if _, lost := c.FirstLostBefore(op.Launch); !lost {
+				visit(interval.Span{Start: ends[op.GPU], End: op.Start}, op, &t.Calls[op.Launch])
+			}
 		}
 		if !begun[op.GPU] || op.End > ends[op.GPU] {
 			ends[op.GPU], begun[op.GPU] = op.End, true

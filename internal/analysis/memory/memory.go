@@ -17,9 +17,12 @@ type Pool struct {
 	Device  int64
 	Kind    trace.MemoryKind
 
+	// Allocations counts those that were made in the selected time, and Frees how many of them were freed, ever.
 	Allocations, Frees int64
-	// Unfreed lists the allocations that are live at the end.
+	// Unfreed lists the rest of them, which are live when the capture ends.
 	Unfreed []trace.Allocation
+	// Reserved is the largest size of a cudaMallocAsync pool that one of them came from, or 0.
+	Reserved int64
 
 	cursor int
 	times  []int64
@@ -45,7 +48,12 @@ func Follow(m *model.Model) *Timeline {
 	}
 	type held struct {
 		trace.Allocation
-		pool *Pool
+		pool     *Pool
+		selected bool
+	}
+	selectedTime := make([]interval.Set, len(m.Trace.Processes))
+	for process := range selectedTime {
+		selectedTime[process] = m.SelectedTime(int32(process))
 	}
 	live := map[address]held{}
 	change := func(p *Pool, time, bytes int64) {
@@ -62,20 +70,28 @@ func Follow(m *model.Model) *Timeline {
 		// An address that is allocated again was freed, even if that was not recorded.
 		old, known := live[where]
 		if delete(live, where); known {
-			old.pool.Frees++
+			if old.selected {
+				old.pool.Frees++
+			}
 			change(old.pool, a.Time, -old.Bytes)
 		} else if a.Free {
 			tl.Untracked++
 		}
 		if !a.Free {
 			p := tl.pool(a)
-			p.Allocations++
-			live[where] = held{a, p}
+			selected := selectedTime[a.Process].Contains(a.Time)
+			if selected {
+				p.Allocations++
+				p.Reserved = max(p.Reserved, a.PoolBytes)
+			}
+			live[where] = held{a, p, selected}
 			change(p, a.Time, a.Bytes)
 		}
 	}
 	for _, h := range live {
-		h.pool.Unfreed = append(h.pool.Unfreed, h.Allocation)
+		if h.selected {
+			h.pool.Unfreed = append(h.pool.Unfreed, h.Allocation)
+		}
 	}
 	for _, p := range tl.Pools {
 		slices.SortFunc(p.Unfreed, func(a, b trace.Allocation) int {
@@ -202,11 +218,9 @@ type Leak struct {
 // Leaks lists the unfreed allocations that were made in the selected time, the largest first.
 func (tl *Timeline) Leaks() (leaks []Leak) {
 	for _, p := range tl.Pools {
-		selected := tl.SelectedTime(p.Process)
 		for _, a := range p.Unfreed {
-			if a.Kind = p.Kind; selected.Contains(a.Time) {
-				leaks = append(leaks, Leak{Allocation: a})
-			}
+			a.Kind = p.Kind
+			leaks = append(leaks, Leak{Allocation: a})
 		}
 	}
 	slices.SortStableFunc(leaks, func(a, b Leak) int { return cmp.Compare(a.Time, b.Time) })

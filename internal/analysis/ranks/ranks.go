@@ -7,12 +7,11 @@ import (
 	"strings"
 
 	"github.com/nsysq/nsysq/internal/analysis/comm"
+	"github.com/nsysq/nsysq/internal/analysis/idle"
 	"github.com/nsysq/nsysq/internal/analysis/sample"
 	"github.com/nsysq/nsysq/internal/analysis/steps"
 	"github.com/nsysq/nsysq/internal/interval"
 	"github.com/nsysq/nsysq/internal/model"
-	"github.com/nsysq/nsysq/nvtx"
-	"github.com/nsysq/nsysq/stats"
 	"github.com/nsysq/nsysq/trace"
 )
 
@@ -72,10 +71,9 @@ func Measure(m *model.Model, source string, isComm []bool, series *steps.Series)
 	for _, gpu := range m.GPUs() {
 		observed := m.Observed(gpu)
 		r := &Rank{Source: source, PID: m.PID(t.GPUs[gpu].Process), Device: t.GPUs[gpu].Device, Observed: observed.Len(), Times: comm.Measure(m, isComm, gpu),
-			Collectives: map[string]sample.Sample{}, HasClock: t.Info.SessionStart > 0 || m.Origin != 0}
-		if r.Idle = r.Observed - m.Busy(gpu).WithinSet(observed); m.Origin == 0 {
-			r.Clock = t.Info.SessionStart
-		}
+			Collectives: map[string]sample.Sample{}}
+		r.Idle = r.Observed - m.Busy(gpu).WithinSet(observed)
+		r.Clock, r.HasClock = m.UnixOffset()
 		r.Compute = m.CoverOf(gpu, func(op *trace.Op) bool { return op.Kind == trace.Graph || op.Kind == trace.Kernel && !isComm[op.Shape] }).WithinSet(observed)
 		r.Copy = m.CoverOf(gpu, func(op *trace.Op) bool { return op.Kind == trace.Memcpy }).WithinSet(observed)
 		var groups sample.Groups[string]
@@ -141,15 +139,15 @@ func addIdle(m *model.Model, series *steps.Series, all []*Rank) {
 			}
 		}
 		all[k].idle = map[reason]float64{}
-		own := (*nvtx.Attribution)(model.Wrap(m.Watch(func(g int32) interval.Set {
+		own := m.Watch(func(g int32) interval.Set {
 			if g != gpu {
 				return nil
 			}
 			return interval.Set{}.Add(window)
-		})))
-		for _, place := range stats.Idle(own, stats.IdleOptions{MinGap: interval.Always.End, MinWait: interval.Always.End, ByRange: true}).Ranges {
+		})
+		for _, place := range idle.Analyse(own, idle.Options{MinGap: idle.Never, MinWait: idle.Never, ByRange: true}).Ranges {
 			for cause, ns := range place.Causes {
-				why := reason{cause: stats.Cause(cause).String(), named: place.Range != nil}
+				why := reason{cause: idle.Cause(cause).String(), named: place.Range != nil}
 				if why.named {
 					why.where = *place.Range
 				}

@@ -223,7 +223,7 @@ func NoRepeat(m *model.Model) error {
 		}
 	}
 	if len(names) == 0 {
-		return NoRepeatError{fmt.Errorf("there are no NVTX ranges, and so no steps. %s", model.HowToAddRanges)}
+		return NoRepeatError{fmt.Errorf("no NVTX range was read, so there are no steps. %s", m.CureFor(model.RangeData, model.HowToAddRanges))}
 	}
 	return NoRepeatError{fmt.Errorf("no range repeats, so there are no steps; the ranges are %s. If they differ only in a counter, add --fold numbers", human.List(names, 12))}
 }

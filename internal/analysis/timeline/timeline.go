@@ -8,11 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nsysq/nsysq/internal/analysis/idle"
 	"github.com/nsysq/nsysq/internal/interval"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/order"
-	"github.com/nsysq/nsysq/nvtx"
-	"github.com/nsysq/nsysq/stats"
 )
 
 // Class says what a lane holds.
@@ -49,7 +48,7 @@ type Track struct {
 	// Covered is, per bin, the nanoseconds of the things that are not slices. It is nil if there are none.
 	Covered []int64
 	// Causes is, for a lane of gaps, the cause of the longest gap in each bin.
-	Causes  []stats.Cause
+	Causes  []idle.Cause
 	longest []int64
 }
 
@@ -85,14 +84,14 @@ func (l *Layer) add(lane int, s Slice, gap bool) {
 	}
 	if track.Covered == nil {
 		if track.Covered = make([]int64, l.Bins()); gap {
-			track.Causes, track.longest = make([]stats.Cause, l.Bins()), make([]int64, l.Bins())
+			track.Causes, track.longest = make([]idle.Cause, l.Bins()), make([]int64, l.Bins())
 		}
 	}
 	for part := s.Clip(l.Span); !part.Empty(); {
 		bin := (part.Start - l.Start) / l.Bin
 		inside := min(part.End, l.Start+(bin+1)*l.Bin) - part.Start
 		if track.Covered[bin] = min(track.Covered[bin]+inside, l.Bin); gap && inside > track.longest[bin] {
-			track.longest[bin], track.Causes[bin] = inside, stats.Cause(s.Index)
+			track.longest[bin], track.Causes[bin] = inside, idle.Cause(s.Index)
 		}
 		part.Start += inside
 	}
@@ -150,12 +149,12 @@ func Draw(m *model.Model, limits Limits, gaps []GPUGap, layers ...*Layer) *Pictu
 type GPUGap struct {
 	interval.Span
 	GPU   int32
-	Cause stats.Cause
+	Cause idle.Cause
 }
 
 // Gaps lists the selected gaps of at least that length, the longest first.
 func Gaps(m *model.Model, least int64) (gaps []GPUGap) {
-	report := stats.Idle((*nvtx.Attribution)(model.Wrap(m)), stats.IdleOptions{MinGap: least, MinWait: interval.Always.End})
+	report := idle.Analyse(m, idle.Options{MinGap: least, MinWait: idle.Never})
 	for i := range report.Gaps {
 		g := &report.Gaps[i]
 		gaps = append(gaps, GPUGap{interval.Span{Start: g.Start, End: g.Start + g.Duration}, report.GPUs[g.GPU].Members[0], g.Causes.Largest()})

@@ -67,7 +67,9 @@ func Summarise(m *model.Model) (all []Transfer) {
 			compute[op.GPU] = m.CoverOf(op.GPU, IsCompute)
 		}
 		row := &all[rowOf[op.Shape]-1]
-		row.Count, row.Bytes, row.Time = row.Count+1, row.Bytes+max(shape.Bytes, 0), row.Time+op.End-op.Start
+		row.Count += shape.Copies
+		row.Bytes += max(shape.Bytes, 0)
+		row.Time += op.End - op.Start
 		if row.Hidden += compute[op.GPU].Within(model.OpSpan(op), &cursors[op.GPU]); shape.Bytes < 0 {
 			row.Unsized++
 		}

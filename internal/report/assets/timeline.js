@@ -1,6 +1,6 @@
 const OP_COLOURS = { kernel: '#1874bd', memcpy: '#e69f00', memset: '#009e73', graph: '#9467bd' };
 const CAUSE_COLOURS = { unknown: '#9aa0a8', queued: '#b9a3e3', profiler: '#6b7280', load: '#a0714f', wait: '#cc79a7', launch: '#e3cf3c',
-  alloc: '#8aa63a', api: '#4fb8b0', os: '#d55e00', off_cpu: '#7d3c6b', host: '#ef8a86' };
+  alloc: '#8aa63a', api: '#4fb8b0', os: '#d55e00', off_cpu: '#7d3c6b', host: '#ef8a86', mpi: '#2b3f9e' };
 const LANE = 20, GROUP = 24, RULER = 30, GUTTER = 150;
 
 function duration(ns) {

@@ -1,0 +1,180 @@
+// Package idle finds when GPUs had nothing to run and why, and when threads waited.
+package idle
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/nsysq/nsysq/internal/huge"
+	"github.com/nsysq/nsysq/internal/interval"
+	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/order"
+	"github.com/nsysq/nsysq/internal/parallel"
+	"github.com/nsysq/nsysq/trace"
+)
+
+const (
+	// Parts is what a trace must be loaded with to tell every cause.
+	Parts = trace.OSCalls | trace.MPICalls | trace.Stalls
+	// EvidenceParts is what Options.Evidence needs too: a short name can stand for many kernels.
+	EvidenceParts = Parts | trace.FullNames
+)
+
+// Never is a threshold that lists nothing.
+var Never = interval.Always.End
+
+// Options choose what Analyse lists. Totals always cover every gap and wait.
+type Options struct {
+	// MinGap and MinWait are the nanoseconds from which a gap or wait is listed.
+	MinGap, MinWait int64
+	// ByRange fills Report.Ranges.
+	ByRange bool
+	// MergeProcesses treats the processes on one physical GPU as one.
+	MergeProcesses bool
+	// Evidence fills GPU.Evidence and Gap.SlowFirstLaunch.
+	Evidence bool
+}
+
+// Report is when GPUs had nothing to run, and when threads waited.
+type Report struct {
+	GPUs     []GPU
+	Gaps     []Gap     // longest first
+	Ranges   []Place   // most idle first
+	Waits    []CPUWait // longest first
+	Threads  []Thread
+	Recorded Recorded
+	// HasOps is false if the export has no op. Then only sync waits are known, and not their GPUBusy.
+	HasOps   bool
+	Warnings []model.Warning
+}
+
+// GPU is the account of one GPU from its first op to its last: Busy + Idle is all selected time in between.
+type GPU struct {
+	// Members are indices in the trace's GPUs. There are several, and as many PIDs, only if processes were merged.
+	Members                []int32
+	PIDs                   []int64
+	Device                 int64
+	Model                  string
+	Start, End, Busy, Idle int64
+	Gaps, ListedGaps       int64
+	Listed                 int64
+	// Before and After are how long the process went on outside Start and End. They are not part of Idle.
+	Before, After int64
+	Causes        Causes
+	Evidence      *Evidence
+}
+
+// Gap is a stretch in which a GPU ran nothing.
+type Gap struct {
+	GPU             int // index in Report.GPUs
+	Start, Duration int64
+	Causes          Causes
+	// Range is where the program was for most of the gap; nil is in no range.
+	Range *trace.Label
+	// Previous and Next are the indices of the ops around the gap.
+	Previous, Next int32
+	// SlowFirstLaunch is set if Next is a kernel's first launch, and took far longer than its later ones.
+	SlowFirstLaunch bool
+}
+
+// Place is the idle time during which the program was in one range. A nil Range is the time in none.
+type Place struct {
+	Range  *trace.Label
+	Causes Causes
+}
+
+// Analyse finds GPU starvation with its causes, and CPU starvation.
+func Analyse(m *model.Model, options Options) *Report {
+	report := &Report{HasOps: m.HasOps(), Recorded: recordedIn(m.Trace)}
+	var threadLayers []*layers
+	var groups [][]int32
+	parallel.Do(
+		func() { threadLayers = findLayers(m, options.Evidence) },
+		func() { groups = groupGPUs(m, options.MergeProcesses) },
+		func() { m.Lifetimes() }, // the walks will need them
+		func() { report.Warnings = slices.Clone(m.Warnings()) },
+	)
+	if options.MergeProcesses {
+		report.Warnings = afterMerging(report.Warnings, mergedSurely(m, groups))
+	}
+	parallel.Do(
+		func() { report.Waits, report.Threads = findWaits(m, options.MinWait, threadLayers) },
+		func() { report.addGaps(m, options, groups, threadLayers) },
+	)
+	return report
+}
+
+// addGaps walks each group of GPUs.
+func (r *Report) addGaps(m *model.Model, options Options, groups [][]int32, threadLayers []*layers) {
+	// The walks fill parts of one slice, sized at first: growing a million gaps would take most of the time.
+	walks := make([]*gapWalk, len(groups))
+	offsets := make([]int, len(groups)+1)
+	parallel.Each(len(groups), func(i int) {
+		walks[i] = newGapWalk(m, options, i, groups[i], threadLayers)
+		offsets[i+1] = walks[i].countListed()
+	})
+	for i := range groups {
+		offsets[i+1] += offsets[i]
+	}
+	total := offsets[len(groups)]
+	r.Gaps = huge.Make[Gap](total, total)
+	parallel.Each(len(groups), func(i int) { walks[i].walk(r.Gaps[offsets[i]:offsets[i]]) })
+	order.ByKey(r.Gaps, func(g *Gap) int64 { return g.Duration }, func(a, b *int64) bool { return *a > *b })
+
+	all := places{}
+	for _, w := range walks {
+		r.GPUs = append(r.GPUs, w.gpu)
+		for label, causes := range w.places {
+			all.at(label).Add(causes)
+		}
+	}
+	for label, causes := range all {
+		r.Ranges = append(r.Ranges, Place{label, *causes})
+	}
+	slices.SortFunc(r.Ranges, comparePlaces)
+}
+
+// comparePlaces puts the most idle first. Of equals, the time in no range comes last.
+func comparePlaces(a, b Place) int {
+	last := &trace.Label{Domain: "\xff"}
+	x := cmp.Or(a.Range, last)
+	y := cmp.Or(b.Range, last)
+	return cmp.Or(
+		cmp.Compare(b.Causes.Sum(), a.Causes.Sum()),
+		cmp.Compare(x.Domain, y.Domain),
+		cmp.Compare(x.Name, y.Name),
+	)
+}
+
+func groupGPUs(m *model.Model, merge bool) (groups [][]int32) {
+	groupOf := map[model.Hardware]int{}
+	for _, gpu := range m.GPUs() {
+		group, known := groupOf[m.Hardware(gpu)]
+		if merge && known {
+			groups[group] = append(groups[group], gpu)
+			continue
+		}
+		groupOf[m.Hardware(gpu)] = len(groups)
+		groups = append(groups, []int32{gpu})
+	}
+	return groups
+}
+
+// mergedSurely reports whether every merge rests on the export's word, and not on equal device numbers.
+func mergedSurely(m *model.Model, groups [][]int32) bool {
+	return !slices.ContainsFunc(groups, func(g []int32) bool { return len(g) > 1 && !m.Hardware(g[0]).Certain })
+}
+
+// afterMerging replaces the warning that advises merging by what is left to doubt, if anything.
+func afterMerging(warnings []model.Warning, surely bool) []model.Warning {
+	i := slices.IndexFunc(warnings, func(w model.Warning) bool { return w.Code == "shared-gpu" })
+	switch {
+	case i < 0:
+	case surely:
+		warnings = slices.Delete(warnings, i, i+1)
+	default:
+		warnings[i].Message = "Processes were merged because they use the same device number, and the export " +
+			"cannot tell whether that is one physical GPU. If it is not, the idle time is too low: do not merge them."
+	}
+	return warnings
+}

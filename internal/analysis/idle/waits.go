@@ -1,0 +1,198 @@
+package idle
+
+import (
+	"sort"
+
+	"github.com/nsysq/nsysq/internal/interval"
+	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/order"
+	"github.com/nsysq/nsysq/trace"
+)
+
+// CPUWait is a call in which a thread waited.
+type CPUWait struct {
+	PID, TID int64
+	// For a blocked wait, Duration is only the part with an op running.
+	Start, Duration int64
+	Kind            model.WaitKind
+	Call            string
+	GPUBusy         int64
+	// Range is nil outside all ranges.
+	Range *trace.Label
+	// Op is the last op of the process to start before the wait ended, if it ran during it, or model.None.
+	Op int32
+
+	thread int32
+}
+
+// Thread is the time that a thread waited, as a union per kind.
+type Thread struct {
+	PID, TID                     int64
+	Name                         string
+	Sync, Copy, Blocked, OS, MPI int64
+}
+
+type waitFinder struct {
+	model   *model.Model
+	least   int64
+	cursors []interval.Cursor // per process
+	gpus    [][]int32         // per process
+	waits   []CPUWait
+}
+
+func findWaits(m *model.Model, least int64, threadLayers []*layers) ([]CPUWait, []Thread) {
+	t := m.Trace
+	f := &waitFinder{
+		model:   m,
+		least:   least,
+		cursors: make([]interval.Cursor, len(t.Processes)),
+		gpus:    make([][]int32, len(t.Processes)),
+	}
+	for gpu, g := range t.GPUs {
+		f.gpus[g.Process] = append(f.gpus[g.Process], int32(gpu))
+	}
+	for i := range t.Calls {
+		if call := &t.Calls[i]; call.End-call.Start >= least {
+			f.list(call, m.WaitKind(i))
+		}
+	}
+	mpiWaits, osWaits := f.listBetweenLaunches(threadLayers)
+	f.findRanges()
+	order.Stable(f.waits, func(a, b *CPUWait) bool { return a.Duration > b.Duration })
+	return f.waits, threadTotals(m, mpiWaits, osWaits)
+}
+
+// findRanges gives each wait its range, and leaves the waits in order of start.
+func (f *waitFinder) findRanges() {
+	order.Stable(f.waits, func(a, b *CPUWait) bool { return a.Start < b.Start })
+	sweep := f.model.NewSweep()
+	for i := range f.waits {
+		w := &f.waits[i]
+		w.Range = f.model.Label(sweep.Owner(model.Point{Time: w.Start, Thread: w.thread}))
+	}
+}
+
+func threadTotals(m *model.Model, mpiWaits, osWaits []interval.Set) (threads []Thread) {
+	for i := range int32(len(m.Trace.Threads)) {
+		waits := m.Waits(i)
+		selected := m.Launching(i)
+		row := Thread{
+			Name:    m.Trace.Threads[i].Name,
+			Sync:    lengthIn(waits.Sync, selected),
+			Copy:    lengthIn(waits.Copy, selected),
+			Blocked: lengthIn(waits.Blocked, selected),
+			OS:      lengthIn(osWaits[i], selected),
+			MPI:     lengthIn(mpiWaits[i], selected),
+		}
+		row.PID, row.TID = m.IDs(i)
+		if row.Sync+row.Copy+row.Blocked+row.OS+row.MPI > 0 {
+			threads = append(threads, row)
+		}
+	}
+	return threads
+}
+
+func lengthIn(set, selected interval.Set) int64 {
+	if len(selected) == 1 && selected[0] == interval.Always {
+		return set.Len()
+	}
+	return selected.Intersect(set).Len()
+}
+
+// list adds the selected part of a call, if it is a wait and long enough.
+func (f *waitFinder) list(call *trace.Call, kind model.WaitKind) {
+	if kind == model.NoWait || call.End-call.Start < f.least {
+		return
+	}
+	m := f.model
+	process := m.ProcessOf(call.Thread)
+	w := CPUWait{Start: call.Start, Kind: kind, Call: m.Classes[call.Name].Name, thread: call.Thread}
+	whole := interval.Set{}.Add(model.CallSpan(call))
+	for _, part := range whole.Intersect(m.Launching(call.Thread)) {
+		if w.Duration == 0 {
+			w.Start = part.Start
+		}
+		w.Duration += part.Len()
+		w.GPUBusy += m.Running(process).Within(part, &f.cursors[process])
+	}
+	if kind == model.BlockedWait {
+		w.Duration = w.GPUBusy
+	}
+	if w.Duration >= max(f.least, 1) {
+		w.PID, w.TID = m.IDs(call.Thread)
+		w.Op = f.lastOp(process, model.CallSpan(call))
+		f.waits = append(f.waits, w)
+	}
+}
+
+func (f *waitFinder) lastOp(process int32, wait interval.Span) int32 {
+	all := f.model.Trace.Ops
+	last := int32(model.None)
+	for _, gpu := range f.gpus[process] {
+		ops := f.model.OpsOn(gpu)
+		begun := sort.Search(len(ops), func(i int) bool { return all[ops[i]].Start >= wait.End })
+		if begun > 0 && all[ops[begun-1]].End > wait.Start {
+			last = max(last, ops[begun-1])
+		}
+	}
+	return last
+}
+
+// listBetweenLaunches lists the MPI and OS calls that start between their thread's first and last launch,
+// and returns their unions per thread. The others are start-up or shut-down, and hold up no work.
+func (f *waitFinder) listBetweenLaunches(threadLayers []*layers) (mpiWaits, osWaits []interval.Set) {
+	t := f.model.Trace
+	mpiWaits = make([]interval.Set, len(t.Threads))
+	osWaits = make([]interval.Set, len(t.Threads))
+	if len(t.MPICalls)+len(t.OSCalls) == 0 {
+		return mpiWaits, osWaits
+	}
+	launching := launchSpans(t)
+	between := func(call *trace.Call) bool {
+		return launching[call.Thread].Start <= call.Start && call.Start < launching[call.Thread].End
+	}
+	for i := range t.MPICalls {
+		if call := &t.MPICalls[i]; between(call) {
+			mpiWaits[call.Thread] = mpiWaits[call.Thread].Add(model.CallSpan(call))
+			f.list(call, model.MPIWait)
+		}
+	}
+	cursors := make([][CauseCount]int, len(t.Threads))
+	for i := range t.OSCalls {
+		call := &t.OSCalls[i]
+		if between(call) && !threadLayers[call.Thread].inLibraryCall(call, &cursors[call.Thread]) {
+			osWaits[call.Thread] = osWaits[call.Thread].Add(model.CallSpan(call))
+			f.list(call, model.OSWait)
+		}
+	}
+	return mpiWaits, osWaits
+}
+
+// launchSpans runs, for each thread, from the start of its first launch to that of its last.
+func launchSpans(t *trace.Trace) []interval.Span {
+	spans := make([]interval.Span, len(t.Threads))
+	for thread := range spans {
+		spans[thread] = interval.Nothing
+	}
+	for i := range t.Calls {
+		if call := &t.Calls[i]; call.Launched() {
+			spans[call.Thread] = spans[call.Thread].Hull(interval.Span{Start: call.Start, End: call.Start})
+		}
+	}
+	return spans
+}
+
+// libraryCauses are those of being in a CUDA or MPI call, which make OS calls of their own.
+var libraryCauses = append([]Cause{MPI}, cudaCauses...)
+
+// inLibraryCall reports whether an OS call overlaps a CUDA or MPI call.
+func (l *layers) inLibraryCall(call *trace.Call, cursors *[CauseCount]int) bool {
+	for _, cause := range libraryCauses {
+		layer := l.fits[cause]
+		cursors[cause] = layer.Seek(cursors[cause], call.Start)
+		if at := cursors[cause]; at < len(layer) && layer[at].Start < call.End {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,54 @@
+// Package modeltest makes models of fixtures scripts, for the tests of the analyses.
+package modeltest
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/testkit"
+	"github.com/nsysq/nsysq/trace"
+)
+
+// Micro is a microsecond, the unit of a script's times.
+const Micro = 1000
+
+const allParts = trace.OpDetails | trace.OSCalls | trace.MPICalls | trace.Stalls | trace.Allocations | trace.Backtraces
+
+// Of is the model of a script with all its parts, after some SQL has edited its export.
+func Of(t testing.TB, script string, edits ...string) *model.Model {
+	t.Helper()
+	return With(t, model.Options{}, script, edits...)
+}
+
+// With is Of under some options.
+func With(t testing.TB, options model.Options, script string, edits ...string) *model.Model {
+	t.Helper()
+	path := testkit.Export(t, script)
+	if len(edits) > 0 {
+		testkit.Edit(t, path, edits...)
+	}
+	loaded, err := trace.Read(t.Context(), path, trace.Options{Parts: allParts})
+	testkit.Must(t, err)
+	m, err := model.New(loaded, options)
+	testkit.Must(t, err)
+	return m
+}
+
+var relativeTime = regexp.MustCompile(`@\d+`)
+
+// Repeat writes a body several times, a period apart. In it, @N is N µs into the round, and # its number from 1.
+func Repeat(times, period int, body string) string {
+	var script strings.Builder
+	for round := range times {
+		lines := relativeTime.ReplaceAllStringFunc(body, func(time string) string {
+			offset, _ := strconv.Atoi(time[1:])
+			return fmt.Sprint(period*round + offset)
+		})
+		fmt.Fprintln(&script, strings.ReplaceAll(lines, "#", fmt.Sprint(round+1)))
+	}
+	return script.String()
+}
