@@ -10,9 +10,8 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/nsysq/nsysq/internal/huge"
+	"github.com/nsysq/nsysq/internal/parallel"
 	"github.com/nsysq/nsysq/internal/sqlite"
 	"github.com/nsysq/nsysq/trace/internal/btree"
 )
@@ -173,36 +172,37 @@ func (s *source) each(ctx context.Context, advance func(bytes int64), visit func
 // scan reads all parts in parallel. Each goroutine calls worker once.
 func (s *source) scan(ctx context.Context, advance func(bytes int64), worker func() partReader) error {
 	var next atomic.Int64
-	group, ctx := errgroup.WithContext(ctx)
+	var failed atomic.Bool
+	var group parallel.Group
 	failures := make([]error, len(s.partRows))
 	workers := runtime.GOMAXPROCS(0)
 	if s.oneAtATime {
 		workers = 1
 	}
 	for range min(workers, len(s.partRows)) {
-		group.Go(func() error {
+		group.Go(func() {
 			read, readPart := s.reader(), worker()
-			for ctx.Err() == nil {
+			for ctx.Err() == nil && !failed.Load() {
 				part := int(next.Add(1)) - 1
 				if part >= len(s.partRows) {
-					return nil
+					return
 				}
 				failures[part] = readPart(part, func(visit func(row)) error { return read(part, visit) })
 				if failures[part] != nil {
-					return failures[part]
+					failed.Store(true)
+					return
 				}
 				advance(s.partBytes[part])
 			}
-			return ctx.Err()
 		})
 	}
-	err := group.Wait()
+	group.Wait()
 	for _, failure := range failures { // the first in the file, whichever was met first
 		if failure != nil {
 			return failure
 		}
 	}
-	return err
+	return ctx.Err()
 }
 
 // decoder turns a row into an event, and reports whether to keep it.

@@ -43,6 +43,7 @@ func (c *console) startProgress() {
 	}
 	c.start.Do(func() {
 		go func() {
+			defer c.exitOnPanic()
 			time.Sleep(time.Second)
 			for frame := 0; c.drawBar(frame); frame++ {
 				time.Sleep(100 * time.Millisecond)

@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/nsysq/nsysq/internal/command"
+	"github.com/nsysq/nsysq/internal/parallel"
 	"github.com/nsysq/nsysq/internal/render"
 	"github.com/nsysq/nsysq/internal/scratch"
 )
@@ -41,7 +42,7 @@ func run(args []string) (code int) {
 	defer cleanUp()
 	defer func() {
 		if fault := recover(); fault != nil {
-			console.say(fmt.Sprintf("internal error: %v; please report it, with the command that you ran", fault))
+			console.sayPanic(fault)
 			code = command.ExitFailure
 		}
 	}()
@@ -51,6 +52,7 @@ func run(args []string) (code int) {
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	interrupted := make(chan struct{})
 	go func() {
+		defer console.exitOnPanic()
 		received, _ := (<-signals).(syscall.Signal)
 		close(interrupted)
 		cleanUp()
@@ -82,6 +84,23 @@ func exitCode(console *console, err error) int {
 	}
 	console.say(err.Error())
 	return command.ExitFailure
+}
+
+// sayPanic reports a fault of nsysq's own.
+func (c *console) sayPanic(fault any) {
+	if ofTask, ok := fault.(*parallel.Panic); ok {
+		fault = ofTask.Value
+	}
+	c.say(fmt.Sprintf("internal error: %v; please report it, with the command that you ran", fault))
+}
+
+// exitOnPanic is deferred by the goroutines that nothing waits for, whose panic cannot reach run.
+func (c *console) exitOnPanic() {
+	if fault := recover(); fault != nil {
+		c.sayPanic(fault)
+		scratch.Close()
+		os.Exit(command.ExitFailure)
+	}
 }
 
 // say writes one line to standard error.

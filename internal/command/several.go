@@ -8,7 +8,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/spf13/pflag"
 	"golang.org/x/sync/semaphore"
@@ -64,7 +63,7 @@ func ForEach[T any](s *Session, b *Batch, names []string, needs Needs, compute f
 		limit = b.memory.Is
 	}
 	ctx, cancel := context.WithCancel(s.Context)
-	var running sync.WaitGroup
+	var running parallel.Group
 	defer running.Wait()
 	defer cancel()
 	outcomes := make(chan chan outcome, parallel.Workers())
@@ -77,6 +76,8 @@ func ForEach[T any](s *Session, b *Batch, names []string, needs Needs, compute f
 				return
 			}
 			running.Go(func() {
+				defer budget.Release(weight)
+				defer close(done)
 				var o outcome
 				var c *Capture
 				if c, o.err = s.Load(name, needs); o.err == nil {
@@ -85,7 +86,6 @@ func ForEach[T any](s *Session, b *Batch, names []string, needs Needs, compute f
 				if done <- o; weight > limit/4 {
 					runtime.GC() // so that the next export reuses this one's memory
 				}
-				budget.Release(weight)
 			})
 			select {
 			case outcomes <- done:
@@ -98,8 +98,13 @@ func ForEach[T any](s *Session, b *Batch, names []string, needs Needs, compute f
 	var first error
 	next := 0
 	for done := range outcomes {
-		o, name := <-done, names[next]
-		switch next++; {
+		o, finished := <-done
+		if !finished {
+			return nil, nil // it panicked, and the deferred Wait raises that here
+		}
+		name := names[next]
+		next++
+		switch {
 		case o.err == nil:
 			use(name, o.result)
 		case b == nil || !b.keepGoing || errors.As(o.err, new(UsageError)):

@@ -4,9 +4,9 @@ package order
 
 import (
 	"sort"
-	"sync"
 
 	"github.com/nsysq/nsysq/internal/huge"
+	"github.com/nsysq/nsysq/internal/parallel"
 )
 
 const (
@@ -31,7 +31,7 @@ func mergeSort[T any](items []T, less func(a, b *T) bool, spare *[]T) {
 	}
 	mid := len(items) / 2
 	if len(items) > parallelLimit {
-		var left sync.WaitGroup
+		var left parallel.Group
 		left.Go(func() { Stable(items[:mid], less) })
 		mergeSort(items[mid:], less, spare)
 		left.Wait()

@@ -1,9 +1,8 @@
-// Package parallel spreads work that cannot fail over the cores.
+// Package parallel spreads work that cannot fail over the cores. A task's panic reaches the caller.
 package parallel
 
 import (
 	"runtime"
-	"sync"
 	"sync/atomic"
 )
 
@@ -12,7 +11,7 @@ func Workers() int { return min(runtime.GOMAXPROCS(0), 8) }
 
 // Do runs the tasks at the same time and waits for them.
 func Do(tasks ...func()) {
-	var all sync.WaitGroup
+	var all Group
 	for _, task := range tasks {
 		all.Go(task)
 	}
@@ -22,7 +21,7 @@ func Do(tasks ...func()) {
 // Each calls task for 0..n-1 on a few goroutines and waits for them.
 func Each(n int, task func(i int)) {
 	var next atomic.Int64
-	var all sync.WaitGroup
+	var all Group
 	for range min(Workers(), n) {
 		all.Go(func() {
 			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {

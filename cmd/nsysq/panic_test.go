@@ -1,0 +1,67 @@
+package main
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/spf13/pflag"
+
+	"github.com/nsysq/nsysq/internal/command"
+	"github.com/nsysq/nsysq/internal/order"
+	"github.com/nsysq/nsysq/internal/parallel"
+	"github.com/nsysq/nsysq/internal/scratch"
+	"github.com/nsysq/nsysq/internal/table"
+	"github.com/nsysq/nsysq/trace"
+)
+
+// faults panic on each kind of goroutine that nsysq starts.
+var faults = map[string]func(){
+	"export":   func() { panic("boom") },
+	"parallel": func() { parallel.Each(4, func(int) { panic("boom") }) },
+	"sort":     func() { order.Stable(make([]byte, 1<<19), func(_, _ *byte) bool { panic("boom") }) },
+	"scan": func() {
+		_, _ = trace.Read(context.Background(), "demo.sqlite", trace.Options{Fold: func([]byte) []byte { panic("boom") }})
+	},
+}
+
+// runWithFault is the program with a kernels command that makes a temporary folder and then panics.
+func runWithFault(fault func()) int {
+	command.Find("kernels").PerCapture = func(*pflag.FlagSet) command.Analyser {
+		return command.Analyser{
+			Needs: func() (command.Needs, error) { return command.Needs{}, nil },
+			Analyse: func(*command.Capture) (*table.Result, error) {
+				_, err := scratch.Dir()
+				if err == nil {
+					fault()
+				}
+				return nil, err
+			},
+		}
+	}
+	return run([]string{"kernels", ".", "--keep-going", "--memory", "1kB"})
+}
+
+func TestPanicOnAnyGoroutineEndsWithOneLine(t *testing.T) {
+	if name := os.Getenv("NSYSQ_TEST_FAULT"); name != "" {
+		os.Exit(runWithFault(faults[name]))
+	}
+	t.Parallel()
+	folder := withDemo(t)
+	for _, name := range []string{"a.sqlite", "b.sqlite", "c.sqlite"} {
+		writeFile(t, readFile(t, folder, "demo.sqlite"), folder, name)
+	}
+	for name := range faults {
+		temporary := t.TempDir()
+		cmd := in(folder, os.Args[0], "-test.run=^"+t.Name()+"$")
+		cmd.Env = append(cmd.Env, "NSYSQ_TEST_FAULT="+name, "TMPDIR="+temporary)
+		got := execute(t, cmd)
+		left, _ := filepath.Glob(filepath.Join(temporary, "nsysq-*"))
+		oneLine := strings.HasPrefix(got.stderr, "nsysq: internal error: boom;") && strings.Count(got.stderr, "\n") == 1
+		if got.code != 1 || !oneLine || len(left) > 0 {
+			t.Errorf("%s: %+v, leaving %v", name, got, left)
+		}
+	}
+}
