@@ -20,9 +20,17 @@ type console struct {
 	share          float64
 	drawn, stopped bool
 	start          sync.Once
+	noticed        sync.Map
 }
 
 func newConsole() *console { return &console{share: -1} }
+
+// notice says a thing once, however many of a document's commands find it.
+func (c *console) notice(text string) {
+	if _, said := c.noticed.LoadOrStore(text, true); !said {
+		c.say(text)
+	}
+}
 
 func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 

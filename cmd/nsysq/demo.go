@@ -26,6 +26,8 @@ func demoCommand() *cobra.Command {
 		Long: "The demo is a simulated training run, not a measurement: steps of load, forward, backward and optimizer, " +
 			"with a slow loader, an .item() stall and overlapped copies. It never replaces a file.",
 		Example: "nsysq demo && nsysq ranges\nnsysq demo --load 1ms -o faster.sqlite\nnsysq demo --ranks 4 --slow-rank 2 -o job.sqlite"}
+	// It replaces no file at all, and with --ranks the name after -o is not one that it writes.
+	cmd.PersistentPreRun = func(*cobra.Command, []string) {}
 	flags := cmd.Flags()
 	path := flags.StringP("output", "o", "demo.sqlite", "the `FILE` to create; with --ranks, each rank's number is added to its name")
 	steps := flagtype.Count(flags, "steps", "20", "training steps", 1, math.MaxInt32)
@@ -62,7 +64,7 @@ func demoCommand() *cobra.Command {
 			}
 		}
 		_, err := fmt.Fprintln(cmd.OutOrStdout(), render.Escape(fmt.Sprintf("Wrote a synthetic training run. Try: nsysq %s", next)))
-		return err
+		return output.Explain("standard output", err)
 	}
 	return cmd
 }

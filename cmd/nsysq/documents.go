@@ -2,7 +2,6 @@ package main
 
 import (
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -34,11 +33,14 @@ func needOutput(path, example string) error {
 // writeDocument writes to a file, or to standard output for "-".
 func writeDocument(console *console, path string, write func(io.Writer) error) error {
 	if path == "-" {
-		if path = ""; isTerminal(os.Stdout) {
+		path = ""
+	}
+	return emit(console, path, func(w io.Writer, o render.Options) error {
+		if o.OnTerminal {
 			return command.Usagef("this output is not for a terminal; name a file with -o")
 		}
-	}
-	return emit(console, path, func(w io.Writer, _ render.Options) error { return write(w) })
+		return write(w)
+	})
 }
 
 func plotCommand(console *console) *cobra.Command {

@@ -77,6 +77,7 @@ func exportParquet(console *console, s *command.Session, batch *command.Batch, a
 		return command.Usagef("--source-name names one export, and there are %d; export them one at a time", len(names))
 	}
 	result := &table.Result{}
+	dataset := export.NewDataset(folder, s.Reading.Canonical())
 	failures, err := command.ForEach(s, batch, names, command.Needs{Parts: command.EventParts}, func(c *command.Capture) ([]table.Warning, error) {
 		identity := source
 		if source == "" {
@@ -89,13 +90,15 @@ func exportParquet(console *console, s *command.Session, batch *command.Batch, a
 				return nil, command.Usagef("%s has no lasting path; give it a name with --source-name", c.Name)
 			}
 		}
-		return export.Parquet(folder, cmp.Or(source, c.Name), export.FileName(identity), c)
+		return dataset.Add(cmp.Or(source, c.Name), export.FileName(identity), c)
 	}, func(name string, warnings []table.Warning) {
 		result.Warnings = append(result.Warnings, command.From(name, warnings)...)
 	})
 	if err != nil {
-		return err
+		// The exports before the bad one have replaced their files.
+		return errors.Join(err, conclude(console, &table.Result{Warnings: dataset.Warnings()}, true))
 	}
+	result.Warnings = append(result.Warnings, dataset.Warnings()...)
 	failures.Report(result)
 	return conclude(console, result, true)
 }

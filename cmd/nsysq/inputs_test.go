@@ -78,7 +78,7 @@ func TestBadInputGetsOneLine(t *testing.T) {
 		"endless.gz": "goes on far past", "nvprof": "nvprof", "other": "no StringIds", "- < empty": "standard input",
 		"r.nsys-rep --nsys ./failing": "too new", "r.nsys-rep --nsys ./absent": "--nsys",
 		"ok.gz --max-size 10kB": "--max-size", "demo.sqlite --max-events 10": "--max-events", "demo.sqlite --max-depth 2": "--max-depth", "demo.sqlite --max-name 3": "--max-name",
-		"demo.sqlite -o no/such.csv": "create its folder", "demo.sqlite --format csv -o ./././demo.sqlite": "is an input", "ok.gz --format csv -o $PWD/ok.gz": "is an input",
+		"demo.sqlite -o no/such.csv": "create its folder", "demo.sqlite --format csv -o ./././demo.sqlite": "SQLite file", "ok.gz --format csv -o $PWD/ok.gz": "SQLite file",
 		"ok.gz --format csv -o demo.sqlite": "SQLite file", "demo.sqlite cut": "cut: the file is truncated",
 	} {
 		got := shell(t, folder, "nsysq ranges "+args)

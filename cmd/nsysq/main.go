@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/nsysq/nsysq/internal/command"
+	"github.com/nsysq/nsysq/internal/output"
 	"github.com/nsysq/nsysq/internal/parallel"
 	"github.com/nsysq/nsysq/internal/render"
 	"github.com/nsysq/nsysq/internal/scratch"
@@ -73,7 +74,7 @@ func run(args []string) (code int) {
 func exitCode(console *console, err error) int {
 	var exit exitError
 	switch {
-	case err == nil || isClosedPipe(err):
+	case err == nil || output.IsClosedPipe(err):
 		return 0
 	case errors.As(err, &exit):
 		console.say(exit.message)
@@ -109,9 +110,4 @@ func (c *console) say(text string) {
 	defer c.lock.Unlock()
 	c.clearBar()
 	fmt.Fprintln(os.Stderr, "nsysq: "+render.Escape(strings.TrimSpace(text)))
-}
-
-func isClosedPipe(err error) bool {
-	const windowsNoData = syscall.Errno(232)
-	return errors.Is(err, syscall.EPIPE) || errors.Is(err, windowsNoData)
 }

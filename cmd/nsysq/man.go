@@ -22,16 +22,18 @@ func manCommand() *cobra.Command {
 			if err := os.MkdirAll(args[0], 0o777); err != nil {
 				return output.Explain(args[0], err)
 			}
+			var pages output.Batch
+			defer pages.Discard()
 			for _, c := range append(cmd.Root().Commands(), cmd.Root()) {
 				name := strings.ReplaceAll(c.CommandPath(), " ", "-")
-				if err := output.Write(filepath.Join(args[0], name+".1"), func(w io.Writer) error {
+				if err := pages.Add(filepath.Join(args[0], name+".1"), func(w io.Writer) error {
 					_, err := io.WriteString(w, manPage(name, c))
 					return err
 				}); err != nil {
 					return err
 				}
 			}
-			return nil
+			return pages.Commit()
 		}}
 }
 

@@ -23,7 +23,8 @@ var faults = map[string]func(){
 	"parallel": func() { parallel.Each(4, func(int) { panic("boom") }) },
 	"sort":     func() { order.Stable(make([]byte, 1<<19), func(_, _ *byte) bool { panic("boom") }) },
 	"scan": func() {
-		_, _ = trace.Read(context.Background(), "demo.sqlite", trace.Options{Fold: func([]byte) []byte { panic("boom") }})
+		options := trace.Options{Fold: func([]byte) []byte { panic("boom") }}
+		_, _ = trace.Read(context.Background(), "demo.sqlite", options)
 	},
 }
 

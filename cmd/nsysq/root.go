@@ -51,6 +51,7 @@ func newRoot(console *console) *cobra.Command {
 			return command.Usagef("%q is neither a command nor a file; did you mean %q? `nsysq --help` lists the commands", args[0], human.Nearest(args[0], names))
 		},
 	}
+	root.PersistentPreRunE = refuseCapture
 	root.SetVersionTemplate("nsysq {{.Version}}\n")
 	root.SetHelpFunc(func(cmd *cobra.Command, _ []string) { fmt.Fprint(cmd.OutOrStdout(), helpAt(cmd, render.DefaultWidth)) })
 	root.SetFlagErrorFunc(flagError)

@@ -39,16 +39,35 @@ func tableCommand(console *console, c *command.Command) *cobra.Command {
 func newSession(cmd *cobra.Command, console *console, reading *command.Reading, outputPath string) *command.Session {
 	console.startProgress()
 	return &command.Session{Context: cmd.Context(), Reading: reading, Stdin: os.Stdin, Output: outputPath,
-		Notice: console.say, Progress: console.progress, Version: currentVersion()}
+		Notice: console.notice, Progress: console.progress, Version: currentVersion()}
+}
+
+// refuseCapture fails before any work is done if -o names a capture.
+func refuseCapture(cmd *cobra.Command, _ []string) error {
+	flag := cmd.Flags().Lookup("output")
+	if flag == nil || !flag.Changed || flag.Value.String() == "-" {
+		return nil
+	}
+	return output.Check(flag.Value.String())
 }
 
 // emit writes to the file at path, or to standard output if there is none.
 func emit(console *console, path string, write func(io.Writer, render.Options) error) error {
-	if path != "" {
-		return output.Write(path, func(w io.Writer) error { return write(w, render.Options{}) })
+	if path == "" {
+		console.stopProgress()
+		return output.Stream("standard output", os.Stdout, func(w io.Writer) error {
+			return write(w, terminalOptions())
+		})
 	}
-	console.stopProgress()
-	return output.Explain("standard output", write(os.Stdout, terminalOptions()))
+	return output.Write(path, func(w io.Writer) error {
+		// The path may be a terminal's, such as /dev/tty.
+		file, isFile := w.(*os.File)
+		onTerminal := isFile && isTerminal(file)
+		if onTerminal {
+			console.stopProgress()
+		}
+		return write(w, render.Options{OnTerminal: onTerminal})
+	})
 }
 
 // conclude gives the result's exit code and, unless the reader has seen them, its notes and warnings.

@@ -119,7 +119,7 @@ func (c *comparison) sides(s *Session, args []string) (sides [][]string, err err
 	groups := [][]string{c.base, c.new}
 	switch {
 	case len(c.base)+len(c.new) == 0 && len(args) >= 2:
-		groups = slices.Collect(slices.Chunk(args, 1))
+		groups = slices.Collect(slices.Chunk(s.distinctSides(args), 1))
 	case len(args) > 0 && len(c.base)+len(c.new) > 0:
 		return nil, Usagef("%s is on neither side; put quotes around the patterns of --base and --new, so that the shell leaves them alone", args[0])
 	case len(c.base) == 0 || len(c.new) == 0:

@@ -118,6 +118,37 @@ func (r *Reading) modelOptions() model.Options {
 		Selection: model.Selection{From: r.from.Pointer(), To: r.to.Pointer(), Within: r.within, PIDs: r.pids, Devices: r.devices}}
 }
 
+// Canonical lists the flags that change an export's rows, a word each. Flags that mean the same give the same
+// words, however they were written, and a default gives none.
+func (r *Reading) Canonical() (words []string) {
+	add := func(differs bool, format string, values ...any) {
+		if differs {
+			words = append(words, fmt.Sprintf(format, values...))
+		}
+	}
+	add(r.from.Given, "--from=%dns", r.from.Is)
+	add(r.to.Given, "--to=%dns", r.to.Is)
+	add(r.within != "", "--within=%s", r.within)
+	add(len(r.pids) > 0, "--pid=%s", idList(r.pids))
+	add(len(r.devices) > 0, "--device=%s", idList(r.devices))
+	defaults := NewReading(pflag.NewFlagSet("defaults", pflag.ContinueOnError))
+	add(r.scope.Is != defaults.scope.Is, "--scope=%s", r.scope.Is)
+	add(r.fold.Is != defaults.fold.Is, "--fold=%s", r.fold.Is)
+	for _, rename := range r.renames { // their order matters
+		add(true, "--rename=%s=%s", rename.Pattern, rename.Name)
+	}
+	add(r.blockedAfter.Is != defaults.blockedAfter.Is, "--blocked-after=%dns", r.blockedAfter.Is)
+	return words
+}
+
+func idList(ids []int64) string {
+	var words []string
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+		words = append(words, strconv.FormatInt(id, 10))
+	}
+	return strings.Join(words, ",")
+}
+
 // describe says what is selected, or "" for everything.
 func (r *Reading) describe() string {
 	var parts []string

@@ -63,6 +63,39 @@ func (s *Session) Path(name string) string {
 	return filepath.Join(s.Folder, name)
 }
 
+func (s *Session) paths(names []string) (paths []string) {
+	for _, name := range names {
+		paths = append(paths, s.Path(name))
+	}
+	return paths
+}
+
+func (s *Session) noticeRepeats(repeats []input.Repeat) {
+	if len(repeats) > 0 {
+		s.notice(input.DescribeRepeats(repeats))
+	}
+}
+
+// distinctSides drops the arguments that are another form of an earlier one, as in `compare a.* b.*`. To compare a
+// capture with itself, name it twice in the same way, or name no other.
+func (s *Session) distinctSides(args []string) []string {
+	var sides []string
+	var repeats []input.Repeat
+	for i, best := range input.BestForms(s.paths(args)) {
+		if !slices.Contains(sides, args[best]) || slices.Contains(args[:i], args[i]) {
+			sides = append(sides, args[best])
+		}
+		if args[i] != args[best] {
+			repeats = append(repeats, input.Repeat{Path: s.Path(args[i]), Read: s.Path(args[best])})
+		}
+	}
+	if len(sides) < 2 {
+		return args
+	}
+	s.noticeRepeats(repeats)
+	return sides
+}
+
 // Resolve turns files, folders and patterns into the names of exports. With none, it finds the only one here.
 func (s *Session) Resolve(args []string) (names []string, err error) {
 	if err := s.Reading.check(); err != nil {
@@ -79,13 +112,11 @@ func (s *Session) Resolve(args []string) (names []string, err error) {
 		s.notice("using " + name + ", the only export in this folder")
 		args = []string{name}
 	}
-	var paths []string
-	for _, arg := range args {
-		paths = append(paths, s.Path(arg))
-	}
-	if names, err = input.Expand(paths); err != nil {
+	names, repeats, err := input.Expand(s.paths(args))
+	if err != nil {
 		return nil, err
 	}
+	s.noticeRepeats(repeats)
 	for i, path := range names {
 		if err := s.Uses(path); err != nil {
 			return nil, err

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -116,4 +118,38 @@ func runSQL(s *Session, args []string, text string, isNamed bool) (*table.Result
 		result.Notes = []string{"The selection flags had no effect: they apply only to ops, calls, ranges and gaps."}
 	}
 	return result, nil
+}
+
+// nanosSuffix ends the name of a column of nanoseconds. A name that a query repeats has a number after it.
+var nanosSuffix = regexp.MustCompile(`(?i)_ns(_\d+)?$`)
+
+// showDurations lets --unit apply to a query's own columns, whose unit only their names tell.
+func (w *Writing) showDurations(r *table.Result) {
+	t := r.Table("result")
+	forMachines := slices.Contains([]string{"csv", "tsv", "json"}, w.Format.Name)
+	if r.Command != "sql" || t == nil || !w.unit.Given || forMachines {
+		return
+	}
+	applied := false
+	for k := range t.Columns {
+		column := &t.Columns[k]
+		if nanosSuffix.MatchString(column.Name) && !holdsText(t, k) {
+			column.Unit = table.Nanos
+			column.Title = nanosSuffix.ReplaceAllString(column.Title, "$1") // or it would contradict the cells
+			applied = true
+		}
+	}
+	if !applied && t.Len > 0 {
+		r.Notes = append(r.Notes, "--unit had no effect: it applies to columns of numbers whose names end in _ns. "+
+			"Name one so, as in: sum(duration_ns) AS total_ns")
+	}
+}
+
+func holdsText(t *table.Table, column int) bool {
+	for _, row := range t.Rows {
+		if row.Cells[column].Kind == table.IsString {
+			return true
+		}
+	}
+	return false
 }

@@ -91,6 +91,7 @@ func (w *Writing) Arrange(r *table.Result) error {
 			return UsageError{err}
 		}
 	}
+	w.showDurations(r) // after sorting, whose direction depends on the unit
 	for _, t := range r.Tables {
 		if w.top.Given && (t == main || t.Limit > 0) {
 			t.Top(w.top.Is)

@@ -27,9 +27,12 @@ const ParquetVersion = 1
 
 // The keys of each file's metadata.
 const (
-	versionKey  = "nsysq.format_version"
-	warningsKey = "nsysq.warnings"
+	versionKey   = "nsysq.format_version"
+	warningsKey  = "nsysq.warnings"
+	selectionKey = "nsysq.selection"
 )
+
+const totalsTable = "range_totals"
 
 // VersionColumn ends every Parquet table.
 var VersionColumn = table.Column{Name: "format_version", Unit: table.ID, Doc: "The version of this layout."}
@@ -44,8 +47,8 @@ func FileName(identity string) string {
 	return fmt.Sprintf("%s-%.6x.parquet", cmp.Or(stem[:min(len(stem), 100)], "export"), sha256.Sum256([]byte(identity)))
 }
 
-// Parquet writes a capture's tables, each into its own folder. No file appears until all are written.
-func Parquet(folder, source, fileName string, c *command.Capture) ([]table.Warning, error) {
+// Add writes a capture's tables, each into its own folder. No file appears until all are written.
+func (d *Dataset) Add(source, fileName string, c *command.Capture) ([]table.Warning, error) {
 	totals, err := command.Find("ranges").Ask(c)
 	if err != nil {
 		return nil, err
@@ -54,25 +57,31 @@ func Parquet(folder, source, fileName string, c *command.Capture) ([]table.Warni
 	if err != nil {
 		return nil, err
 	}
-	totals.Table("ranges").Name = "range_totals"
-	makers := []func(*command.Capture) *table.Table{func(*command.Capture) *table.Table { return totals.Table("range_totals") }}
+	totals.Table("ranges").Name = totalsTable
+	makers := []func(*command.Capture) *table.Table{
+		func(*command.Capture) *table.Table { return totals.Table(totalsTable) },
+	}
 	for _, events := range command.EventTables {
 		makers = append(makers, events.Make)
 	}
 	var batch output.Batch
 	defer batch.Discard()
 	failures := make([]error, len(makers))
+	paths := make([]string, len(makers))
 	parallel.Each(len(makers), func(i int) {
 		t := makers[i](c)
-		path := filepath.Join(folder, t.Name, fileName)
+		path := filepath.Join(d.folder, t.Name, fileName)
+		paths[i] = path
 		if failures[i] = output.Explain(filepath.Dir(path), os.MkdirAll(filepath.Dir(path), 0o777)); failures[i] == nil {
-			failures[i] = batch.Add(path, func(w io.Writer) error { return writeParquet(w, t, source, string(warnings)) })
+			failures[i] = batch.Add(path, func(w io.Writer) error {
+				return d.writeTable(w, t, source, string(warnings))
+			})
 		}
 	})
 	if err := cmp.Or(failures...); err != nil {
 		return nil, err
 	}
-	return totals.Warnings, batch.Commit()
+	return totals.Warnings, d.commit(source, paths, batch.Commit)
 }
 
 // parquetSchema goes through a struct type because the library's own groups sort their columns by name.
@@ -93,11 +102,13 @@ func parquetSchema(name string, columns []table.Column) *parquet.Schema {
 	return parquet.NewSchema(name, parquet.SchemaOf(reflect.New(reflect.StructOf(fields)).Interface()))
 }
 
-func writeParquet(w io.Writer, t *table.Table, source, warnings string) error {
+func (d *Dataset) writeTable(w io.Writer, t *table.Table, source, warnings string) error {
 	const rowsPerGroup, rowsPerWrite = 1 << 18, 256
 	columns := slices.Concat([]table.Column{table.Source}, t.Columns, []table.Column{VersionColumn})
 	writer := parquet.NewWriter(w, parquetSchema(t.Name, columns), parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(rowsPerGroup),
-		parquet.KeyValueMetadata(versionKey, strconv.Itoa(ParquetVersion)), parquet.KeyValueMetadata(warningsKey, warnings))
+		parquet.KeyValueMetadata(versionKey, strconv.Itoa(ParquetVersion)),
+		parquet.KeyValueMetadata(warningsKey, warnings),
+		parquet.KeyValueMetadata(selectionKey, d.selection))
 	cells := make([]table.Value, len(columns))
 	cells[0], cells[len(cells)-1] = table.Str(source), table.Int(ParquetVersion)
 	rows := make([]parquet.Row, rowsPerWrite)

@@ -16,8 +16,15 @@ import (
 	"github.com/nsysq/nsysq/trace"
 )
 
-// InFolder lists the exports in a folder, and the reports that have none beside them.
+// InFolder lists the captures in a folder, each in its best form.
 func InFolder(folder string) ([]string, error) {
+	names, err := allForms(folder)
+	names, _ = distinct(names)
+	return names, err
+}
+
+// allForms lists the exports and reports in a folder.
+func allForms(folder string) ([]string, error) {
 	entries, err := os.ReadDir(folder)
 	if err != nil {
 		return nil, fmt.Errorf("cannot list %s: %w; name the exports themselves", folder, errors.Unwrap(err))
@@ -28,12 +35,6 @@ func InFolder(folder string) ([]string, error) {
 			names = append(names, path)
 		}
 	}
-	// A report, or a compressed copy, beside its export is the same capture.
-	all := slices.Clone(names)
-	names = slices.DeleteFunc(names, func(name string) bool {
-		plain := strings.TrimSuffix(strings.TrimSuffix(name, ".gz"), ".zst")
-		return plain != name && slices.Contains(all, plain) || hasReportExtension(name) && slices.Contains(all, exportBeside(name))
-	})
 	slices.SortFunc(names, CompareNatural)
 	return names, nil
 }
@@ -70,39 +71,28 @@ func mayBeExport(path string) bool {
 	return !errors.Is(err, trace.ErrNotExport)
 }
 
-// Expand turns files, folders and glob patterns into a list of different files.
-func Expand(args []string) (names []string, err error) {
-	var seen []os.FileInfo
+// Expand turns files, folders and glob patterns into a list of different captures, and those that were named again.
+func Expand(args []string) (names []string, repeats []Repeat, err error) {
 	for _, arg := range args {
 		found := []string{arg}
 		switch stat, statErr := os.Stat(arg); {
 		case statErr == nil && stat.IsDir():
-			if found, err = InFolder(arg); err == nil && len(found) == 0 {
+			if found, err = allForms(arg); err == nil && len(found) == 0 {
 				err = fmt.Errorf("%s: this folder holds no export; make one with: nsys export --type sqlite REPORT.nsys-rep", arg)
 			}
 		case statErr != nil && strings.ContainsAny(arg, "*?["):
 			if found, _ = filepath.Glob(arg); len(found) == 0 {
 				err = fmt.Errorf("%s: no such file, and none matches it as a pattern; check the path", arg)
 			}
-			all := slices.Clone(found)
-			found = slices.DeleteFunc(found, func(name string) bool { return hasReportExtension(name) && slices.Contains(all, exportBeside(name)) })
 			slices.SortFunc(found, CompareNatural)
 		}
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		for _, name := range found {
-			// A file that is named twice must not count twice.
-			if stat, err := os.Stat(name); err == nil {
-				if slices.ContainsFunc(seen, func(other os.FileInfo) bool { return os.SameFile(stat, other) }) {
-					continue
-				}
-				seen = append(seen, stat)
-			}
-			names = append(names, name)
-		}
+		names = append(names, found...)
 	}
-	return names, nil
+	names, repeats = distinct(names)
+	return names, repeats, nil
 }
 
 // ErrSeveral is wrapped by the error for a folder with more than one export.

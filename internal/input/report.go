@@ -18,7 +18,7 @@ import (
 // isReport recognises Nsight Systems' own format. Its content is undocumented, so the extension counts too.
 func isReport(name string, head []byte) bool {
 	known := len(head) == 0 || bytes.HasPrefix(head, []byte(sqlite.Magic)) || bytes.HasPrefix(head, []byte("version https://git-lfs"))
-	return !known && (hasReportExtension(name) || bytes.HasPrefix(head, []byte("NVIDIA Tegra Profiler Report")))
+	return !known && (hasReportExtension(name) || bytes.HasPrefix(head, []byte(reportMagic)))
 }
 
 func hasReportExtension(name string) bool {

@@ -1,4 +1,4 @@
-// Package output writes files so that they appear whole or not at all, and never in place of an export.
+// Package output writes files so that they appear whole or not at all, and never in place of a capture.
 package output
 
 import (
@@ -12,6 +12,7 @@ import (
 	"sync"
 	"syscall"
 
+	"github.com/nsysq/nsysq/internal/input"
 	"github.com/nsysq/nsysq/internal/scratch"
 	"github.com/nsysq/nsysq/internal/sqlite"
 )
@@ -35,18 +36,26 @@ type Batch struct {
 	files []*pending
 }
 
-// Add writes what is to become the file at path. A device or pipe is written at once.
+// Add writes what is to become the file at path. A device, a pipe or an open descriptor is written at once.
 func (b *Batch) Add(path string, write func(io.Writer) error) error {
-	p, err := prepare(path, write)
-	if err == nil && p.temporary != "" {
-		b.lock.Lock()
-		defer b.lock.Unlock()
-		b.files = append(b.files, p)
+	if err := Check(path); err != nil {
+		return err
 	}
-	return err
+	inPlace, err := writeInPlace(path, write)
+	if inPlace {
+		return err
+	}
+	p, err := prepare(path, write)
+	if err != nil {
+		return err
+	}
+	b.lock.Lock()
+	defer b.lock.Unlock()
+	b.files = append(b.files, p)
+	return nil
 }
 
-// Commit puts the files in place.
+// Commit puts the files in place, in the order in which they were added.
 func (b *Batch) Commit() error {
 	for _, p := range b.files {
 		if err := os.Rename(p.temporary, p.target); err != nil {
@@ -66,17 +75,7 @@ func (b *Batch) Discard() {
 func prepare(path string, write func(io.Writer) error) (*pending, error) {
 	p := &pending{path: path, target: path}
 	old, err := os.Stat(path)
-	if err == nil && !old.Mode().IsRegular() {
-		file, err := os.OpenFile(path, os.O_WRONLY, 0)
-		if err == nil {
-			err = errors.Join(write(file), file.Close())
-		}
-		return p, Explain(path, err)
-	}
 	if err == nil {
-		if isDatabase(path) {
-			return nil, fmt.Errorf("will not write over %s, which is an SQLite file; choose another output name", path)
-		}
 		if p.target, err = filepath.EvalSymlinks(path); err != nil {
 			return nil, Explain(path, err)
 		}
@@ -104,19 +103,20 @@ func prepare(path string, write func(io.Writer) error) (*pending, error) {
 	return p, nil
 }
 
-func isDatabase(path string) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return false
+// Check refuses a path that holds a capture. Every write does so itself; a command calls it to fail early.
+func Check(path string) error {
+	if what := input.Recognise(path); what != "" {
+		return fmt.Errorf("will not write over %s, which is %s; choose another output name", path, what)
 	}
-	defer file.Close()
-	head := make([]byte, len(sqlite.Magic))
-	_, err = io.ReadFull(file, head)
-	return err == nil && string(head) == sqlite.Magic
+	return nil
 }
 
 // Explain adds the cure to an error of writing. Other errors pass as they are.
 func Explain(path string, err error) error {
+	if sqlite.IsOutOfRoom(err) {
+		return fmt.Errorf("cannot write %s: %w; free some space, or choose another place with -o",
+			path, sqlite.ErrNoRoom)
+	}
 	var errno syscall.Errno
 	if !errors.As(err, &errno) {
 		return err
@@ -125,6 +125,8 @@ func Explain(path string, err error) error {
 	switch {
 	case errno == syscall.ENOSPC || errno == syscall.EDQUOT || errno == syscall.EFBIG:
 		cure = "free some space, or " + cure
+	case errno == syscall.EBADF:
+		cure = "open that descriptor for writing, or " + cure
 	case errors.Is(err, fs.ErrNotExist):
 		cure = "create its folder first"
 	}

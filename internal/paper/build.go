@@ -39,6 +39,7 @@ type Build struct {
 	Notes    []string
 
 	files   []file
+	record  record
 	recipes []recipe
 	read    []string
 	metrics []table.Column

@@ -1,7 +1,6 @@
 package paper
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -11,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/nsysq/nsysq/internal/output"
 	"github.com/nsysq/nsysq/internal/table"
 )
 
@@ -39,7 +37,16 @@ type record struct {
 	Recipes  []recipe        `json:"recipes"`
 	Warnings []table.Warning `json:"warnings"`
 	Notes    []string        `json:"notes"`
+	// Replacing lists the outputs of the build before. Only the record of an unfinished build has it.
+	Replacing []digest `json:"replacing,omitempty"`
 }
+
+func (r record) encode() ([]byte, error) {
+	content, err := json.MarshalIndent(r, "", "  ")
+	return append(content, '\n'), err
+}
+
+func hashOf(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(content)) }
 
 func hashFile(path string) (string, error) {
 	file, err := os.Open(path)
@@ -70,63 +77,15 @@ func (b *Build) addRecord() error {
 		r.Inputs = append(r.Inputs, digest{filepath.ToSlash(path), sum})
 	}
 	for _, f := range b.files {
-		r.Outputs = append(r.Outputs, digest{f.name, fmt.Sprintf("%x", sha256.Sum256(f.content))})
+		r.Outputs = append(r.Outputs, digest{f.name, hashOf(f.content)})
 	}
 	for i := range r.Recipes {
 		r.Recipes[i].Flags = append([]string{}, r.Recipes[i].Flags...)
 	}
-	content, err := json.MarshalIndent(r, "", "  ")
+	b.record = r
+	content, err := r.encode()
 	if err != nil {
 		return err
 	}
-	return b.add(RecordName, append(content, '\n'))
-}
-
-// Folder is where the outputs go.
-func (b *Build) Folder() string {
-	if filepath.IsAbs(b.Output) {
-		return b.Output
-	}
-	return filepath.Join(filepath.Dir(b.path), b.Output)
-}
-
-// Names lists the outputs.
-func (b *Build) Names() (names []string) {
-	for _, f := range b.files {
-		names = append(names, f.name)
-	}
-	return names
-}
-
-// Stale lists the outputs whose files are missing or differ.
-func (b *Build) Stale() (names []string) {
-	for _, f := range b.files {
-		if old, err := os.ReadFile(filepath.Join(b.Folder(), f.name)); err != nil || !bytes.Equal(old, f.content) {
-			names = append(names, f.name)
-		}
-	}
-	return names
-}
-
-// Write replaces the stale outputs, but none until all are on the disk.
-func (b *Build) Write() error {
-	if err := os.MkdirAll(b.Folder(), 0o777); err != nil {
-		return output.Explain(b.Folder(), err)
-	}
-	var batch output.Batch
-	defer batch.Discard()
-	stale := b.Stale()
-	for _, f := range b.files {
-		path := filepath.Join(b.Folder(), f.name)
-		if slices.ContainsFunc(append(b.read, b.path), func(read string) bool { return output.SameFile(read, path) }) {
-			return fmt.Errorf("will not write over %s, which is an input; rename that output", path)
-		}
-		if !slices.Contains(stale, f.name) {
-			continue
-		}
-		if err := batch.Add(path, func(w io.Writer) error { _, err := w.Write(f.content); return err }); err != nil {
-			return err
-		}
-	}
-	return batch.Commit()
+	return b.add(RecordName, content)
 }

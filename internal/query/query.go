@@ -2,12 +2,15 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,21 +25,17 @@ import (
 // Derived makes the tables that a query may name beside the export's own.
 type Derived map[string]func() (*table.Table, error)
 
-// MissingTable is the error for a query that names a table which the export lacks.
-type MissingTable struct{ Name, Nearest string }
-
-func (e *MissingTable) Error() string {
-	return fmt.Sprintf("it has no table %s; did you mean %s? An export holds only the tables for which it has rows", e.Name, e.Nearest)
+// database is an export with the derived tables that have been built so far.
+type database struct {
+	conn    *sql.Conn
+	unbuilt Derived
+	// tables are all the names that a query may use.
+	tables []string
 }
-
-var (
-	noSuchTable = regexp.MustCompile(`no such table: (?:temp\.)?(.*?)( \(\d+\))?$`)
-	errorCode   = regexp.MustCompile(`^SQL logic error: | \(\d+\)$`)
-)
 
 // Run answers a query with a table named "result".
 func Run(ctx context.Context, path, text string, derived Derived) (*table.Table, error) {
-	db, err := sqlite.OpenImmutable(path)
+	db, err := sqlite.OpenStrict(path)
 	if err != nil {
 		return nil, err
 	}
@@ -50,67 +49,112 @@ func Run(ctx context.Context, path, text string, derived Derived) (*table.Table,
 	if _, err := driver.Limit(conn, codes.SQLITE_LIMIT_ATTACHED, 0); err != nil {
 		return nil, err
 	}
+	d := &database{conn: conn, unbuilt: derived, tables: slices.Sorted(maps.Keys(derived))}
+	if _, err := conn.ExecContext(ctx, "PRAGMA query_only = ON"); err != nil {
+		return nil, explain(err)
+	}
 	own, err := read(ctx, conn, "SELECT name FROM sqlite_master WHERE type IN ('table', 'view')")
 	if err != nil {
 		return nil, explain(err)
 	}
-	var names []string
-	for name := range derived {
-		names = append(names, name)
-	}
 	for _, row := range own.Rows {
 		name := row.Cells[0].Str
+		d.tables = append(d.tables, name)
 		// Another tool may have added a table with one of our names, which must not pass for ours.
-		if names = append(names, name); derived[strings.ToLower(name)] != nil && strings.Contains(strings.ToLower(text), strings.ToLower(name)) {
-			if err := fill(ctx, conn, strings.ToLower(name), derived); err != nil {
+		if derived[strings.ToLower(name)] != nil && mentions(text, name) {
+			if err := d.build(ctx, strings.ToLower(name)); err != nil {
 				return nil, err
 			}
 		}
 	}
-	for {
-		if _, err := conn.ExecContext(ctx, "PRAGMA query_only = ON"); err != nil {
+	return d.runAll(ctx, text)
+}
+
+func mentions(text, name string) bool {
+	return strings.Contains(strings.ToLower(text), strings.ToLower(name))
+}
+
+// setting matches a PRAGMA that sets a value, after any comments.
+var setting = regexp.MustCompile(`(?i)^(\s|--.*\n|/\*([^*]|\*+[^*/])*\*+/)*pragma\s+[\w.]+\s*=`)
+
+// runAll runs the statements one by one, because the driver would keep only the last result.
+func (d *database) runAll(ctx context.Context, text string) (*table.Table, error) {
+	statements, err := sqlite.Statements(text)
+	if err != nil {
+		return nil, err
+	}
+	var answer, echo *table.Table
+	for _, statement := range statements {
+		result, err := d.run(ctx, statement)
+		switch {
+		case err != nil:
 			return nil, err
+		case len(result.Columns) == 0:
+		case setting.MatchString(statement): // some repeat their new value, which nobody asked for
+			echo = result
+		case answer != nil:
+			return nil, errSeveralResults
+		default:
+			answer = result
 		}
-		result, err := read(ctx, conn, text)
+	}
+	if answer == nil && echo == nil {
+		return nil, explain(errors.New("it selects nothing"))
+	}
+	return cmp.Or(answer, echo), nil
+}
+
+// run runs one statement, after building the derived tables that it needs.
+func (d *database) run(ctx context.Context, statement string) (*table.Table, error) {
+	for {
+		result, err := read(ctx, d.conn, statement)
 		if err == nil {
 			return result, nil
 		}
 		// SQLite's own parser says which tables the query needs.
 		missing := noSuchTable.FindStringSubmatch(err.Error())
 		if missing == nil {
-			return nil, explain(err)
+			return nil, d.explainStatement(ctx, statement, err)
 		}
-		if derived[strings.ToLower(missing[1])] == nil {
-			return nil, &MissingTable{missing[1], human.Nearest(missing[1], names)}
+		if d.unbuilt[strings.ToLower(missing[1])] == nil {
+			return nil, &MissingTable{missing[1], human.Nearest(missing[1], d.tables)}
 		}
-		if err := fill(ctx, conn, strings.ToLower(missing[1]), derived); err != nil {
+		if err := d.build(ctx, strings.ToLower(missing[1])); err != nil {
 			return nil, err
 		}
 	}
 }
 
-func explain(err error) error {
-	message := errorCode.ReplaceAllString(err.Error(), "")
-	switch {
-	case sqlite.IsCorrupt(err):
-		return fmt.Errorf("the file is damaged: %s; copy or export it again", message)
-	case strings.Contains(message, "readonly") || strings.Contains(message, "too many attached"):
-		return errors.New("the query would write or attach a database, and sql only reads; save a result with -o")
-	}
-	return fmt.Errorf("the query failed: %s; `nsysq sql --help` lists the tables", message)
-}
-
-// fill creates a derived table in SQLite's temporary database, where joins on it get automatic indexes.
-func fill(ctx context.Context, conn *sql.Conn, name string, derived Derived) error {
-	t, err := derived[name]()
-	if delete(derived, name); err != nil {
+// build makes a derived table, and leaves the connection as writable as it was.
+func (d *database) build(ctx context.Context, name string) error {
+	t, err := d.unbuilt[name]()
+	if err != nil {
 		return err
 	}
+	delete(d.unbuilt, name)
+	var queryOnly bool
+	if err := d.conn.QueryRowContext(ctx, "PRAGMA query_only").Scan(&queryOnly); err != nil {
+		return err
+	}
+	if err := fill(ctx, d.conn, name, t); err != nil {
+		if sqlite.IsOutOfRoom(err) {
+			err = sqlite.ErrNoRoom
+		}
+		return fmt.Errorf("cannot build table %s: %w; set TMPDIR to a folder with room", name, err)
+	}
+	_, err = d.conn.ExecContext(ctx, fmt.Sprint("PRAGMA query_only = ", queryOnly))
+	return err
+}
+
+// fill creates a table in SQLite's temporary database, where joins on it get automatic indexes.
+func fill(ctx context.Context, conn *sql.Conn, name string, t *table.Table) error {
 	var columns []string
 	for _, c := range t.Columns {
 		columns = append(columns, sqlite.Quote(c.Name)+map[bool]string{true: " TEXT", false: " INTEGER"}[c.Unit == table.Text])
 	}
-	if _, err := conn.ExecContext(ctx, fmt.Sprintf("PRAGMA query_only = OFF; CREATE TEMP TABLE %s (%s); BEGIN", name, strings.Join(columns, ", "))); err != nil {
+	// Unlike BEGIN, a savepoint works inside a transaction that the query has opened.
+	const create = "PRAGMA query_only = OFF; CREATE TEMP TABLE %s (%s); SAVEPOINT fill"
+	if _, err := conn.ExecContext(ctx, fmt.Sprintf(create, name, strings.Join(columns, ", "))); err != nil {
 		return err
 	}
 	insert, err := conn.PrepareContext(ctx, fmt.Sprintf("INSERT INTO temp.%s VALUES (?%s)", name, strings.Repeat(", ?", len(columns)-1)))
@@ -134,10 +178,10 @@ func fill(ctx context.Context, conn *sql.Conn, name string, derived Derived) err
 		}
 		// With a context, the driver would start a goroutine for every row.
 		if _, err := insert.Exec(values...); err != nil {
-			return fmt.Errorf("cannot build table %s (%w); set TMPDIR to a folder with room", name, err)
+			return err
 		}
 	}
-	_, err = conn.ExecContext(ctx, "COMMIT")
+	_, err = conn.ExecContext(ctx, "RELEASE fill")
 	return err
 }
 
@@ -180,16 +224,19 @@ func read(ctx context.Context, conn *sql.Conn, text string) (*table.Table, error
 		t.Columns, targets[i] = append(t.Columns, table.Column{Name: name, Title: name, None: "NULL"}), cell{&cells[i]}
 	}
 	store := table.NewStore(len(names))
-	for err == nil && rows.Next() {
-		if err = rows.Scan(targets...); err == nil {
-			err = store.Append(cells)
+	for rows.Next() {
+		if err := rows.Scan(targets...); err != nil {
+			return nil, err
+		}
+		if err := store.Append(cells); err != nil {
+			return nil, storeError{err}
 		}
 	}
-	if err = errors.Join(err, rows.Err()); err == nil && len(names) == 0 {
-		err = errors.New("it selects nothing")
-	}
-	if err != nil {
+	if err := rows.Err(); err != nil {
 		return nil, err
 	}
-	return t, store.Into(t)
+	if err := store.Into(t); err != nil {
+		return nil, storeError{err}
+	}
+	return t, nil
 }

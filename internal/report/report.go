@@ -60,11 +60,15 @@ const allParts = command.EventParts | command.LinesParts
 
 // Build runs the commands.
 func Build(s *command.Session, args []string, o Options) (*Page, error) {
+	againstItself := len(args) == 2 && args[0] == args[1] && !o.Ranks
+	if againstItself {
+		args = args[:1]
+	}
 	names, err := s.Resolve(args)
 	if err != nil {
 		return nil, err
 	}
-	if len(args) == 2 && len(names) == 1 && !o.Ranks { // an export against itself
+	if againstItself && len(names) == 1 {
 		names = append(names, names[0])
 	}
 	if len(names) > 1 && slices.Contains(names, input.Stdin) {

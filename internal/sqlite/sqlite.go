@@ -4,6 +4,7 @@ package sqlite
 import (
 	"database/sql"
 	"errors"
+	"fmt"
 	"net/url"
 	"path/filepath"
 	"strings"
@@ -28,19 +29,44 @@ func open(path, query string) (*sql.DB, error) {
 // OpenImmutable opens a database without taking locks or creating any file beside it.
 func OpenImmutable(path string) (*sql.DB, error) { return open(path, "mode=ro&immutable=1") }
 
+// OpenStrict is OpenImmutable for SQL that a user typed. By default, SQLite takes a name in double quotes
+// for a string if no column has it, so that the sum of a misspelt column is 0.
+func OpenStrict(path string) (*sql.DB, error) { return open(path, "mode=ro&immutable=1&_dqs=0") }
+
 // Create opens a database for writing, with no journal: a failed file is thrown away.
 func Create(path string) (*sql.DB, error) {
 	return open(path, "_pragma=journal_mode(off)&_pragma=synchronous(off)")
 }
 
-// Checkpoint folds a database's write-ahead log into it.
+// Checkpoint folds a write-ahead log into its database, which is a temporary copy.
 func Checkpoint(path string) error {
 	db, err := open(path, "")
 	if err != nil {
 		return err
 	}
 	_, err = db.Exec("PRAGMA journal_mode = DELETE")
-	return errors.Join(err, db.Close())
+	err = errors.Join(err, db.Close())
+	if IsOutOfRoom(err) {
+		return fmt.Errorf("cannot apply its log to a temporary copy: %w; set TMPDIR to a folder with room", ErrNoRoom)
+	}
+	return err
+}
+
+// ErrNoRoom words what IsOutOfRoom finds. SQLite does not pass on the system's own error.
+var ErrNoRoom = errors.New("the disk is full, or a quota or the limit of `ulimit -f` is reached")
+
+// IsOutOfRoom reports whether the driver could not write to a file that it had opened.
+func IsOutOfRoom(err error) bool {
+	var e *sqlite.Error
+	if !errors.As(err, &e) {
+		return false
+	}
+	switch e.Code() {
+	case codes.SQLITE_FULL, codes.SQLITE_IOERR_WRITE, codes.SQLITE_IOERR_FSYNC, codes.SQLITE_IOERR_TRUNCATE,
+		codes.SQLITE_IOERR_SHMSIZE:
+		return true
+	}
+	return false
 }
 
 // IsCorrupt reports whether the driver found the file damaged.

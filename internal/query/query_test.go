@@ -1,0 +1,66 @@
+package query
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/nsysq/nsysq/internal/table"
+	"github.com/nsysq/nsysq/internal/testkit"
+)
+
+// firstCell answers a query with a derived table "ops", whose one row has a duration_ns of 7.
+func firstCell(t *testing.T, path, text string) string {
+	ops := func() (*table.Table, error) {
+		schema := table.Schema{Columns: []table.Column{{Name: "duration_ns", Unit: table.Nanos}}}
+		seven := func(_ int, cells []table.Value) { cells[0] = table.Int(7) }
+		return &table.Table{Schema: schema, Len: 1, Fill: seven}, nil
+	}
+	result, err := Run(t.Context(), path, text, Derived{"ops": ops})
+	if err != nil {
+		return err.Error()
+	}
+	cell := result.Row(0).Cells[0]
+	if cell.Kind == table.IsString {
+		return cell.Str
+	}
+	return fmt.Sprint(cell.Int)
+}
+
+func TestOneResultAmongStatements(t *testing.T) {
+	path := testkit.Export(t, "kernel 0 1")
+	for text, want := range map[string]string{
+		`SELECT sum("duration_ns") FROM ops`:                                                 "7",
+		"SELECT 1;; -- done; SELECT 2":                                                       "1",
+		"/* ; */ SELECT 1; /* SELECT 2; */\n":                                                "1",
+		`SELECT 'a;''; SELECT 2' AS "b;", 1 AS [c;]`:                                         "a;'; SELECT 2",
+		"PRAGMA cache_size = 100; SELECT * FROM ops":                                         "7",
+		"-- wait\n/* * */ pragma busy_timeout=5; SELECT * FROM ops":                          "7",
+		"SELECT 1; PRAGMA busy_timeout = 5":                                                  "1",
+		"PRAGMA busy_timeout = 5":                                                            "5",
+		"BEGIN; SELECT * FROM ops; COMMIT":                                                   "7",
+		"PRAGMA query_only = OFF; CREATE TEMP TABLE t AS SELECT * FROM ops; SELECT * FROM t": "7",
+	} {
+		if got := firstCell(t, path, text); got != want {
+			t.Errorf("%s gives %s, want %s", text, got, want)
+		}
+	}
+}
+
+func TestQueriesThatAreRefused(t *testing.T) {
+	path := testkit.Export(t, "kernel 0 1")
+	for text, want := range map[string]string{
+		`SELECT sum("duration") FROM ops`:                `no such column: "duration"; did you mean "duration_ns"?`,
+		`SELECT "strat" FROM CUPTI_ACTIVITY_KIND_KERNEL`: `did you mean "start"?`,
+		`SELECT "text"`:                          "put text in single quotes",
+		"SELECT 1; SELECT 2":                     "more than one statement",
+		"SELECT 1 WHERE 0; SELECT * FROM ops;":   "more than one statement",
+		"PRAGMA table_info(StringIds); SELECT 2": "more than one statement",
+		"-- nothing;":                            "selects nothing",
+		"SELECT * FROM ops; DELETE FROM ops":     "only reads",
+	} {
+		if got := firstCell(t, path, text); !strings.Contains(got, want) {
+			t.Errorf("%s gives %s, want %s", text, got, want)
+		}
+	}
+}
