@@ -12,6 +12,8 @@ import (
 	"syscall"
 
 	"github.com/nsysq/nsysq/internal/command"
+	"github.com/nsysq/nsysq/internal/output"
+	"github.com/nsysq/nsysq/internal/parallel"
 	"github.com/nsysq/nsysq/internal/render"
 	"github.com/nsysq/nsysq/internal/scratch"
 )
@@ -41,7 +43,7 @@ func run(args []string) (code int) {
 	defer cleanUp()
 	defer func() {
 		if fault := recover(); fault != nil {
-			console.say(fmt.Sprintf("internal error: %v; please report it, with the command that you ran", fault))
+			console.sayPanic(fault)
 			code = command.ExitFailure
 		}
 	}()
@@ -51,6 +53,7 @@ func run(args []string) (code int) {
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	interrupted := make(chan struct{})
 	go func() {
+		defer console.exitOnPanic()
 		received, _ := (<-signals).(syscall.Signal)
 		close(interrupted)
 		cleanUp()
@@ -71,7 +74,7 @@ func run(args []string) (code int) {
 func exitCode(console *console, err error) int {
 	var exit exitError
 	switch {
-	case err == nil || isClosedPipe(err):
+	case err == nil || output.IsClosedPipe(err):
 		return 0
 	case errors.As(err, &exit):
 		console.say(exit.message)
@@ -84,15 +87,27 @@ func exitCode(console *console, err error) int {
 	return command.ExitFailure
 }
 
+// sayPanic reports a fault of nsysq's own.
+func (c *console) sayPanic(fault any) {
+	if ofTask, ok := fault.(*parallel.Panic); ok {
+		fault = ofTask.Value
+	}
+	c.say(fmt.Sprintf("internal error: %v; please report it, with the command that you ran", fault))
+}
+
+// exitOnPanic is deferred by the goroutines that nothing waits for, whose panic cannot reach run.
+func (c *console) exitOnPanic() {
+	if fault := recover(); fault != nil {
+		c.sayPanic(fault)
+		scratch.Close()
+		os.Exit(command.ExitFailure)
+	}
+}
+
 // say writes one line to standard error.
 func (c *console) say(text string) {
 	c.lock.Lock()
 	defer c.lock.Unlock()
 	c.clearBar()
 	fmt.Fprintln(os.Stderr, "nsysq: "+render.Escape(strings.TrimSpace(text)))
-}
-
-func isClosedPipe(err error) bool {
-	const windowsNoData = syscall.Errno(232)
-	return errors.Is(err, syscall.EPIPE) || errors.Is(err, windowsNoData)
 }
