@@ -173,6 +173,11 @@ func (r *Row) measure() {
 		}
 		r.Shift, r.ShiftLow, r.ShiftHigh = Shift(r.Base.Values, r.New.Values)
 		r.P, r.direction = UTest(r.Base.Values, r.New.Values)
+		if r.P > Alpha {
+			// Ties can make the test accept a shift of 0 that the interval, which assumes none, just misses.
+			r.ShiftLow = min(r.ShiftLow, 0)
+			r.ShiftHigh = max(r.ShiftHigh, 0)
+		}
 	}
 }
 

@@ -1,145 +1,93 @@
 package compare
 
-import (
-	"math"
-	"sort"
-)
+import "slices"
 
-// exactWork bounds the steps of an exact test; past it the normal approximation is good.
-const exactWork = 2e7
-
-func exactIsAffordable(n1, n2 int) bool {
-	n, k := float64(n1+n2), float64(min(n1, n2))
-	return 2*n*n*k*k <= exactWork
-}
-
-// UTest is the two-sided Mann-Whitney test of two sorted samples. Its p is the chance of a rank sum at
-// least as far from its mean, given the ties, so it cannot depend on which sample comes first as
-// benchmath's does. The direction is 1 if b tends to be larger, -1 if smaller, and else 0.
+// UTest is the two-sided Mann-Whitney test of two sorted samples. The direction is 1 if b tends to be
+// larger, -1 if smaller, and else 0.
+//
+// All values are ranked together, and tied ones share the mean of their ranks. If the two sides do not
+// differ, the smaller sample is a draw at random from those ranks, and p is the chance that such a draw
+// has a sum at least as far from its mean as the sample's. So p cannot depend on which sample comes first,
+// as benchmath's does. The ties and the sizes choose the way to that chance, and the sum has no say:
+//
+//	no ties                           untied.go  a formula counts the draws
+//	ties, small samples               exact.go   every draw is counted
+//	ties, a sum that is near normal   normal.go  the normal curve, widened for what the ties do to it
+//	any other                         bound.go   exact while that is cheap, and else too high, never too low
+//
+// Take 1000, 1000 and 2000 against 1,900 times 1000 and 40 times 2000. Any draw of three that holds one
+// of the 41 high values is as extreme, so p = 1 - (1902·1901·1900)/(1943·1942·1941) = 0.062. The normal
+// curve would say 0.0002: the sum lies 3.8 standard deviations out, but it takes only four values.
 func UTest(a, b []int64) (p float64, direction int) {
 	if len(a) > len(b) {
 		p, direction = UTest(b, a)
 		return p, -direction
 	}
-	// Ranks are doubled, so that the mid-ranks of ties are whole.
-	n := len(a) + len(b)
-	exact := exactIsAffordable(len(a), len(b))
-	var ranks []int
-	var sum int
-	var ties float64
-	for i, j := 0, 0; i+j < n; {
-		value, fromA, before := int64(math.MaxInt64), i, i+j
-		if i < len(a) {
-			value = a[i]
-		}
-		if j < len(b) {
-			value = min(value, b[j])
-		}
-		for ; i < len(a) && a[i] == value; i++ {
-		}
-		for ; j < len(b) && b[j] == value; j++ {
-		}
-		rank, tied := before+1+i+j, float64(i+j-before)
-		sum, ties = sum+rank*(i-fromA), ties+tied*tied*tied-tied
-		for k := before; exact && k < i+j; k++ {
-			ranks = append(ranks, rank)
-		}
-	}
-	mean := len(a) * (n + 1)
-	distance := max(sum-mean, mean-sum)
+	pool, sum := rank(a, b)
+	distance := max(sum-pool.meanSum(), pool.meanSum()-sum)
 	if distance == 0 {
 		return 1, 0
 	}
-	direction = (mean - sum) / distance
-	if exact {
-		var extreme, all float64
-		for total, ways := range subsetSums(ranks, len(a)) {
-			if all += ways; max(total-mean, mean-total) >= distance {
-				extreme += ways
-			}
+	return min(pool.chanceOf(distance), 1), (pool.meanSum() - sum) / distance
+}
+
+// pool is the ranks of two samples together. They are doubled, so that the mean ranks of ties are whole.
+type pool struct {
+	// ranks rise.
+	ranks []int
+	// draws is the size of the smaller sample.
+	draws int
+	// distinct is the number of different values, and mostTied how often the commonest occurs.
+	distinct, mostTied int
+}
+
+// rank pools two sorted samples, of which a is the smaller, and adds up the ranks of a.
+func rank(a, b []int64) (p pool, sum int) {
+	p = pool{ranks: make([]int, 0, len(a)+len(b)), draws: len(a)}
+	for len(a)+len(b) > 0 {
+		var least int64
+		if len(b) == 0 || len(a) > 0 && a[0] < b[0] {
+			least = a[0]
+		} else {
+			least = b[0]
 		}
-		return extreme / all, direction
-	}
-	size := float64(n)
-	variance := float64(len(a)) * float64(len(b)) / 12 * (size + 1 - ties/(size*(size-1)))
-	return math.Erfc(float64(distance-1) / 2 / math.Sqrt(2*variance)), direction
-}
-
-// subsetSums counts, for each total, the ways to reach it with k of the rising ranks.
-func subsetSums(ranks []int, k int) []float64 {
-	ways := make([][]float64, k+1)
-	for size := range ways {
-		ways[size] = make([]float64, size*ranks[len(ranks)-1]+1)
-	}
-	ways[0][0] = 1
-	for used, rank := range ranks {
-		for size := min(used+1, k); size > 0; size-- {
-			for total, count := range ways[size-1][:(size-1)*rank+1] {
-				ways[size][total+rank] += count
-			}
+		inA := leading(a, least)
+		inB := leading(b, least)
+		shared := 2*len(p.ranks) + 1 + inA + inB
+		for range inA + inB {
+			p.ranks = append(p.ranks, shared)
 		}
+		sum += shared * inA
+		p.distinct++
+		p.mostTied = max(p.mostTied, inA+inB)
+		a = a[inA:]
+		b = b[inB:]
 	}
-	return ways[k]
+	return p, sum
 }
 
-// leastP is the p of two samples of those sizes that do not overlap at all.
-func leastP(n1, n2 int) float64 {
-	if !exactIsAffordable(n1, n2) {
-		pairs := float64(n1) * float64(n2)
-		return math.Erfc((pairs - 1) / 2 / math.Sqrt(pairs*float64(n1+n2+1)/6))
+// leading counts how often a list repeats a value at its start.
+func leading[T comparable](list []T, value T) int {
+	if n := slices.IndexFunc(list, func(other T) bool { return other != value }); n >= 0 {
+		return n
 	}
-	p := 2.0
-	for i := 1; i <= min(n1, n2); i++ {
-		p *= float64(i) / float64(max(n1, n2)+i)
-	}
-	return p
+	return len(list)
 }
 
-// Shift is the Hodges-Lehmann estimate of b - a for sorted samples: the median of all differences.
-// Its 95% interval inverts the U test, and is NaN where the samples are too small to have one.
-func Shift(a, b []int64) (shift, low, high float64) {
-	pairs := len(a) * len(b)
-	// The differences are never stored: two samples of a million have too many.
-	difference := func(rank int) float64 {
-		least, most := b[0]-a[len(a)-1], b[len(b)-1]-a[0]
-		return float64(least + int64(sort.Search(int(most-least), func(offset int) bool {
-			atMost, j := 0, 0
-			for _, x := range a {
-				for ; j < len(b) && b[j]-x <= least+int64(offset); j++ {
-				}
-				atMost += j
-			}
-			return atMost > rank
-		})))
-	}
-	if shift = difference(pairs / 2); pairs%2 == 0 {
-		shift = (shift + difference(pairs/2-1)) / 2
-	}
-	tail := criticalU(len(a), len(b))
-	if tail < 0 {
-		return shift, math.NaN(), math.NaN()
-	}
-	return shift, difference(tail), difference(pairs - 1 - tail)
-}
+// meanSum is the mean of a draw's sum.
+func (p pool) meanSum() int { return p.draws * (len(p.ranks) + 1) }
 
-// criticalU is the largest u whose lower tail is at most Alpha/2 without ties, or -1.
-func criticalU(n1, n2 int) int {
-	if !exactIsAffordable(n1, n2) {
-		pairs := float64(n1) * float64(n2)
-		return int(math.Floor(pairs/2 - 0.5 - math.Sqrt2*math.Erfcinv(Alpha)*math.Sqrt(pairs*float64(n1+n2+1)/12)))
+// chanceOf is the chance that a draw's sum lies at least that far from its mean.
+func (p pool) chanceOf(distance int) float64 {
+	if p.mostTied == 1 {
+		return p.untiedChance(distance)
 	}
-	ranks, k := make([]int, n1+n2), min(n1, n2)
-	for i := range ranks {
-		ranks[i] = i + 1
+	if fewDraws(p.draws, len(p.ranks)-p.draws) {
+		return p.exactChance(distance)
 	}
-	ways := subsetSums(ranks, k)[k*(k+1)/2:]
-	var all, tail float64
-	for _, count := range ways {
-		all += count
+	// Two values make Fisher's exact test, which is cheap at any size.
+	if curve := p.curve(); p.distinct > 2 && p.draws >= leastForNormal && curve.nearNormal() {
+		return curve.chanceOf(distance)
 	}
-	u := -1
-	for tail = ways[0]; tail <= Alpha/2*all; tail += ways[u+1] {
-		u++
-	}
-	return u
+	return p.boundedChance(distance)
 }
