@@ -127,21 +127,28 @@ func (c *chrome) gpuTrack(gpu int32, part int, id int64, nests bool, name func()
 	})
 }
 
-// searchedLanes bounds the look for a free lane where thousands of ranges cross.
+// searchedLanes bounds the look for a free lane where thousands of ranges cross, or a million nest.
 const searchedLanes = 256
+
+// deepestNesting is the most slices that are open on a lane. Perfetto drops those past 512.
+const deepestNesting = 500
+
+// fits closes a lane's slices that end before a span, and reports whether the span can go there.
+func (t *track) fits(lane int, s interval.Span) bool {
+	open := t.open[lane]
+	for len(open) > 0 && open[len(open)-1] <= s.Start {
+		open = open[:len(open)-1]
+	}
+	t.open[lane] = open
+	return len(open) == 0 || t.nests && len(open) < deepestNesting && open[len(open)-1] >= s.End
+}
 
 // slice writes a complete event on the first lane where it fits, and returns that lane's tid.
 // A track's slices must come in order of start.
 func (c *chrome) slice(t *track, category, name string, s interval.Span, args []byte) int {
 	lane := max(len(t.open)-searchedLanes, 0)
-	for ; lane < len(t.open); lane++ {
-		open := t.open[lane]
-		for len(open) > 0 && open[len(open)-1] <= s.Start {
-			open = open[:len(open)-1]
-		}
-		if t.open[lane] = open; len(open) == 0 || t.nests && open[len(open)-1] >= s.End {
-			break
-		}
+	for lane < len(t.open) && !t.fits(lane, s) {
+		lane++
 	}
 	if lane == len(t.open) {
 		t.open, t.tids, c.tids = append(t.open, nil), append(t.tids, c.firstTID()), c.tids+1
@@ -186,18 +193,38 @@ func (c *chrome) ops(callLanes []int32) {
 	for _, i := range c.SelectedOps(model.AllKinds...) {
 		op := &t.Ops[i]
 		shape := &t.Shapes[op.Shape]
-		if args = args[:0]; shape.Bytes >= 0 {
-			args = append(strconv.AppendInt(append(args, `,"args":{"bytes":`...), shape.Bytes, 10), '}')
-		}
+		args = c.appendOpArgs(args[:0], op)
 		on := c.gpuTrack(op.GPU, 1, shape.Stream, false, func() string { return strings.Replace(fmt.Sprint("Stream ", shape.Stream), "-1", "unknown", 1) })
 		tid := c.slice(on, op.Kind.String(), shape.Name, model.OpSpan(op), args)
 		if op.Launch == model.None || callLanes[op.Launch] == 0 {
 			continue
 		}
 		call := &t.Calls[op.Launch]
+		// An arrow must not run backwards, and must end inside its op. Where the clocks disagree, it
+		// ends as the launch begins; an op that is over by then gets none.
+		if op.Start < call.Start && op.End <= call.Start {
+			continue
+		}
 		c.arrowEnd("s", 1+int(c.ProcessOf(call.Thread)), int(callLanes[op.Launch]), call.Start, i)
-		c.arrowEnd("f", on.key.pid, tid, op.Start, i)
+		c.arrowEnd("f", on.key.pid, tid, max(op.Start, call.Start), i)
 	}
+}
+
+// appendOpArgs appends what a viewer shows about an op, if there is anything.
+func (c *chrome) appendOpArgs(args []byte, op *trace.Op) []byte {
+	var fields []string
+	if bytes := c.Trace.Shapes[op.Shape].Bytes; bytes >= 0 {
+		fields = append(fields, `"bytes":`+strconv.FormatInt(bytes, 10))
+	}
+	if op.Launch != model.None {
+		if early := c.Trace.Calls[op.Launch].Start - op.Start; early > 0 {
+			fields = append(fields, `"starts_before_launch_ns":`+strconv.FormatInt(early, 10))
+		}
+	}
+	if len(fields) == 0 {
+		return args
+	}
+	return fmt.Appendf(args, `,"args":{%s}`, strings.Join(fields, ","))
 }
 
 func (c *chrome) arrowEnd(phase string, pid, tid int, time int64, op int32) {
