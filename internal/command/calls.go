@@ -21,7 +21,7 @@ func functionOpsColumn(name, title string, unit table.Unit, doc string, get func
 }
 
 var functionFields = slices.Concat(table.Fields(
-	table.TextCol("name", "Call", "The function, without its version suffix.", func(f *functionRow) string { return f.Name }),
+	table.TextCol("name", "Call", "The function, without its version suffix.", func(f *functionRow) string { return f.Name }).Names(),
 	table.IntCol("count", "Count", count, "How often it was called.", func(f *functionRow) int64 { return f.Durations.N }),
 	table.IntCol("total_ns", "CPU time", nanos, "Sum of the calls' durations, over all threads.", func(f *functionRow) int64 { return f.Durations.Sum })),
 	spreadColumns("the calls' durations", func(f *functionRow) *sample.Sample { return &f.Durations }), table.Fields(

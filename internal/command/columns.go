@@ -29,15 +29,15 @@ const (
 // labelColumns are "domain" and "name", null for what is in no range.
 func labelColumns[T any](label func(*T) *trace.Label) []table.Field[T] {
 	return table.Within(label,
-		table.TextCol("domain", "Domain", "The range's NVTX domain; the default domain is empty.", func(l *trace.Label) string { return l.Domain }).OrNone(" "),
-		table.TextCol("name", "Range", "The range's name, after --fold and --rename.", func(l *trace.Label) string { return l.Name }).OrNone("(no range)"))
+		table.TextCol("domain", "Domain", "The range's NVTX domain; the default domain is empty.", func(l *trace.Label) string { return l.Domain }).Names().OrNone(" "),
+		table.TextCol("name", "Range", "The range's name, after --fold and --rename.", func(l *trace.Label) string { return l.Name }).Names().OrNone("(no range)"))
 }
 
 // rangeColumns are "range" and "range_domain", for rows that are about something else than a range.
 func rangeColumns[T any](doc string, label func(*T) *trace.Label) []table.Field[T] {
 	return table.Within(label,
-		table.TextCol("range", "Range", doc, func(l *trace.Label) string { return l.Name }).OrNone("(no range)"),
-		table.TextCol("range_domain", "Domain", "The NVTX domain of `range`.", func(l *trace.Label) string { return l.Domain }).OrNone(" "))
+		table.TextCol("range", "Range", doc, func(l *trace.Label) string { return l.Name }).Names().OrNone("(no range)"),
+		table.TextCol("range_domain", "Domain", "The NVTX domain of `range`.", func(l *trace.Label) string { return l.Domain }).Names().OrNone(" "))
 }
 
 func labelKey(l *trace.Label) string {

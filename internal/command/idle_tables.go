@@ -137,9 +137,9 @@ var gapFields = slices.Concat(gpuColumns(func(g *gapRow) gpuID { return g.id }),
 	causeColumns(func(g *gapRow) *blame { return &g.blame }),
 	rangeColumns("The range in which the program was for most of the gap.", func(g *gapRow) *trace.Label { return g.Range }), table.Fields(
 		table.Col("call", "In call", text, "The CUDA or OS call in which the launching thread spent most of the gap.",
-			func(g *gapRow) table.Value { return table.StrOrNull(g.call) }).OrNone("-"),
-		table.TextCol("previous_op", "Previous op", "The op that ended as the gap began.", func(g *gapRow) string { return g.previous }),
-		table.TextCol("next_op", "Next op", "The op that ended the gap.", func(g *gapRow) string { return g.next })))
+			func(g *gapRow) table.Value { return table.StrOrNull(g.call) }).Names().OrNone("-"),
+		table.TextCol("previous_op", "Previous op", "The op that ended as the gap began.", func(g *gapRow) string { return g.previous }).Names(),
+		table.TextCol("next_op", "Next op", "The op that ended the gap.", func(g *gapRow) string { return g.next }).Names()))
 
 var gapsTable = table.Define(table.Schema{Name: "gpu_gaps", Title: "Longest GPU gaps", Doc: "The gaps that reach --gpu-min, longest first.",
 	Brief: "pid* device* start_ns duration_ns cause range? call? next_op", Limit: 8, LongestBy: "duration_ns"}, gapFields)
@@ -169,11 +169,11 @@ var waitsTable = table.Define(table.Schema{Name: "cpu_waits", Title: "Longest CP
 		table.IntCol("start_ns", "Start", instant, "When the call began.", func(w *waitRow) int64 { return w.Start }),
 		table.IntCol("duration_ns", "Length", nanos, "The call's length; for kind blocked, only the part with an op running.", func(w *waitRow) int64 { return w.Duration }),
 		table.TextCol("kind", "Kind", "sync, copy (a blocking one), blocked (any other long CUDA call) or os (an OS call between launches).", func(w *waitRow) string { return w.Kind }),
-		table.TextCol("call", "Call", "The function in which the thread waited.", func(w *waitRow) string { return w.Call }),
+		table.TextCol("call", "Call", "The function in which the thread waited.", func(w *waitRow) string { return w.Call }).Names(),
 		table.Col("gpu_busy_ns", "GPU busy", nanos, "The part of the wait in which an op of the process ran.", func(w *waitRow) table.Value { return table.IntIf(w.hasOps, w.GPUBusy) }).Unless(noOps)),
 	rangeColumns("The innermost range in which the wait began.", func(w *waitRow) *trace.Label { return w.Range }),
 	table.Fields(table.Col("op", "Op", text, "The last op that the process began before the wait ended, if it ran during the wait.",
-		func(w *waitRow) table.Value { return table.StrOrNull(w.op) }).OrNone("-")))
+		func(w *waitRow) table.Value { return table.StrOrNull(w.op) }).Names().OrNone("-")))
 
 type threadRow struct {
 	stats.Thread
@@ -183,7 +183,7 @@ type threadRow struct {
 var threadsTable = table.Define(table.Schema{Name: "threads", Title: "Time that threads waited", Doc: "A row per thread that waited at all, below the threshold too.", Limit: 6,
 	Brief: "pid* tid thread? sync_ns copy_ns blocked_ns os_ns"},
 	threadColumns(func(t *threadRow) (int64, int64) { return t.PID, t.TID }), table.Fields(
-		table.Col("thread", "Name", text, "The thread's name.", func(t *threadRow) table.Value { return table.StrOrNull(t.Name) }).OrNone("-"),
+		table.Col("thread", "Name", text, "The thread's name.", func(t *threadRow) table.Value { return table.StrOrNull(t.Name) }).Names().OrNone("-"),
 		table.IntCol("sync_ns", "Synchronising", nanos, "Time in calls whose name contains Synchronize.", func(t *threadRow) int64 { return t.Sync }),
 		table.Col("copy_ns", "Blocking copies", nanos, "Time in copy calls that block: those with pageable memory, and plain Memcpy unless it stays on the device.",
 			func(t *threadRow) table.Value { return table.IntIf(t.hasOps, t.Copy) }).Unless(noOps),

@@ -27,8 +27,8 @@ func lineOpsColumn(name, title string, kind trace.OpKind, what string) table.Fie
 var linesTable = table.Define(table.Schema{Name: "lines", Title: "Source lines", Doc: "A row per line or function, the most GPU time first; the last holds what could not be placed.", Limit: 25,
 	Brief: "location calls kernel_ns memcpy_ns graph_ns? driver_ns peak_bytes? code?"}, table.Fields(
 	table.Col("location", "Location", text, "file:line from the innermost range that carries one, or else the innermost function of the user's own in the call's backtrace.",
-		func(r *lineRow) table.Value { return table.StrOrNull(r.String()) }).OrNone("(not attributed)"),
-	table.Col("file", "File", text, "The location's file.", func(r *lineRow) table.Value { return table.StrOrNull(r.File) }).OrNone("-"),
+		func(r *lineRow) table.Value { return table.StrOrNull(r.String()) }).Names().OrNone("(not attributed)"),
+	table.Col("file", "File", text, "The location's file.", func(r *lineRow) table.Value { return table.StrOrNull(r.File) }).Names().OrNone("-"),
 	table.Col("line", "Line", id, "The location's line.", func(r *lineRow) table.Value { return table.IntIf(r.File != "", int64(r.Line)) }).OrNone("-"),
 	table.IntCol("calls", "Calls", count, "CUDA calls made there.", func(r *lineRow) int64 { return r.Calls }),
 	table.Col("ops", "Ops", count, "Ops launched there.", func(r *lineRow) table.Value { return table.IntIf(r.hasOps, r.Ops) }).Unless(noOps),

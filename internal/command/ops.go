@@ -69,7 +69,7 @@ func configColumns[T any](of string, get func(*T) kernels.Config) []table.Field[
 }
 
 var opFields = slices.Concat(
-	table.Fields(table.TextCol("name", "Name", "The kernel's name, or the kind of copy.", func(r *opRow) string { return r.name })),
+	table.Fields(table.TextCol("name", "Name", "The kernel's name, or the kind of copy.", func(r *opRow) string { return r.name }).Names()),
 	gpuColumns(func(r *opRow) gpuID { return r.id }), table.Fields(
 		table.Col("stream", "Stream", id, "The CUDA stream.", func(r *opRow) table.Value { return known(r.shape.Stream) }).Unless(notRecorded),
 		table.IntCol("start_ns", "Start", instant, "When the op began on the GPU.", func(r *opRow) int64 { return r.Start }),
@@ -78,7 +78,7 @@ var opFields = slices.Concat(
 		table.Col("correlation", "Correlation", id, "The id that ties the op to its launch, within one process.",
 			func(r *opRow) table.Value { return table.IntIf(r.Correlation > 0, r.Correlation) }).OrNone("-")),
 	table.Within(func(r *opRow) *launchRow { return r.launch },
-		table.TextCol("call", "Call", "The CUDA call that launched the op.", func(l *launchRow) string { return l.name }).Unless(noLaunch),
+		table.TextCol("call", "Call", "The CUDA call that launched the op.", func(l *launchRow) string { return l.name }).Names().Unless(noLaunch),
 		table.IntCol("tid", "Thread", id, "The thread that launched the op.", func(l *launchRow) int64 { return l.tid }).Unless(noLaunch),
 		table.IntCol("launch_ns", "Launched", instant, "When the launch call began.", func(l *launchRow) int64 { return l.Start }).Unless(noLaunch),
 		table.IntCol("call_ns", "In call", nanos, "How long the launch call took.", func(l *launchRow) int64 { return l.End - l.Start }).Unless(noLaunch),
@@ -95,7 +95,7 @@ func rangeIDColumn[T any](get func(*T) int32) table.Field[T] {
 
 var opsTable = table.Define(table.Schema{Name: "ops", Doc: "A row per kernel, copy, memset and whole graph, by start."},
 	table.Fields(table.TextCol("kind", "Kind", "kernel, memcpy, memset or graph.", func(r *opRow) string { return r.Kind.String() })), opFields, table.Fields(
-		table.TextCol("full_name", "Full name", "A kernel's demangled name.", func(r *opRow) string { return r.shape.FullName }),
+		table.TextCol("full_name", "Full name", "A kernel's demangled name.", func(r *opRow) string { return r.shape.FullName }).Names(),
 		table.Col("bytes", "Bytes", size, "The size of a copy or memset.", func(r *opRow) table.Value { return known(r.shape.Bytes) }).OrNone("-"),
 		table.Col("memory", "Memory", text, "For a copy: pageable, pinned, managed, device or unknown.", func(r *opRow) table.Value {
 			if r.Kind != trace.Memcpy {
@@ -126,7 +126,7 @@ type callRow struct {
 }
 
 var callEventsTable = table.Define(table.Schema{Name: "calls", Doc: "A row per CUDA call, by start."},
-	table.Fields(table.TextCol("name", "Call", "The function, without its version suffix.", func(r *callRow) string { return r.name })),
+	table.Fields(table.TextCol("name", "Call", "The function, without its version suffix.", func(r *callRow) string { return r.name }).Names()),
 	threadColumns(func(r *callRow) (int64, int64) { return r.pid, r.tid }), table.Fields(
 		table.IntCol("start_ns", "Start", instant, "When the call began.", func(r *callRow) int64 { return r.Start }),
 		table.IntCol("end_ns", "End", instant, "When it returned.", func(r *callRow) int64 { return r.End }),

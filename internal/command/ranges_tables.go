@@ -110,7 +110,7 @@ func defineRanges(fields []table.Field[stats.Range], gpuBrief string) rangeDefs 
 		table.Define(schema("With --tree: a row per call path, each followed by its children.", "count wall_ns busy_ns self_ns backward_ns span_idle_ns cpu_only_ns", "depth", 50),
 			table.Within(func(r *treeRow) *stats.Range { return &r.Range }, fields...), table.Fields(
 				table.IntCol("depth", "Depth", count, "How many ranges are around it.", func(r *treeRow) int64 { return int64(r.Depth) }),
-				table.TextCol("path", "Path", "The names from the outermost range to this one, joined by \" > \". Of more than 64, the last 64.", func(r *treeRow) string { return r.path }))).
+				table.TextCol("path", "Path", "The names from the outermost range to this one, joined by \" > \". Of more than 64, the last 64.", func(r *treeRow) string { return r.path }).Names())).
 			Combining(table.Merger[treeRow]{Key: func(r *treeRow) string { return r.key }, Add: func(into, r *treeRow) { addRange(&into.Range, &r.Range) },
 				Before: func(a, b *treeRow) bool { return a.key < b.key }}),
 	}

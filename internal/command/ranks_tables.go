@@ -39,7 +39,7 @@ type collectiveRow struct {
 }
 
 var collectivesTable = table.Define(table.Schema{Name: "collectives", Title: "Collectives", Doc: "A row per kind, over all ranks.", Limit: 10}, table.Fields(
-	table.TextCol("kind", "Kind", "The collective that the kernel's name tells of, or else that name.", func(r *collectiveRow) string { return r.kind }),
+	table.TextCol("kind", "Kind", "The collective that the kernel's name tells of, or else that name.", func(r *collectiveRow) string { return r.kind }).Names(),
 	table.IntCol("count", "Count", count, "Kernels of this kind, over all ranks.", func(r *collectiveRow) int64 { return r.N }),
 	table.IntCol("total_ns", "Total", nanos, "Sum of their durations, which include waiting for peers.", func(r *collectiveRow) int64 { return r.Sum })),
 	spreadColumns("their durations", func(r *collectiveRow) *sample.Sample { return &r.Sample }))

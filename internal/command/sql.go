@@ -112,6 +112,7 @@ func runSQL(s *Session, args []string, text string, isNamed bool) (*table.Result
 	case err != nil:
 		return nil, named(name, err)
 	}
+	markNames(t)
 	if result.Tables = []*table.Table{t}; capture == nil && s.Reading.describe() != "" {
 		result.Notes = []string{"The selection flags had no effect: they apply only to ops, calls, ranges and gaps."}
 	}

@@ -80,7 +80,7 @@ func nsysCount(name string) table.Field[sumRow] {
 }
 
 func nsysName(name string) table.Field[sumRow] {
-	return nsysText(name, "The name; a range's is domain:name.", func(r *sumRow) string { return r.Name })
+	return nsysText(name, "The name; a range's is domain:name.", func(r *sumRow) string { return r.Name }).Names()
 }
 
 var nsysStyle = nsysText("Style", "PushPop or StartEnd.", func(r *sumRow) string { return r.Style })
@@ -129,7 +129,7 @@ var nsysReports = []nsysReport{
 			nsysInt("TID", id, "The thread.", func(r *sumRow) int64 { return r.tid }),
 			nsysInt("NVTX Inst", count, "Instances of the range that launched this kernel.", func(r *sumRow) int64 { return r.Instances }),
 			nsysCount("Kern Inst"), nsysTotal("Total Time (ns)")), nsysSpread("", false),
-		table.Fields(nsysText("Kernel Name", "The kernel's full name.", func(r *sumRow) string { return r.Kernel }))),
+		table.Fields(nsysText("Kernel Name", "The kernel's full name.", func(r *sumRow) string { return r.Kernel }).Names())),
 	summaryReport("nvtx_gpu_proj_sum", "Ranges by name: their projection on the GPU, which includes its pauses.", Needs{AsNsys: true}, nsysstats.Projections,
 		table.Fields(nsysName("Range"), nsysStyle, nsysTotal("Total Proj Time (ns)"),
 			nsysInt("Total Range Time (ns)", nanos, "Sum of those instances' durations on the CPU.", func(r *sumRow) int64 { return r.RangeTime }), nsysCount("Range Instances")),

@@ -98,10 +98,10 @@ var gpuTraceReport = tracedOps(table.Define(table.Schema{Name: "cuda_gpu_trace",
 		}
 		return memoryKindName(r, r.shape.Destination)
 	}).OrNone("-"),
-	nsysText("Device", "The GPU's name and number.", func(r *tracedOp) string { return r.gpu }),
+	nsysText("Device", "The GPU's name and number.", func(r *tracedOp) string { return r.gpu }).Names(),
 	tracedShape("Ctx", "The CUDA context.", func(s *trace.Shape) int64 { return s.Context }),
 	tracedShape("Strm", "The CUDA stream.", func(s *trace.Shape) int64 { return s.Stream }),
-	nsysText("Name", "The op's full name.", func(r *tracedOp) string { return r.name }))), trace.Kernel, trace.Memcpy, trace.Memset)
+	nsysText("Name", "The op's full name.", func(r *tracedOp) string { return r.name }).Names())), trace.Kernel, trace.Memcpy, trace.Memset)
 
 func spaced(xyz [3]int64) string {
 	if xyz[0] < 0 {
@@ -122,10 +122,10 @@ var launchTraceReport = tracedOps(table.Define(table.Schema{Name: "cuda_kern_exe
 	nsysInt("PID", id, "The process.", func(r *tracedOp) int64 { return r.id.pid }),
 	nsysInt("TID", id, "The thread.", func(r *tracedOp) int64 { return r.launch.tid }),
 	nsysInt("DevId", id, "The GPU's number.", func(r *tracedOp) int64 { return r.id.device }),
-	nsysText("API Function", "The launch call.", func(r *tracedOp) string { return r.function }),
+	nsysText("API Function", "The launch call.", func(r *tracedOp) string { return r.function }).Names(),
 	nsysText("GridXYZ", "Blocks in the grid.", func(r *tracedOp) string { return spaced(r.shape.Grid) }),
 	nsysText("BlockXYZ", "Threads in a block.", func(r *tracedOp) string { return spaced(r.shape.Block) }),
-	nsysText("Kernel Name", "The kernel's full name.", func(r *tracedOp) string { return r.name }))), trace.Kernel)
+	nsysText("Kernel Name", "The kernel's full name.", func(r *tracedOp) string { return r.name }).Names())), trace.Kernel)
 
 type projectedRange struct {
 	nsysstats.Projection
@@ -136,7 +136,7 @@ type projectedRange struct {
 }
 
 var projectionTraceTable = table.Define(table.Schema{Name: "nvtx_gpu_proj_trace", Title: "nvtx_gpu_proj_trace", Doc: "Every range that owns an op, with its projection.", Limit: 25}, table.Fields(
-	nsysText("Name", "The name; a range's is domain:name.", func(r *projectedRange) string { return r.name }),
+	nsysText("Name", "The name; a range's is domain:name.", func(r *projectedRange) string { return r.name }).Names(),
 	nsysInt("Projected Start (ns)", instant, "When its first op began.", func(r *projectedRange) int64 { return r.Start }),
 	nsysInt("Projected Duration (ns)", nanos, "From then to its last op's end.", func(r *projectedRange) int64 { return r.Len() }),
 	nsysInt("Orig Start (ns)", instant, "When the range opened.", func(r *projectedRange) int64 { return r.original.Start }),

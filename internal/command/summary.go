@@ -117,7 +117,7 @@ type summaryGPU struct {
 var summaryGPUsTable = table.Define(table.Schema{Name: "gpus", Title: "Where the GPU's time went", Doc: "A row per GPU, from its first op to its last.", Limit: 8,
 	Brief: "pid* device observed_ns busy_ns kernel_busy_ns copy_busy_ns graph_busy_ns? idle_ns exposed_comm_ns? busy_pct"},
 	gpuColumns(func(g *summaryGPU) gpuID { return g.id }),
-	table.Fields(table.Col("model", "Model", text, "The GPU's product name.", func(g *summaryGPU) table.Value { return table.StrOrNull(g.model) }).Unless(notRecorded)),
+	table.Fields(table.Col("model", "Model", text, "The GPU's product name.", func(g *summaryGPU) table.Value { return table.StrOrNull(g.model) }).Names().Unless(notRecorded)),
 	usageColumns(func(g *summaryGPU) *util.Usage { return &g.Usage }), table.Fields(exposedCommColumn(func(g *summaryGPU) int64 { return g.exposedComm })),
 ).Combining(table.Merger[summaryGPU]{Add: func(into, g *summaryGPU) {
 	addInto(&into.Observed, &g.Observed, &into.Busy, &g.Busy, &into.Kernel, &g.Kernel, &into.Copy, &g.Copy, &into.Graph, &g.Graph, &into.exposedComm, &g.exposedComm)

@@ -25,10 +25,10 @@ type sliceRow struct {
 var slicesTable = table.Define(table.Schema{Name: "slices", Title: "Slices", Doc: "What the picture shows: a row per thing that is long enough to see, and per bin of shorter ones.", Limit: 25},
 	table.Fields(
 		table.IntCol("lane", "Lane", id, "The row of the picture, from 0.", func(r *sliceRow) int64 { return int64(r.lane) }),
-		table.TextCol("group", "Group", "The thread or GPU.", func(r *sliceRow) string { return r.of.Group }),
+		table.TextCol("group", "Group", "The thread or GPU.", func(r *sliceRow) string { return r.of.Group }).Names(),
 		table.TextCol("title", "Title", "What the lane shows of it.", func(r *sliceRow) string { return r.of.Title }),
 		table.TextCol("class", "Class", "range, projection, kernel, memcpy, memset, graph or gap.", func(r *sliceRow) string { return string(r.of.Class) }),
-		table.Col("name", "Name", text, "The range's or op's name, or the gap's main cause.", func(r *sliceRow) table.Value { return table.StrOrNull(r.Name) }).OrNone("(several)"),
+		table.Col("name", "Name", text, "The range's or op's name, or the gap's main cause.", func(r *sliceRow) table.Value { return table.StrOrNull(r.Name) }).Names().OrNone("(several)"),
 		table.IntCol("start_ns", "Start", instant, "Where the slice begins in the window.", func(r *sliceRow) int64 { return r.Start }),
 		table.IntCol("end_ns", "End", instant, "Where it ends in the window.", func(r *sliceRow) int64 { return r.End }),
 		table.Col("filled_pct", "Filled", percent, "100 for one thing; for a bin, the share of it that its short things cover.", func(r *sliceRow) table.Value { return table.Float(r.filled) })))

@@ -79,7 +79,7 @@ func (s *sheet) typical(matches func(*table.Column) bool) float64 {
 
 func printed(c *table.Column, v table.Value, origin int64, scale Scale, digits int) string {
 	switch {
-	case v.Kind == table.IsString && (c.Name == "name" || c.Name == "range" || c.Name == "location"):
+	case v.Kind == table.IsString && c.HoldsNames:
 		return Shorten(Escape(v.Str), printedName)
 	case v.Kind == table.IsInt && c.Unit == table.Count:
 		return human.Count(v.Int)

@@ -39,6 +39,12 @@ func (f Field[T]) OrNone(words string) Field[T] {
 	return f
 }
 
+// Names marks a field whose cells are names from the export.
+func (f Field[T]) Names() Field[T] {
+	f.HoldsNames = true
+	return f
+}
+
 // Within reads fields from a part of a larger row. They are null where part returns nil.
 func Within[T, Part any](part func(*T) *Part, fields ...Field[Part]) []Field[T] {
 	lifted := make([]Field[T], len(fields))

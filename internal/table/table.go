@@ -124,6 +124,8 @@ type Column struct {
 	Unknown, None string
 	// Decimals fixes the decimals of a float in CSV and TSV, where another program's output is matched.
 	Decimals int
+	// HoldsNames is set for names from the export, which print cuts to fit a page. Other text stays whole.
+	HoldsNames bool
 }
 
 // Schema is a table's declaration.
