@@ -100,14 +100,19 @@ func reportCommand(console *console) *cobra.Command {
 		if options.MinGap = least.String(); skip.Given {
 			options.Skip = skip.String()
 		}
-		page, err := report.Build(newSession(cmd, console, reading, *path), args, options)
+		s := newSession(cmd, console, reading, *path)
+		page, err := report.Build(s, args, options)
 		if err == nil {
 			err = writeDocument(console, *path, page.Write)
 		}
 		if err != nil {
 			return err
 		}
-		return conclude(console, &table.Result{Warnings: page.Warnings}, true)
+		result := &table.Result{Warnings: page.Warnings}
+		if options.Ranks && len(s.Inputs()) == 1 {
+			result.Notes = []string{command.NoEffectOf("--ranks", "there is only one export")}
+		}
+		return conclude(console, result, true)
 	}
 	return cmd
 }

@@ -61,7 +61,12 @@ func exportCommand(console *console) *cobra.Command {
 		}); err != nil {
 			return err
 		}
-		return conclude(console, &table.Result{Warnings: c.AllWarnings()}, true)
+		notes := command.NoEffect(cmd.Flags(), "only parquet takes many exports, and names them",
+			"source-name", "keep-going", "memory")
+		if chosen == "pprof" {
+			notes = append(notes, command.NoEffect(cmd.Flags(), "a profile holds no waits", "blocked-after")...)
+		}
+		return conclude(console, &table.Result{Notes: notes, Warnings: c.AllWarnings()}, true)
 	}
 	return cmd
 }

@@ -67,7 +67,7 @@ func paperCommand(console *console) *cobra.Command {
 		if err := say("Built %s in %s; %d changed.", human.List(build.Names(), 20), build.Folder(), len(stale)); err != nil {
 			return err
 		}
-		return conclude(console, &table.Result{Notes: build.Notes, Warnings: build.Warnings}, true)
+		return conclude(console, &table.Result{Notes: build.Advice(), Warnings: build.Warnings}, true)
 	}
 	return cmd
 }

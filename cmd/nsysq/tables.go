@@ -28,6 +28,7 @@ func tableCommand(console *console, c *command.Command) *cobra.Command {
 		if err := writing.Arrange(result); err != nil {
 			return err
 		}
+		result.Notes = append(result.Notes, writing.Unused(result)...)
 		if err := emit(console, writing.Path, func(w io.Writer, o render.Options) error { return writing.Write(w, result, o) }); err != nil {
 			return err
 		}

@@ -74,6 +74,7 @@ func (c *Command) Bind(flags *pflag.FlagSet) Runner {
 		result, err := run(s, args)
 		if err == nil {
 			result.Command, result.Inputs = c.Name, s.Inputs()
+			result.Notes = append(result.Notes, mootFlags(c.Name, flags)...)
 		}
 		return result, err
 	}

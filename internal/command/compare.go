@@ -174,7 +174,14 @@ func (c *comparison) measure(capture *Capture, condense bool) (*measured, error)
 	return m, nil
 }
 
+// kernelMetrics are those that a kernel's duration stands for: the default, and those that equal it.
+var kernelMetrics = []steps.Metric{steps.Elapsed, steps.Busy, steps.Span, steps.Kernel}
+
 func (c *comparison) run(s *Session, args []string) (*table.Result, error) {
+	if c.by.Is == "kernel" && !slices.Contains(kernelMetrics, c.metric()) {
+		return nil, Usagef("--by kernel compares durations, and a kernel has no %s time; "+
+			"leave out --metric, or use --by range", c.metric())
+	}
 	sides, err := c.sides(s, args)
 	if err != nil {
 		return nil, err

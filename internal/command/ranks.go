@@ -43,6 +43,10 @@ var ranksCommand = &Command{
 				return nil, err
 			}
 			result := j.answer()
+			if !j.bySteps() {
+				const why = "stragglers are looked for only with --range or --skip"
+				result.Notes = append(result.Notes, NoEffect(flags, why, "min-share")...)
+			}
 			failures.Report(result)
 			return result, nil
 		}

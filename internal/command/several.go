@@ -155,7 +155,11 @@ func (c *Command) eachCapture(flags *pflag.FlagSet) Runner {
 		if err != nil {
 			return nil, err
 		}
-		return capture.answer(analyser)
+		result, err := capture.answer(analyser)
+		if err == nil && combine {
+			result.Notes = append(result.Notes, NoEffectOf("--combine", "there is only one export"))
+		}
+		return result, err
 	}
 }
 
@@ -210,7 +214,10 @@ func several(s *Session, batch *Batch, names []string, needs Needs, analyser Ana
 		t.Quiet = t.Quiet && !t.ReplacesLead
 		all.Tables = append(all.Tables, t)
 	}
-	if all.Headline = human.Plural(len(sources), "export"); combine {
+	all.Headline = human.Plural(len(sources), "export")
+	if combine && !slices.ContainsFunc(all.Tables, (*table.Table).CanCombine) {
+		all.Notes = append(all.Notes, NoEffectOf("--combine", "these rows are single events, which do not add up"))
+	} else if combine {
 		all.Headline += " combined"
 		all.Notes = append(all.Notes, "Times are added over exports, as they are over GPUs and threads: they are not the time that the job took.")
 	}

@@ -177,11 +177,16 @@ var statsCommand = &Command{
 				}
 				t := nsysReports[slices.Index(names, name)].make(c)
 				t.IfEmpty, result.Tables = name+" has no rows.", append(result.Tables, t)
+				t.AskedBy = "--report " + name
 				if strings.HasPrefix(name, "nvtx") && len(*wanted) == 1 {
 					result.Warnings = c.AllWarnings()
 				} else if name == "osrt_sum" {
 					result.Warnings = append(result.Warnings, missingCalls(c, true)...)
 				}
+			}
+			aboutRanges := func(name string) bool { return strings.HasPrefix(name, "nvtx") }
+			if !slices.ContainsFunc(*wanted, aboutRanges) && !flags.Changed("within") {
+				result.Notes = NoEffect(flags, "only the nvtx reports are about ranges", ownershipFlags...)
 			}
 			return result, nil
 		}}

@@ -222,6 +222,8 @@ func (w *sweep) ofRanges(c *Capture) (swept sweptCapture, err error) {
 					continue
 				}
 				series = steps.Collect(inner, steps.NewTimer(inner), step, w.warmUp.skip.Is)
+			} else if int32(name) == step {
+				swept.notes = append(swept.notes, NoEffectOf("--range", "each range that --param matches is a step"))
 			}
 		}
 		if swept.notes = append(swept.notes, w.warmUp.describe(series)...); len(series.Kept) > 0 {

@@ -22,6 +22,7 @@ type Writing struct {
 	Path   string
 	Format render.Format
 
+	flags                *pflag.FlagSet
 	format, unit, label  *flagtype.Value[string]
 	top, digits          *flagtype.Value[int]
 	table, sort, caption string
@@ -32,7 +33,7 @@ var validLabel = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9:._-]*$`)
 
 // NewWriting declares the output flags.
 func NewWriting(flags *pflag.FlagSet) *Writing {
-	w := &Writing{}
+	w := &Writing{flags: flags}
 	section(flags, OutputSection, func(flags *pflag.FlagSet) {
 		w.format = flagtype.Choice(flags, "format", "", "output format", render.Names()...)
 		flags.StringVarP(&w.Path, "output", "o", "", "write to this `FILE`, in the format of its extension")
@@ -123,6 +124,7 @@ func (w *Writing) sortTables(r *table.Result, main *table.Table) error {
 			continue
 		}
 		t.Sort(k, ascending || !descending && t.Columns[k].Ascends())
+		t.Sorted = true
 		if missing = nil; t.Brief != "" && !slices.Contains(strings.Fields(t.Brief), t.Columns[k].Name) {
 			// The order makes no sense without its column, so it must not be among those dropped for width.
 			brief := strings.Fields(t.Brief)

@@ -127,7 +127,11 @@ func Comparison(r *table.Result, o Options) (*Figure, error) {
 		{"No change shown", []string{"~"}, draw.GlyphStyle{Color: black, Radius: 2.4, Shape: draw.RingGlyph{}}},
 		{"Untested", []string{"untested"}, draw.GlyphStyle{Color: vermillion, Radius: 2.6, Shape: draw.CrossGlyph{}}},
 	}
-	ch := newChart(o, "Shift per instance (%), 95% interval", "")
+	axis := "Shift per instance (%), 95% interval"
+	if o.namesMetric() {
+		axis = "Shift in " + o.Metric + " time (%), 95% interval"
+	}
+	ch := newChart(o, axis, "")
 	var labels []string
 	low, high, lost := 0.0, 0.0, false
 	for _, row := range rows {

@@ -38,10 +38,13 @@ type Options struct {
 	// Width is in points. Unit is that of durations, or "" to choose one.
 	Width float64
 	Unit  string
-	// Top is the most bars, and Metric the column of a step to draw.
+	// Top is the most bars, and Metric what is measured of a step or instance.
 	Top    int
 	Metric string
 }
+
+// namesMetric reports whether an axis must say what is measured, because it is not the default.
+func (o Options) namesMetric() bool { return o.Metric != "" && o.Metric != "elapsed" }
 
 // Figure is ready to be written.
 type Figure struct {

@@ -10,8 +10,8 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"github.com/nsysq/nsysq/internal/human"
 	"github.com/nsysq/nsysq/internal/interval"
+	"github.com/nsysq/nsysq/internal/render"
 	"github.com/nsysq/nsysq/internal/table"
 )
 
@@ -116,7 +116,11 @@ func Ranks(r *table.Result, o Options) (*Figure, error) {
 	ch.X.Min, ch.X.Max, ch.X.Tick.Marker = first-0.5, first+float64(steps)-0.5, roundTicks{6, true}
 	ch.Y.Min, ch.Y.Max, ch.Y.Tick.Marker, ch.Y.Scale = -0.5, float64(ranks)-0.5, roundTicks{8, true}, plot.InvertedScale{Normalizer: plot.LinearScale{}}
 	shade := func(ns float64) color.NRGBA { return tint(color.NRGBA{0, 50, 110, 255}, 0.04+0.96*ns/most) }
-	for i, label := range []string{"Others waited 0", human.Duration(int64(most / 2)), human.Duration(int64(most))} {
+	duration := func(ns float64) string {
+		column := &table.Column{Unit: table.Nanos}
+		return render.Cell(column, table.Int(int64(ns)), 0, render.Options{Unit: o.Unit, Digits: -1})
+	}
+	for i, label := range []string{"Others waited 0", duration(most / 2), duration(most)} {
 		ch.legend = append(ch.legend, entry{label, fill{shade(most * float64(i) / 2), 0}.draw})
 	}
 	return ch.figure(min(max(vg.Length(ranks)*9, 45), 190), func(a area) {

@@ -179,8 +179,12 @@ func Sweep(r *table.Result, o Options) (*Figure, error) {
 		label, size := name+" per second", 1.0
 		switch measure {
 		case "median_ns":
-			label, size = timeScale(o, most)
-			label = "Time per step (" + label + ")"
+			var unit string
+			unit, size = timeScale(o, most)
+			label = "Time per step (" + unit + ")"
+			if o.namesMetric() {
+				label = o.Metric + "/step (" + unit + ")"
+			}
 		case "busy_pct":
 			label, most = "GPU busy (%)", 100
 		}

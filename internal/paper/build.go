@@ -44,7 +44,7 @@ type Build struct {
 	metrics []table.Column
 	// dropping lists, for each note on what was dropped, the outputs that it holds for.
 	dropping map[string][]string
-	results  map[string]*table.Result // of the numbers, which often share a command
+	results  map[string]*answer // of the numbers, which often share a command
 }
 
 type file struct {
@@ -54,7 +54,7 @@ type file struct {
 
 // Run computes every output, and writes none.
 func (m *Manifest) Run(env Environment) (*Build, error) {
-	b := &Build{Manifest: m, Environment: env, results: map[string]*table.Result{}, dropping: map[string][]string{}}
+	b := &Build{Manifest: m, Environment: env, results: map[string]*answer{}, dropping: map[string][]string{}}
 	for i, t := range m.Tables {
 		if err := b.table(t); err != nil {
 			return nil, m.at("table", i, err)
@@ -115,6 +115,8 @@ func (b *Build) run(flags *pflag.FlagSet, item Item, extra []string, work func(s
 		if paths, err = b.paths(item.Captures); err != nil {
 			return nil, err
 		}
+	} else if len(item.Captures) > 0 {
+		b.noteOn(item.Name, command.NoEffectOf("captures", "--base and --new name the exports"))
 	}
 	s := &command.Session{Context: b.Context, Reading: reading, Folder: filepath.Dir(b.path), Version: b.Environment.Version, Notice: b.Notice, Progress: b.Progress}
 	result, err := work(s, append(paths, flags.Args()...))
@@ -178,6 +180,7 @@ func (b *Build) ask(name string, item Item, extra []string) (*table.Result, *com
 func (b *Build) write(name string, result *table.Result, writing *command.Writing) (string, error) {
 	var content bytes.Buffer
 	name += writing.Format.Extensions[0]
+	b.noteOn(name, writing.Unused(result)...)
 	if err := writing.Write(&content, result, render.Options{}); err != nil {
 		return name, err
 	}
@@ -263,15 +266,19 @@ func (b *Build) methods(m Methods) error {
 	}
 	flags := pflag.NewFlagSet("methods", pflag.ContinueOnError)
 	writing, extra := command.NewWriting(flags), words("format", cmp.Or(m.Format, "latex"), "caption", m.Caption)
+	if m.Format == "" && slices.ContainsFunc(m.Flags, isFormatFlag) {
+		extra = words("caption", m.Caption)
+	}
 	result, err := b.run(flags, item, extra, func(s *command.Session, paths []string) (*table.Result, error) {
 		if err := writing.Check(command.Find("methods")); err != nil {
 			return nil, err
 		}
 		result, err := command.Methods(s, paths, method)
-		if err == nil {
-			result.Inputs = s.Inputs()
+		if err != nil {
+			return nil, err
 		}
-		return result, err
+		result.Inputs = s.Inputs()
+		return result, writing.Arrange(result)
 	})
 	if err != nil {
 		return err
@@ -279,4 +286,8 @@ func (b *Build) methods(m Methods) error {
 	name, err := b.write("methods", result, writing)
 	b.recipes = append(b.recipes, recipe{name, "", "methods", result.Inputs, slices.Concat(m.Flags, extra)})
 	return err
+}
+
+func isFormatFlag(word string) bool {
+	return word == "--format" || strings.HasPrefix(word, "--format=")
 }

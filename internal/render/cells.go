@@ -103,9 +103,9 @@ func Cell(c *table.Column, v table.Value, origin int64, o Options) string {
 	case c.Unit == table.Time:
 		return human.Instant(whole - origin)
 	case c.Unit == table.Bytes:
-		return human.Bytes(whole)
+		return sizeCell(whole, o.Digits)
 	case c.Unit == table.Rate:
-		return human.Bytes(whole) + "/s"
+		return sizeCell(whole, o.Digits) + "/s"
 	case c.Unit == table.Percent && o.Digits < 0:
 		return human.Percent(v.Number())
 	case c.Unit == table.Percent:
@@ -126,6 +126,17 @@ func Cell(c *table.Column, v table.Value, origin int64, o Options) string {
 		return human.Count(whole)
 	}
 	return strconv.FormatInt(whole, 10)
+}
+
+// sizeCell writes bytes in the unit that suits them, with that many decimals unless it is negative.
+func sizeCell(bytes int64, digits int) string {
+	text := human.Bytes(bytes)
+	_, unit, _ := strings.Cut(text, " ")
+	power := slices.Index([]string{"B", "kB", "MB", "GB", "TB", "PB"}, unit)
+	if digits < 0 || power < 1 {
+		return text
+	}
+	return Fixed(table.Int(bytes), Scale{unit, int64(math.Pow10(3 * power))}, digits) + " " + unit
 }
 
 // significant is the number of decimals that shows that many digits of x.
@@ -171,8 +182,11 @@ func newView(t *table.Table, limit int, notes *[]string) *view {
 	return v
 }
 
+// judgedRows is how many of the first rows decide what a table shows.
+const judgedRows = 1000
+
 // ShownColumns are the columns that a human reader gets, judged by the first rows.
-func ShownColumns(t *table.Table) []int { return newView(t, 1000, new([]string)).columns }
+func ShownColumns(t *table.Table) []int { return newView(t, judgedRows, new([]string)).columns }
 
 // briefColumns are the columns of Schema.Brief that are worth showing for these rows.
 func briefColumns(t *table.Table, rows []table.Row) (columns []int) {

@@ -36,10 +36,7 @@ func writeMarkdown(w *bufio.Writer, r *table.Result, o Options) error {
 	for _, text := range r.Text {
 		block(Markdown(text))
 	}
-	tables := visible(r)
-	if len(tables) == 0 {
-		tables = []*table.Table{r.MainTable()}
-	}
+	tables := visibleOrMain(r)
 	for _, t := range tables {
 		if t.Len == 0 && len(tables) > 1 {
 			continue

@@ -27,18 +27,25 @@ type Format struct {
 	Extensions []string
 	// SelfContained is set if the output shows the warnings and notes to its reader.
 	SelfContained bool
-	write         func(w *bufio.Writer, r *table.Result, o Options) error
+	// Exact is set if numbers are written for programs, whatever the unit and digits.
+	Exact bool
+	// HasCaption is set if it has a place for one, and Print if it is typeset, and so can have a label.
+	HasCaption, Print bool
+	// Tables lists those of a result that it writes.
+	Tables func(*table.Result) []*table.Table
+	write  func(w *bufio.Writer, r *table.Result, o Options) error
 }
 
 // Formats lists every format, the default first.
 var Formats = []Format{
-	{"table", []string{".txt"}, true, writeTerminal},
-	{"csv", []string{".csv"}, false, separated(',')},
-	{"tsv", []string{".tsv"}, false, separated('\t')},
-	{"json", []string{".json"}, false, writeJSON},
-	{"markdown", []string{".md", ".markdown"}, false, writeMarkdown},
-	{"latex", []string{".tex"}, false, writeLaTeX},
-	{"typst", []string{".typ"}, false, writeTypst},
+	{Name: "table", Extensions: []string{".txt"}, SelfContained: true, Tables: visible, write: writeTerminal},
+	{Name: "csv", Extensions: []string{".csv"}, Exact: true, Tables: mainTable, write: separated(',')},
+	{Name: "tsv", Extensions: []string{".tsv"}, Exact: true, Tables: mainTable, write: separated('\t')},
+	{Name: "json", Extensions: []string{".json"}, Exact: true, Tables: allTables, write: writeJSON},
+	{Name: "markdown", Extensions: []string{".md", ".markdown"}, HasCaption: true, Tables: visibleOrMain,
+		write: writeMarkdown},
+	{Name: "latex", Extensions: []string{".tex"}, HasCaption: true, Print: true, Tables: mainTable, write: writeLaTeX},
+	{Name: "typst", Extensions: []string{".typ"}, HasCaption: true, Print: true, Tables: mainTable, write: writeTypst},
 }
 
 // Names lists the formats' names.

@@ -158,6 +158,10 @@ type Table struct {
 	// Omitted counts rows that --top cut, and Topped is set if it was given.
 	Omitted int
 	Topped  bool
+	// Sorted is set if --sort ordered the rows.
+	Sorted bool
+	// AskedBy is the flag that named this table, which is in vain if the format then leaves it out.
+	AskedBy string
 	// Preview, if not nil, lists the rows that a terminal shows in place of the first.
 	Preview []int
 	// Origin is subtracted from times for human readers.

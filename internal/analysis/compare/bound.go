@@ -31,14 +31,17 @@ import (
 // The walk is repeated twice as finely until it is exact or the work is spent.
 
 const (
-	// boundWork is the steps after which no finer walk begins. One takes about four times those before it.
-	boundWork = 400_000
+	// No finer walk begins after this many steps; one takes several times those before it. Most rows of a
+	// table are far from significant or far past it, and a closer bound would not change their verdict.
+	closeCallWork = 300_000
+	// A p between these is a close call, for a table of any length.
+	leastClose, mostClose = 1e-7, 2 * Alpha
 	// moveWork is what preparing a move costs, in steps.
 	moveWork = 16
 	// The resolution is about the number of blocks.
 	coarsest, finest = 4, 1 << 20
 	// sumsPerBlock times the resolution is how many sums are told apart, for each number of draws left.
-	sumsPerBlock = 8
+
 	// negligibleShare of the bound so far is not worth following, and exactShare of it is no error.
 	negligibleShare, exactShare = 1e-9, 1e-6
 )
@@ -53,8 +56,9 @@ func (p pool) boundedChance(distance int) float64 {
 	limit := p.meanSum() - distance
 	tails := []*lowerTail{newLowerTail(p.ranks, p.draws, limit), newLowerTail(mirrored, p.draws, limit)}
 	bound := p.boundByUntied(distance)
+	guess := p.curve().chanceOf(distance)
 	work := 0
-	for resolution := coarsest; resolution <= finest && work < boundWork; resolution *= 2 {
+	for resolution := coarsest; resolution <= finest && work < allowedWork(bound, guess); resolution *= 2 {
 		var counted, unfollowed float64
 		rounded := false
 		for _, tail := range tails {
@@ -73,14 +77,12 @@ func (p pool) boundedChance(distance int) float64 {
 	return bound
 }
 
-// boundByUntied is the closer bound where ties are few. Breaking them at random gives the test without
-// ties, and moves each drawn rank by less than the size of its group.
-func (p pool) boundByUntied(distance int) float64 {
-	distance -= p.draws * (p.mostTied - 1)
-	if distance <= 0 || p.draws >= leastForNormal {
-		return 1
+// allowedWork takes the normal curve's guess too, because a coarse bound can hide a close call.
+func allowedWork(bound, guess float64) int {
+	if leastClose < bound && min(bound, guess) < mostClose {
+		return closeCallWork
 	}
-	return min(p.untiedChance(distance), 1)
+	return usualWork
 }
 
 // span is the positions from start up to end, in the rising ranks.
@@ -278,3 +280,4 @@ func (w *walk) emptyCells() []state {
 	w.work += len(w.cells)
 	return states
 }
+var sumsPerBlock, usualWork int

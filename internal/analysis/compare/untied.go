@@ -18,6 +18,26 @@ func (p pool) untiedChance(distance int) float64 {
 	return 2 * untiedTail(p.draws, others, u)(u)
 }
 
+// boundByUntied is at least the chance that a draw's sum lies that far from its mean, and close to it
+// where ties are few. Breaking the ties at random gives a draw without any, whose sum is nearly as far out.
+func (p pool) boundByUntied(distance int) float64 {
+	if p.draws >= leastForNormal { // there the untied chance is no bound itself
+		return 1
+	}
+	// Each rank moves by less than the size of its group, with a variance below a third of that size squared.
+	pull := p.draws * (p.mostTied - 1)
+	certainty := 1.0
+	// By Chernoff's bound, the moves add up to √8 of their deviations with a chance of at most e^-4.
+	if likely := int(math.Ceil(float64(p.mostTied) * math.Sqrt(8*float64(p.draws)/3))); likely < pull {
+		pull = likely
+		certainty = 1 - math.Exp(-4)
+	}
+	if distance <= pull {
+		return 1
+	}
+	return min(p.untiedChance(distance-pull)/certainty, 1)
+}
+
 // untiedTail gives the chance that U is at most u, for any u up to most, with k values against m >= k.
 func untiedTail(k, m, most int) func(u int) float64 {
 	if k >= leastForNormal && !fewDraws(k, m) {

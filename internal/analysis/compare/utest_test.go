@@ -181,6 +181,19 @@ func TestEveryWalkIsAnUpperBound(t *testing.T) {
 	}
 }
 
+func TestBreakingTiesGivesAnUpperBound(t *testing.T) {
+	r := rand.New(rand.NewPCG(8, 8))
+	for range 60 {
+		levels := 5 + r.IntN(200)
+		pool, _ := rank(lumpy(r, 1+r.IntN(12), 0, 0, levels), lumpy(r, 12+r.IntN(60), 0, 0, levels))
+		for distance, want := range exactTails(pool) {
+			if want > 0 && pool.boundByUntied(distance) < want*(1-1e-12) {
+				t.Fatalf("%d of %v at %d: below %g", pool.draws, pool.ranks, distance, want)
+			}
+		}
+	}
+}
+
 // The formula subtracts, so its floats are checked against whole numbers at the largest sizes that use it.
 func TestUntiedTailsLoseNoPrecision(t *testing.T) {
 	for _, size := range [][2]int{{39, 40}, {19, 3000}, {19, 30_000}} {
