@@ -74,7 +74,7 @@ func paperCommand(console *console) *cobra.Command {
 		if err := say("%s", builtSummary(build, plan)); err != nil {
 			return err
 		}
-		return conclude(console, &table.Result{Notes: build.Notes, Warnings: build.Warnings}, true)
+		return conclude(console, &table.Result{Notes: build.Advice(), Warnings: build.Warnings}, true)
 	}
 	return cmd
 }

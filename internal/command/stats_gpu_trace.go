@@ -69,12 +69,12 @@ func defineGPUTrace(doc string, newHeader bool) *table.Def[tracedOp] {
 			throughput,
 			nsysText("SrcMemKd", "The kind of memory that a copy reads, or that a memset fills.", sourceMemory).OrNone("-"),
 			nsysText("DstMemKd", "The kind of memory that a copy writes.", destinationMemory).OrNone("-"),
-			nsysText("Device", "The GPU's name and number.", func(r *tracedOp) string { return r.gpu }),
+			nsysText("Device", "The GPU's name and number.", func(r *tracedOp) string { return r.gpu }).Names(),
 		),
 		contexts,
 		table.Fields(
 			tracedShape("Strm", "The CUDA stream.", func(s *trace.Shape) int64 { return s.Stream }),
-			nsysText("Name", "The op's full name.", func(r *tracedOp) string { return r.name }),
+			nsysText("Name", "The op's full name.", func(r *tracedOp) string { return r.name }).Names(),
 		),
 	)
 }

@@ -126,6 +126,8 @@ type Column struct {
 	Decimals int
 	// FormerName is a released name of the column. JSON has the value under both, and users may type either.
 	FormerName string
+	// HoldsNames is set for names from the export, which print cuts to fit a page. Other text stays whole.
+	HoldsNames bool
 }
 
 // Schema is a table's declaration.
@@ -158,6 +160,10 @@ type Table struct {
 	// Omitted counts rows that --top cut, and Topped is set if it was given.
 	Omitted int
 	Topped  bool
+	// Sorted is set if --sort ordered the rows.
+	Sorted bool
+	// AskedBy is the flag that named this table, which is in vain if the format then leaves it out.
+	AskedBy string
 	// Preview, if not nil, lists the rows that a terminal shows in place of the first.
 	Preview []int
 	// Origin is subtracted from times for human readers.
