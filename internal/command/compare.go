@@ -240,7 +240,7 @@ func hardwareWarnings(hardware [2][]string) (warnings []table.Warning) {
 
 func (c *comparison) present(result *table.Result, rows []comparisonRow, byRuns bool) {
 	t := comparisonTable.Of(rows)
-	t.IfEmpty, t.Columns = "There is nothing to compare. Without NVTX ranges, use --by kernel.", slices.Clone(t.Columns)
+	t.IfEmpty, t.Columns = "There is nothing to compare. Without NVTX ranges, `nsysq compare --by kernel` compares kernels.", slices.Clone(t.Columns)
 	t.Footnotes = func(r table.Row) []string {
 		if r.Get("incomplete").Int != 0 {
 			return []string{"Launches in this range left no GPU record, so its cost on that side is too low."}
@@ -251,10 +251,14 @@ func (c *comparison) present(result *table.Result, rows []comparisonRow, byRuns 
 		result.Headline, t.Columns[t.Index("name")].Title = "duration per kernel", "Kernel"
 	}
 	tally, recounted := map[compare.Change]int{}, 0
+	incomplete := 0
 	for i := range rows {
 		r := &rows[i]
 		if tally[r.Change]++; r.Base.Count != r.New.Count && r.Base.Count*r.New.Count > 0 {
 			recounted++
+		}
+		if r.Base.Lost || r.New.Lost {
+			incomplete++
 		}
 		if verdict := r.verdict(); verdict != "" && result.Lead == nil {
 			result.Lead = []string{fmt.Sprintf("Keep it on the GPU? For %q the speed-up over the CPU-only run is %.2f×%s: %s.", human.Clip(r.Name),
@@ -269,6 +273,10 @@ func (c *comparison) present(result *table.Result, rows []comparisonRow, byRuns 
 	}
 	if len(parts) > 0 {
 		result.Lead = append(result.Lead, "Cost per instance: "+human.List(parts, len(parts))+".")
+	}
+	if incomplete > 0 {
+		result.Lead = append(result.Lead, fmt.Sprintf(
+			"That is in doubt for %s, in which launches left no GPU record.", human.Plural(incomplete, "row")))
 	}
 	if recounted > 0 {
 		result.Notes = append(result.Notes, fmt.Sprintf("The count differs in %s. That changes totals, not the cost of an instance: a capture that holds fewer is not faster.", human.Plural(recounted, "row")))

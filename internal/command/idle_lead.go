@@ -98,7 +98,7 @@ func (l idleLead) advice() string {
 		return ""
 	}
 	if l.spots.Shared {
-		return "Another process may have used it meanwhile; --merge-processes shows when neither did."
+		return "Another process may have used it meanwhile; `nsysq idle --merge-processes` shows when neither did."
 	}
 	return idleAdvice(&l.GPU, l.blame.recorded)
 }

@@ -30,7 +30,7 @@ func spreadColumns[T any](what string, of func(*T) *sample.Sample) []table.Field
 }
 
 var kernelFields = slices.Concat(table.Fields(
-	table.TextCol("name", "Kernel", "The kernel's name, in the form that --names chooses.", func(k *kernelRow) string { return k.Name }).Names(),
+	table.TextCol("name", "Kernel", "The kernel's name, in the form that `nsysq kernels --names` chooses.", func(k *kernelRow) string { return k.Name }).Names(),
 	table.IntCol("count", "Count", count, "How often the kernel ran.", func(k *kernelRow) int64 { return k.Durations.N }),
 	table.IntCol("total_ns", "Total", nanos, "Sum of the kernel's durations.", func(k *kernelRow) int64 { return k.Durations.Sum }),
 	table.Col("share_pct", "Share", percent, "Its share of the sum of all kernels' durations.", func(k *kernelRow) table.Value { return table.Share(k.Durations.Sum, k.all) })),

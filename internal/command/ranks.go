@@ -133,7 +133,7 @@ func (j *job) answer() *table.Result {
 	if communication > 0 {
 		result.Lead = []string{fmt.Sprintf("%s of the communication is not hidden behind compute; that is %s of the GPUs' time.", human.Share(exposed, communication), human.Share(exposed, observed))}
 	} else if len(j.all) > 0 {
-		result.Notes = []string{"No kernel's name begins with nccl; --comm names other libraries' communication kernels."}
+		result.Notes = []string{"No kernel's name begins with nccl; `nsysq ranks --comm` names other libraries' communication kernels."}
 	}
 	if j.bySteps() {
 		j.addSteps(result, rows)

@@ -110,7 +110,8 @@ func runSQL(s *Session, args []string, text string, isNamed bool) (*table.Result
 	case isNamed && errors.As(err, &missing):
 		t = &table.Table{Schema: table.Schema{Name: "result", Columns: []table.Column{{Name: "name"}}}}
 		result.Warnings = append(result.Warnings, table.Warning{Code: "missing-table",
-			Message: fmt.Sprintf("The export has no table %s, so the result is empty. Capture with: nsys profile --trace=cuda,nvtx", missing.Name)})
+			Message: fmt.Sprintf("The export has no table %s, so the result is empty. "+
+				"The program did no such work, or it was not traced: a --trace list needs cuda and nvtx.", missing.Name)})
 	case err != nil:
 		return nil, named(name, err)
 	}

@@ -132,7 +132,13 @@ func answerSteps(c *Capture, series *steps.Series, notes []string) *table.Result
 		}
 	}
 	main := metrics[series.Main()]
-	lead := fmt.Sprintf("A step of %q takes %s (median %s time", human.Clip(series.Label.String()), human.Duration(int64(math.Round(main.Median()))), main.metric)
+	takes, doubt := "takes", ""
+	if main.lost > 0 {
+		takes = "seems to take"
+		doubt = fmt.Sprintf(" That rests on incomplete data: %s in the steps left no record.", human.Plural(main.lost, "launch"))
+	}
+	lead := fmt.Sprintf("A step of %q %s %s (median %s time", human.Clip(series.Label.String()), takes,
+		human.Duration(int64(math.Round(main.Median()))), main.metric)
 	if low, high := steps.Interval(main.Sample); main.N >= steps.LeastForInterval {
 		lead += fmt.Sprintf(", 95%% interval %s to %s", human.Duration(int64(low)), human.Duration(int64(high)))
 	} else {
@@ -145,7 +151,7 @@ func answerSteps(c *Capture, series *steps.Series, notes []string) *table.Result
 	kept := stepsTable.Lazy(len(series.Kept), func(i int) stepRow { return stepRow{series.Kept[i], series.Label, series.Known, differences[i]} })
 	dropped := skippedTable.Lazy(len(series.Skipped), func(i int) stepRow { return stepRow{series.Skipped[i], series.Label, series.Known, ""} })
 	summary.Footnotes, kept.Footnotes, dropped.Quiet = lostFootnote, lostFootnote, true
-	return &table.Result{Headline: c.headline(human.Clip(series.Label.String()), human.Plural(len(series.Kept), "step")), Lead: []string{lead + ")."},
+	return &table.Result{Headline: c.headline(human.Clip(series.Label.String()), human.Plural(len(series.Kept), "step")), Lead: []string{lead + ")." + doubt},
 		Tables: []*table.Table{summary, kept, dropped}, Main: stepsTable.Name, Notes: notes, Warnings: c.AllWarnings(),
 		Hints: []string{OneRunNote, "`nsysq explain elapsed` defines a metric."}}
 }

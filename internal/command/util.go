@@ -87,7 +87,9 @@ func answerUtil(c *Capture, width, parts int64) (*table.Result, error) {
 			return utilRow{Usage: u, id: c.gpuID(gpu)}
 		}))
 	}
-	if copyBound {
+	if copyBound && c.BlindSpots(c.GPUs()...).MayHideWork() {
+		result.Lead = []string{"The recorded work is mostly copies, but some work left no record and may have been kernels."}
+	} else if copyBound {
 		result.Lead = []string{"The GPU is busy mostly with copies, not kernels. That is how nvidia-smi can show a load where Nsight Systems shows almost no kernel."}
 	}
 	if c.HasOps() {
