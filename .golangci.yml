@@ -6,7 +6,7 @@ linters:
     misspell:
       locale: UK
       mode: restricted
-      ignore-rules: [color, colors]
+      ignore-rules: [color, colors, normalize]
     revive:
       rules:
         - name: exported

@@ -11,12 +11,12 @@ import (
 
 // firstCell answers a query with a derived table "ops", whose one row has a duration_ns of 7.
 func firstCell(t *testing.T, path, text string) string {
-	ops := func() (*table.Table, error) {
+	derived := Derived{"ops": func() (*table.Table, error) {
 		schema := table.Schema{Columns: []table.Column{{Name: "duration_ns", Unit: table.Nanos}}}
 		seven := func(_ int, cells []table.Value) { cells[0] = table.Int(7) }
 		return &table.Table{Schema: schema, Len: 1, Fill: seven}, nil
-	}
-	result, err := Run(t.Context(), path, text, Derived{"ops": ops})
+	}}
+	result, err := Run(t.Context(), path, text, derived)
 	if err != nil {
 		return err.Error()
 	}
