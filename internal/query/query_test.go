@@ -11,7 +11,7 @@ import (
 
 // firstCell answers a query with a derived table "ops", whose one row has a duration_ns of 7.
 func firstCell(t *testing.T, path, text string) string {
-	derived := Derived{"ops": func() (*table.Table, error) {
+	derived := Derived{"ops": func() (*table.Table, error) { //nolint:unparam // the map asks for an error
 		schema := table.Schema{Columns: []table.Column{{Name: "duration_ns", Unit: table.Nanos}}}
 		seven := func(_ int, cells []table.Value) { cells[0] = table.Int(7) }
 		return &table.Table{Schema: schema, Len: 1, Fill: seven}, nil
