@@ -130,3 +130,12 @@ func TestSuccessorTableIsNamed(t *testing.T) {
 	testkit.Edit(t, path, "ALTER TABLE NVTX_EVENTS RENAME TO NVTX_EVENTS_V2")
 	runCase(t, path, []string{"run ranges", "warns unread-table", "says NVTX_EVENTS_V2"})
 }
+
+func TestACommentEndsAtAnyLineEnding(t *testing.T) {
+	t.Parallel()
+	folder := withDemo(t)
+	writeFile(t, "SELECT 1 -- one\r+ 2 -- two\r\n+ 4 AS n", folder, "q.sql")
+	if got := succeed(t, folder, "nsysq", "sql", "-f", "q.sql", "--format", "csv"); got != "n\n7\n" {
+		t.Errorf("got %q", got)
+	}
+}

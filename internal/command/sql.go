@@ -44,7 +44,8 @@ var sqlCommand = &Command{
 				if err = cmp.Or(err, s.Uses(s.Path(*file))); err != nil {
 					return nil, err
 				}
-				return runSQL(s, args, text, false)
+				// SQLite ends a comment only at a line feed, so it would drop the lines after a lone carriage return.
+				return runSQL(s, args, strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), false)
 			}
 			if len(args) == 0 || len(args) > 2 {
 				return nil, Usagef("give one query, in quotes: nsysq sql FILE 'SELECT count(*) FROM ops'")
