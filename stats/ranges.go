@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nsysq/nsysq/internal/base/order"
+	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/internal/model"
-	"github.com/nsysq/nsysq/internal/order"
-	"github.com/nsysq/nsysq/internal/parallel"
 	"github.com/nsysq/nsysq/nvtx"
 	"github.com/nsysq/nsysq/trace"
 )

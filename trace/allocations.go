@@ -1,6 +1,6 @@
 package trace
 
-import "github.com/nsysq/nsysq/internal/order"
+import "github.com/nsysq/nsysq/internal/base/order"
 
 type rawAllocation struct {
 	Allocation

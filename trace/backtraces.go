@@ -6,7 +6,7 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/nsysq/nsysq/internal/order"
+	"github.com/nsysq/nsysq/internal/base/order"
 )
 
 // wrapper is a row of the call table that refers to a call chain.

@@ -1,10 +1,10 @@
 package trace
 
 import (
-	"github.com/nsysq/nsysq/internal/huge"
-	"github.com/nsysq/nsysq/internal/interval"
-	"github.com/nsysq/nsysq/internal/order"
-	"github.com/nsysq/nsysq/internal/parallel"
+	"github.com/nsysq/nsysq/internal/base/huge"
+	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/internal/base/order"
+	"github.com/nsysq/nsysq/internal/base/parallel"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/nsysq/nsysq/internal/parallel"
+	"github.com/nsysq/nsysq/internal/base/parallel"
 )
 
 // Parts is a set of optional things to load.

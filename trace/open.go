@@ -14,8 +14,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/nsysq/nsysq/internal/scratch"
-	"github.com/nsysq/nsysq/internal/sqlite"
+	"github.com/nsysq/nsysq/internal/files/scratch"
+	"github.com/nsysq/nsysq/internal/base/sqlite"
 	"github.com/nsysq/nsysq/trace/internal/btree"
 )
 

@@ -3,8 +3,8 @@ package trace
 import (
 	"math"
 
-	"github.com/nsysq/nsysq/internal/huge"
-	"github.com/nsysq/nsysq/internal/order"
+	"github.com/nsysq/nsysq/internal/base/huge"
+	"github.com/nsysq/nsysq/internal/base/order"
 	"github.com/nsysq/nsysq/trace/internal/btree"
 )
 

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/nsysq/nsysq/internal/order"
+	"github.com/nsysq/nsysq/internal/base/order"
 )
 
 // The NVTX event types that matter. Those ending in T are the same events with a time given by the program.

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/nsysq/nsysq/internal/huge"
-	"github.com/nsysq/nsysq/internal/parallel"
-	"github.com/nsysq/nsysq/internal/sqlite"
+	"github.com/nsysq/nsysq/internal/base/huge"
+	"github.com/nsysq/nsysq/internal/base/parallel"
+	"github.com/nsysq/nsysq/internal/base/sqlite"
 	"github.com/nsysq/nsysq/trace/internal/btree"
 )
 

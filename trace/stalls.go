@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nsysq/nsysq/internal/order"
+	"github.com/nsysq/nsysq/internal/base/order"
 )
 
 type namedStall struct {

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/nsysq/nsysq/internal/command"
-	"github.com/nsysq/nsysq/internal/flagtype"
-	"github.com/nsysq/nsysq/internal/input"
+	"github.com/nsysq/nsysq/internal/command/flagtype"
+	"github.com/nsysq/nsysq/internal/files/input"
 	"github.com/nsysq/nsysq/internal/render"
 	"github.com/nsysq/nsysq/nvtx"
 	"github.com/nsysq/nsysq/trace"

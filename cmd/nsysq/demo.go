@@ -14,11 +14,11 @@ import (
 
 	"github.com/nsysq/nsysq/fixtures"
 	"github.com/nsysq/nsysq/internal/command"
-	"github.com/nsysq/nsysq/internal/flagtype"
-	"github.com/nsysq/nsysq/internal/input"
-	"github.com/nsysq/nsysq/internal/output"
+	"github.com/nsysq/nsysq/internal/command/flagtype"
+	"github.com/nsysq/nsysq/internal/files/input"
+	"github.com/nsysq/nsysq/internal/files/output"
+	"github.com/nsysq/nsysq/internal/files/scratch"
 	"github.com/nsysq/nsysq/internal/render"
-	"github.com/nsysq/nsysq/internal/scratch"
 )
 
 func demoCommand() *cobra.Command {

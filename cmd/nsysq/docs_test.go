@@ -17,7 +17,7 @@ import (
 
 	"github.com/nsysq/nsysq/internal/analysis/check"
 	"github.com/nsysq/nsysq/internal/command"
-	"github.com/nsysq/nsysq/internal/explain"
+	"github.com/nsysq/nsysq/internal/command/explain"
 	"github.com/nsysq/nsysq/internal/render"
 	"github.com/nsysq/nsysq/internal/table"
 	"github.com/nsysq/nsysq/internal/testkit"

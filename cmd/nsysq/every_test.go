@@ -17,7 +17,7 @@ import (
 
 	"github.com/nsysq/nsysq/fixtures"
 	"github.com/nsysq/nsysq/internal/command"
-	"github.com/nsysq/nsysq/internal/plots"
+	"github.com/nsysq/nsysq/internal/command/plots"
 	"github.com/nsysq/nsysq/internal/render"
 	"github.com/nsysq/nsysq/internal/testkit"
 	"github.com/nsysq/nsysq/queries"

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/nsysq/nsysq/internal/explain"
-	"github.com/nsysq/nsysq/internal/output"
+	"github.com/nsysq/nsysq/internal/command/explain"
+	"github.com/nsysq/nsysq/internal/files/output"
 )
 
 func explainCommand() *cobra.Command {

@@ -11,9 +11,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nsysq/nsysq/internal/command"
+	"github.com/nsysq/nsysq/internal/command/flagtype"
+	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/export"
-	"github.com/nsysq/nsysq/internal/flagtype"
-	"github.com/nsysq/nsysq/internal/input"
+	"github.com/nsysq/nsysq/internal/files/input"
 	"github.com/nsysq/nsysq/internal/table"
 )
 
@@ -83,7 +84,7 @@ func exportParquet(console *console, s *command.Session, batch *command.Batch, a
 	}
 	result := &table.Result{}
 	dataset := export.NewDataset(folder, s.Reading.Canonical())
-	failures, err := command.ForEach(s, batch, names, command.Needs{Parts: command.EventParts}, func(c *command.Capture) ([]table.Warning, error) {
+	failures, err := command.ForEach(s, batch, names, command.Needs{Parts: command.EventParts}, func(c *command.Capture) ([]diag.Remark, error) {
 		identity := source
 		if source == "" {
 			// However its path is spelled, a rerun must replace the export's files and not add to them.
@@ -96,7 +97,7 @@ func exportParquet(console *console, s *command.Session, batch *command.Batch, a
 			}
 		}
 		return dataset.Add(cmp.Or(source, c.Name), export.FileName(identity), c)
-	}, func(name string, warnings []table.Warning) {
+	}, func(name string, warnings []diag.Remark) {
 		result.Warnings = append(result.Warnings, command.From(name, warnings)...)
 	})
 	if err != nil {

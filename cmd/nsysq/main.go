@@ -11,11 +11,11 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/internal/command"
-	"github.com/nsysq/nsysq/internal/output"
-	"github.com/nsysq/nsysq/internal/parallel"
+	"github.com/nsysq/nsysq/internal/files/output"
+	"github.com/nsysq/nsysq/internal/files/scratch"
 	"github.com/nsysq/nsysq/internal/render"
-	"github.com/nsysq/nsysq/internal/scratch"
 )
 
 func main() { os.Exit(run(os.Args[1:])) }

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/nsysq/nsysq/internal/command"
-	"github.com/nsysq/nsysq/internal/output"
+	"github.com/nsysq/nsysq/internal/files/output"
 )
 
 func manCommand() *cobra.Command {

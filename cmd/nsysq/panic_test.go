@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/nsysq/nsysq/internal/base/order"
+	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/internal/command"
-	"github.com/nsysq/nsysq/internal/order"
-	"github.com/nsysq/nsysq/internal/parallel"
-	"github.com/nsysq/nsysq/internal/scratch"
+	"github.com/nsysq/nsysq/internal/files/scratch"
 	"github.com/nsysq/nsysq/internal/table"
 	"github.com/nsysq/nsysq/trace"
 )

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/command"
-	"github.com/nsysq/nsysq/internal/human"
-	"github.com/nsysq/nsysq/internal/input"
-	"github.com/nsysq/nsysq/internal/output"
+	"github.com/nsysq/nsysq/internal/files/input"
+	"github.com/nsysq/nsysq/internal/files/output"
 	"github.com/nsysq/nsysq/internal/paper"
 	"github.com/nsysq/nsysq/internal/render"
 	"github.com/nsysq/nsysq/internal/table"

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/command"
-	"github.com/nsysq/nsysq/internal/human"
 	"github.com/nsysq/nsysq/internal/render"
 )
 

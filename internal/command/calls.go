@@ -7,6 +7,7 @@ import (
 
 	"github.com/nsysq/nsysq/internal/analysis/calls"
 	"github.com/nsysq/nsysq/internal/analysis/sample"
+	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/table"
 	"github.com/nsysq/nsysq/trace"
@@ -69,17 +70,17 @@ var callsCommand = &Command{
 	},
 }
 
-func missingCalls(c *Capture, os bool) []table.Warning {
+func missingCalls(c *Capture, os bool) []diag.Remark {
 	switch {
 	case os && len(c.Trace.OSCalls) == 0:
 		cure := c.CureFor(model.OSCallData, "They are traced on Linux only. "+model.HowToTrace("osrt"))
-		return []table.Warning{{Code: "no-os-calls", Message: "No OS call was read, so their time is unknown. " + cure}}
+		return []diag.Remark{{Code: "no-os-calls", Message: "No OS call was read, so their time is unknown. " + cure}}
 	case !os && len(c.Trace.Calls) == 0:
 		cure := model.HowToTrace("cuda")
 		if c.TracedCUDA() || c.HasOps() {
 			cure = "CUDA was traced, so check that the program calls it inside the captured window."
 		}
-		return []table.Warning{{Code: "no-calls", Message: "No CUDA call was read. " + c.CureFor(model.CallData, cure)}}
+		return []diag.Remark{{Code: "no-calls", Message: "No CUDA call was read. " + c.CureFor(model.CallData, cure)}}
 	}
 	return nil
 }

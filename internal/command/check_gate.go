@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/nsysq/nsysq/internal/analysis/check"
-	"github.com/nsysq/nsysq/internal/human"
+	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/table"
 )

@@ -13,8 +13,9 @@ import (
 	"github.com/nsysq/nsysq/internal/analysis/compare"
 	"github.com/nsysq/nsysq/internal/analysis/kernels"
 	"github.com/nsysq/nsysq/internal/analysis/steps"
-	"github.com/nsysq/nsysq/internal/flagtype"
-	"github.com/nsysq/nsysq/internal/human"
+	"github.com/nsysq/nsysq/internal/base/human"
+	"github.com/nsysq/nsysq/internal/command/flagtype"
+	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/table"
 	"github.com/nsysq/nsysq/trace"
@@ -140,7 +141,7 @@ type measured struct {
 	hardware [2]string
 	usesGPU  bool
 	notes    []string
-	warnings []table.Warning
+	warnings []diag.Remark
 }
 
 func (c *comparison) measure(capture *Capture, condense bool) (*measured, error) {
@@ -228,10 +229,10 @@ func baseNames(paths []string) (names []string) {
 	return names
 }
 
-func hardwareWarnings(hardware [2][]string) (warnings []table.Warning) {
+func hardwareWarnings(hardware [2][]string) (warnings []diag.Remark) {
 	for i, part := range []string{"GPUs", "CPUs"} {
 		if kinds := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(hardware[i]))), func(s string) bool { return s == "" }); len(kinds) > 1 {
-			warnings = append(warnings, table.Warning{Code: "different-hardware", Message: fmt.Sprintf(
+			warnings = append(warnings, diag.Remark{Code: "different-hardware", Message: fmt.Sprintf(
 				"The runs used different %s (%s), so a change may be the machine's and not the program's. Capture both on one machine.", part, strings.Join(kinds, "; "))})
 		}
 	}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/nsysq/nsysq/internal/flagtype"
+	"github.com/nsysq/nsysq/internal/command/flagtype"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/nvtx"
 )

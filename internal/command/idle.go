@@ -9,8 +9,8 @@ import (
 
 	"github.com/nsysq/nsysq/internal/analysis/comm"
 	"github.com/nsysq/nsysq/internal/analysis/idle"
-	"github.com/nsysq/nsysq/internal/flagtype"
-	"github.com/nsysq/nsysq/internal/human"
+	"github.com/nsysq/nsysq/internal/base/human"
+	"github.com/nsysq/nsysq/internal/command/flagtype"
 	"github.com/nsysq/nsysq/internal/render"
 	"github.com/nsysq/nsysq/internal/table"
 )

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/nsysq/nsysq/internal/analysis/idle"
-	"github.com/nsysq/nsysq/internal/human"
+	"github.com/nsysq/nsysq/internal/base/human"
 )
 
 const startUpCure = "That happens once: warm up before measuring, or leave it out with --from."

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/nsysq/nsysq/internal/analysis/idle"
-	"github.com/nsysq/nsysq/internal/human"
+	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/model"
 )
 

@@ -9,7 +9,8 @@ import (
 
 	"github.com/nsysq/nsysq/internal/analysis/lines"
 	"github.com/nsysq/nsysq/internal/analysis/memory"
-	"github.com/nsysq/nsysq/internal/human"
+	"github.com/nsysq/nsysq/internal/base/human"
+	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/table"
 	"github.com/nsysq/nsysq/trace"
@@ -98,7 +99,7 @@ func answerLines(c *Capture, code func(lines.Place) string) *table.Result {
 	result := &table.Result{Headline: c.headline(), Tables: []*table.Table{linesTable.Of(rows)}, Warnings: warningsOf(c.Warnings())}
 	switch {
 	case !located:
-		result.Warnings = slices.Insert(result.Warnings, 0, table.Warning{Code: "no-locations", Message: "Nothing could be placed in the source: no call has a usable backtrace " +
+		result.Warnings = slices.Insert(result.Warnings, 0, diag.Remark{Code: "no-locations", Message: "Nothing could be placed in the source: no call has a usable backtrace " +
 			"or lies in a range named file:line. " + c.CureFor(model.LocationData,
 			"Capture with --cudabacktrace=all, which needs CPU sampling on, or wrap Python code with examples/nvtx_lines.py.")})
 	case placed < all:

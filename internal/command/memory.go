@@ -7,7 +7,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/nsysq/nsysq/internal/analysis/memory"
-	"github.com/nsysq/nsysq/internal/human"
+	"github.com/nsysq/nsysq/internal/base/human"
+	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/table"
 	"github.com/nsysq/nsysq/trace"
@@ -112,17 +113,17 @@ func nothingUnfreed(c *Capture, use *memory.Timeline) string {
 	return "All that was allocated was freed."
 }
 
-func memoryWarnings(c *Capture, use *memory.Timeline) []table.Warning {
+func memoryWarnings(c *Capture, use *memory.Timeline) []diag.Remark {
 	warnings := warningsOf(c.UnreadWarnings(), c.SizeWarnings())
 	if len(c.Trace.Allocations) == 0 && c.Trace.BadSizes == 0 {
 		cure := c.CureFor(model.AllocationData, "Capture with: nsys profile --cuda-memory-usage=true")
-		warnings = append(warnings, table.Warning{
+		warnings = append(warnings, diag.Remark{
 			Code:    "no-memory-data",
 			Message: "No allocation event was read, so memory use is unknown, not zero. " + cure,
 		})
 	}
 	if use.Untracked > 0 {
-		warnings = append(warnings, table.Warning{
+		warnings = append(warnings, diag.Remark{
 			Code: "untracked-frees",
 			Message: fmt.Sprintf("%s released memory from before the capture, so the peaks are too low. "+
 				"Start the capture before the allocations.", human.Plural(use.Untracked, "free")),
@@ -133,7 +134,7 @@ func memoryWarnings(c *Capture, use *memory.Timeline) []table.Warning {
 		reserved = max(reserved, p.Reserved)
 	}
 	if reserved > 0 {
-		warnings = append(warnings, table.Warning{
+		warnings = append(warnings, diag.Remark{
 			Code: "memory-pool",
 			Message: fmt.Sprintf("Some allocations came from a cudaMallocAsync pool of up to %s. The peaks count what "+
 				"was allocated from it, and the GPU held the whole pool: see column pool_bytes.", human.Bytes(reserved)),

@@ -8,7 +8,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/nsysq/nsysq/internal/human"
+	"github.com/nsysq/nsysq/internal/base/human"
+	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/table"
 )
 
@@ -65,7 +66,7 @@ var methodsCommand = &Command{
 
 type described struct {
 	facts    []fact
-	warnings []table.Warning
+	warnings []diag.Remark
 }
 
 func describe(c *Capture) (described, error) {

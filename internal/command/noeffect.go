@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/nsysq/nsysq/internal/human"
+	"github.com/nsysq/nsysq/internal/base/human"
 )
 
 // A flag is never ignored in silence. Where the output could be taken for what the flag asks, the command

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/nsysq/nsysq/internal/flagtype"
-	"github.com/nsysq/nsysq/internal/human"
+	"github.com/nsysq/nsysq/internal/base/human"
+	"github.com/nsysq/nsysq/internal/command/flagtype"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/table"
 	"github.com/nsysq/nsysq/stats"
@@ -166,14 +166,14 @@ func rangeFootnotes(c *Capture) func(table.Row) []string {
 	}
 	return func(r table.Row) (notes []string) {
 		notes = lostFootnote(r)
-		if r.Get("unclosed").Int > 0 {
+		if r.GetIfAny("unclosed").Int > 0 {
 			notes = append(notes, "Includes an instance that never closed, counted to the end of the capture.")
 		}
-		if r.Get("autograd_ns").Int > 0 {
+		if r.GetIfAny("autograd_ns").Int > 0 {
 			notes = append(notes, "Includes work launched by "+cmp.Or(autograd, "autograd threads")+"; --scope thread shows what Nsight Systems does.")
 		}
 		// Other threads nearly always launch something meanwhile; it is worth a note once it is a tenth of the row.
-		if other := r.Get("other_threads_ns").Int; other > r.Get("busy_ns").Int/10 {
+		if other := r.GetIfAny("other_threads_ns").Int; other > r.GetIfAny("busy_ns").Int/10 {
 			notes = append(notes, missed)
 		}
 		return notes

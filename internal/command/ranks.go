@@ -15,8 +15,9 @@ import (
 	"github.com/nsysq/nsysq/internal/analysis/ranks"
 	"github.com/nsysq/nsysq/internal/analysis/sample"
 	"github.com/nsysq/nsysq/internal/analysis/steps"
-	"github.com/nsysq/nsysq/internal/flagtype"
-	"github.com/nsysq/nsysq/internal/human"
+	"github.com/nsysq/nsysq/internal/base/human"
+	"github.com/nsysq/nsysq/internal/command/flagtype"
+	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/table"
 )
 
@@ -62,7 +63,7 @@ type job struct {
 	all      []*ranks.Rank
 	exports  int
 	steps    []string
-	warnings []table.Warning
+	warnings []diag.Remark
 }
 
 func newJob(flags *pflag.FlagSet) *job {
@@ -90,7 +91,7 @@ func RanksOf(c *Capture, args []string) *table.Result {
 type jobPart struct {
 	ranks    []*ranks.Rank
 	step     string
-	warnings []table.Warning
+	warnings []diag.Remark
 }
 
 func (j *job) bySteps() bool { return j.warmUp.name != "" || j.warmUp.skip.Given }

@@ -13,11 +13,12 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/nsysq/nsysq/internal/human"
-	"github.com/nsysq/nsysq/internal/input"
+	"github.com/nsysq/nsysq/internal/base/human"
+	"github.com/nsysq/nsysq/internal/base/parallel"
+	"github.com/nsysq/nsysq/internal/diag"
+	"github.com/nsysq/nsysq/internal/files/input"
+	"github.com/nsysq/nsysq/internal/files/output"
 	"github.com/nsysq/nsysq/internal/model"
-	"github.com/nsysq/nsysq/internal/output"
-	"github.com/nsysq/nsysq/internal/parallel"
 	"github.com/nsysq/nsysq/internal/table"
 	"github.com/nsysq/nsysq/nvtx"
 	"github.com/nsysq/nsysq/trace"
@@ -266,7 +267,7 @@ func (c *Capture) With(m *model.Model) *Capture {
 }
 
 // AllWarnings are the warnings of an answer that is about ranges.
-func (c *Capture) AllWarnings() []table.Warning { return warningsOf(c.Warnings(), c.RangeWarnings()) }
+func (c *Capture) AllWarnings() []diag.Remark { return warningsOf(c.Warnings(), c.RangeWarnings()) }
 
 // headline names the capture and what is selected, before some facts.
 func (c *Capture) headline(facts ...string) string {
@@ -297,9 +298,9 @@ type warning interface {
 	}
 }
 
-func warningsOf[W warning](lists ...[]W) (all []table.Warning) {
+func warningsOf[W warning](lists ...[]W) (all []diag.Remark) {
 	for _, w := range slices.Concat(lists...) {
-		all = append(all, table.Warning{Code: model.Warning(w).Code, Message: model.Warning(w).Message})
+		all = append(all, diag.Remark{Code: diag.Code(model.Warning(w).Code), Message: model.Warning(w).Message})
 	}
 	return all
 }

@@ -12,9 +12,10 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/sync/semaphore"
 
-	"github.com/nsysq/nsysq/internal/flagtype"
-	"github.com/nsysq/nsysq/internal/human"
-	"github.com/nsysq/nsysq/internal/parallel"
+	"github.com/nsysq/nsysq/internal/base/human"
+	"github.com/nsysq/nsysq/internal/base/parallel"
+	"github.com/nsysq/nsysq/internal/command/flagtype"
+	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/table"
 )
 
@@ -35,7 +36,7 @@ func NewBatch(flags *pflag.FlagSet) *Batch {
 }
 
 // Failures are the bad exports that --keep-going passed over.
-type Failures []table.Warning
+type Failures []diag.Remark
 
 // Report makes the result say so, and exit with a failure.
 func (f Failures) Report(r *table.Result) {
@@ -110,7 +111,7 @@ func ForEach[T any](s *Session, b *Batch, names []string, needs Needs, compute f
 		case b == nil || !b.keepGoing || errors.As(o.err, new(UsageError)):
 			return nil, o.err
 		default:
-			if failures = append(failures, table.Warning{Code: "bad-input", Message: strings.TrimPrefix(o.err.Error(), name+": "), Source: name}); first == nil {
+			if failures = append(failures, diag.Remark{Code: "bad-input", Message: strings.TrimPrefix(o.err.Error(), name+": "), Source: name}); first == nil {
 				first = o.err
 			}
 		}
@@ -231,7 +232,7 @@ func several(s *Session, batch *Batch, names []string, needs Needs, analyser Ana
 }
 
 // From marks warnings with their export.
-func From(source string, warnings []table.Warning) []table.Warning {
+func From(source string, warnings []diag.Remark) []diag.Remark {
 	warnings = slices.Clone(warnings)
 	for i := range warnings {
 		warnings[i].Source = source

@@ -11,10 +11,11 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/nsysq/nsysq/internal/human"
-	"github.com/nsysq/nsysq/internal/query"
+	"github.com/nsysq/nsysq/internal/analysis/usersql"
+	"github.com/nsysq/nsysq/internal/base/human"
+	"github.com/nsysq/nsysq/internal/diag"
+	"github.com/nsysq/nsysq/internal/files/textfile"
 	"github.com/nsysq/nsysq/internal/table"
-	"github.com/nsysq/nsysq/internal/usertext"
 	"github.com/nsysq/nsysq/queries"
 )
 
@@ -40,7 +41,7 @@ var sqlCommand = &Command{
 			case *show != "":
 				return showQuery(*show)
 			case *file != "":
-				text, err := usertext.ReadFile(s.Path(*file))
+				text, err := textfile.ReadFile(s.Path(*file))
 				if err = cmp.Or(err, s.Uses(s.Path(*file))); err != nil {
 					return nil, err
 				}
@@ -91,7 +92,7 @@ func runSQL(s *Session, args []string, text string, isNamed bool) (*table.Result
 	result := &table.Result{}
 	var loadError error
 	var capture *Capture
-	derived := query.Derived{}
+	derived := usersql.Derived{}
 	for _, events := range EventTables {
 		derived[events.Schema.Name] = func() (*table.Table, error) {
 			if capture == nil {
@@ -103,14 +104,14 @@ func runSQL(s *Session, args []string, text string, isNamed bool) (*table.Result
 			return events.Make(capture), nil
 		}
 	}
-	t, err := query.Run(s.Context, export.Path(), text, derived)
-	var missing *query.MissingTable
+	t, err := usersql.Run(s.Context, export.Path(), text, derived)
+	var missing *usersql.MissingTable
 	switch {
 	case loadError != nil:
 		return nil, loadError
 	case isNamed && errors.As(err, &missing):
 		t = &table.Table{Schema: table.Schema{Name: "result", Columns: []table.Column{{Name: "name"}}}}
-		result.Warnings = append(result.Warnings, table.Warning{Code: "missing-table",
+		result.Warnings = append(result.Warnings, diag.Remark{Code: "missing-table",
 			Message: fmt.Sprintf("The export has no table %s, so the result is empty. "+
 				"The program did no such work, or it was not traced: a --trace list needs cuda and nvtx.", missing.Name)})
 	case err != nil:

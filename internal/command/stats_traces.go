@@ -9,8 +9,8 @@ import (
 
 	"github.com/nsysq/nsysq/internal/analysis/kernels"
 	"github.com/nsysq/nsysq/internal/analysis/nsysstats"
+	"github.com/nsysq/nsysq/internal/base/order"
 	"github.com/nsysq/nsysq/internal/model"
-	"github.com/nsysq/nsysq/internal/order"
 	"github.com/nsysq/nsysq/internal/table"
 	"github.com/nsysq/nsysq/trace"
 )

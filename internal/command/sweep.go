@@ -15,8 +15,9 @@ import (
 
 	"github.com/nsysq/nsysq/internal/analysis/sample"
 	"github.com/nsysq/nsysq/internal/analysis/steps"
-	"github.com/nsysq/nsysq/internal/flagtype"
-	"github.com/nsysq/nsysq/internal/human"
+	"github.com/nsysq/nsysq/internal/base/human"
+	"github.com/nsysq/nsysq/internal/command/flagtype"
+	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/table"
 )
 
@@ -110,7 +111,7 @@ type sweep struct {
 type sweptCapture struct {
 	points   []point
 	notes    []string
-	warnings []table.Warning
+	warnings []diag.Remark
 }
 
 func (w *sweep) run(s *Session, names []string) (*table.Result, error) {

@@ -7,9 +7,9 @@ import (
 
 	"github.com/nsysq/nsysq/internal/analysis/idle"
 	"github.com/nsysq/nsysq/internal/analysis/timeline"
-	"github.com/nsysq/nsysq/internal/flagtype"
-	"github.com/nsysq/nsysq/internal/human"
-	"github.com/nsysq/nsysq/internal/interval"
+	"github.com/nsysq/nsysq/internal/base/human"
+	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/internal/command/flagtype"
 	"github.com/nsysq/nsysq/internal/render"
 	"github.com/nsysq/nsysq/internal/table"
 	"github.com/nsysq/nsysq/trace"

@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/nsysq/nsysq/internal/analysis/transfers"
-	"github.com/nsysq/nsysq/internal/order"
-	"github.com/nsysq/nsysq/internal/parallel"
+	"github.com/nsysq/nsysq/internal/base/order"
+	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/internal/table"
 	"github.com/nsysq/nsysq/stats"
 )

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/nsysq/nsysq/internal/analysis/steps"
-	"github.com/nsysq/nsysq/internal/flagtype"
-	"github.com/nsysq/nsysq/internal/human"
+	"github.com/nsysq/nsysq/internal/base/human"
+	"github.com/nsysq/nsysq/internal/command/flagtype"
 )
 
 // warmUp holds the flags that say which range is the step, and how many of the first are left out.

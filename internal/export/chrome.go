@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"github.com/nsysq/nsysq/internal/analysis/timeline"
-	"github.com/nsysq/nsysq/internal/interval"
+	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/internal/base/order"
 	"github.com/nsysq/nsysq/internal/model"
-	"github.com/nsysq/nsysq/internal/order"
 	"github.com/nsysq/nsysq/internal/render"
 	"github.com/nsysq/nsysq/internal/table"
 	"github.com/nsysq/nsysq/stats"

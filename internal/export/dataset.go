@@ -12,8 +12,8 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
-	"github.com/nsysq/nsysq/internal/human"
-	"github.com/nsysq/nsysq/internal/table"
+	"github.com/nsysq/nsysq/internal/base/human"
+	"github.com/nsysq/nsysq/internal/diag"
 )
 
 // Dataset is a folder of Parquet tables, to which one run adds exports under one selection.
@@ -92,9 +92,9 @@ func (d *Dataset) commit(source string, paths []string, putInPlace func() error)
 
 // Warnings say where the selection differs from that of the files that were replaced, or of the others in the folder.
 // It is called after all writing, so that of two processes that write at once, at least one sees the other's files.
-func (d *Dataset) Warnings() (warnings []table.Warning) {
+func (d *Dataset) Warnings() (warnings []diag.Remark) {
 	warn := func(format string, args ...any) {
-		warnings = append(warnings, table.Warning{Code: "different-selection", Message: fmt.Sprintf(format, args...)})
+		warnings = append(warnings, diag.Remark{Code: diag.DifferentSelection, Message: fmt.Sprintf(format, args...)})
 	}
 	if len(d.written) == 0 {
 		return nil

@@ -16,9 +16,10 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
+	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/internal/command"
-	"github.com/nsysq/nsysq/internal/output"
-	"github.com/nsysq/nsysq/internal/parallel"
+	"github.com/nsysq/nsysq/internal/diag"
+	"github.com/nsysq/nsysq/internal/files/output"
 	"github.com/nsysq/nsysq/internal/table"
 )
 
@@ -48,12 +49,12 @@ func FileName(identity string) string {
 }
 
 // Add writes a capture's tables, each into its own folder. No file appears until all are written.
-func (d *Dataset) Add(source, fileName string, c *command.Capture) ([]table.Warning, error) {
+func (d *Dataset) Add(source, fileName string, c *command.Capture) ([]diag.Remark, error) {
 	totals, err := command.Find("ranges").Ask(c)
 	if err != nil {
 		return nil, err
 	}
-	warnings, err := json.Marshal(append([]table.Warning{}, totals.Warnings...))
+	warnings, err := json.Marshal(append([]diag.Remark{}, totals.Warnings...))
 	if err != nil {
 		return nil, err
 	}

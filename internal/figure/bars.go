@@ -64,7 +64,7 @@ func Ranges(r *table.Result, o Options) (*Figure, error) {
 	rows := allRows(r.Table("ranges"))
 	name := func(row table.Row) string {
 		label := rangeName(row)
-		if source := row.Get(table.Source.Name).Str; source != "" {
+		if source := row.Source(); source != "" {
 			label = source + ": " + label
 		}
 		if row.Get("lost").Int > 0 {
@@ -87,7 +87,7 @@ func Idle(r *table.Result, o Options) (*Figure, error) {
 	if r.Table("idle_ranges") == nil {
 		o.Top = len(causes)
 		return stacked(o, "GPU idle time", causes, func(row table.Row) string {
-			if source := row.Get(table.Source.Name).Str; source != "" {
+			if source := row.Source(); source != "" {
 				return source + ": " + title(row.Get("cause").Str)
 			}
 			return title(row.Get("cause").Str)

@@ -1,7 +1,7 @@
 package model
 
 import (
-	"github.com/nsysq/nsysq/internal/interval"
+	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/trace"
 )
 

@@ -5,7 +5,7 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/nsysq/nsysq/internal/interval"
+	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/trace"
 )
 

@@ -1,6 +1,6 @@
 package model
 
-import "github.com/nsysq/nsysq/internal/interval"
+import "github.com/nsysq/nsysq/internal/base/interval"
 
 const (
 	// epochTimes is three years: no capture lasts so long, and every date is later.

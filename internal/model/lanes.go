@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/nsysq/nsysq/internal/huge"
-	"github.com/nsysq/nsysq/internal/interval"
-	"github.com/nsysq/nsysq/internal/order"
-	"github.com/nsysq/nsysq/internal/parallel"
+	"github.com/nsysq/nsysq/internal/base/huge"
+	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/internal/base/order"
+	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/trace"
 )
 

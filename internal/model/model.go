@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/nsysq/nsysq/internal/interval"
+	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/trace"
 )
 

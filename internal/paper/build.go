@@ -14,10 +14,11 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/command"
+	"github.com/nsysq/nsysq/internal/command/plots"
+	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/figure"
-	"github.com/nsysq/nsysq/internal/human"
-	"github.com/nsysq/nsysq/internal/plots"
 	"github.com/nsysq/nsysq/internal/render"
 	"github.com/nsysq/nsysq/internal/table"
 )
@@ -35,7 +36,7 @@ type Build struct {
 	*Manifest
 	Environment
 	// Warnings and Notes are those of all commands, each once.
-	Warnings []table.Warning
+	Warnings []diag.Remark
 	Notes    []string
 
 	files   []file
@@ -201,7 +202,7 @@ func (b *Build) table(t Table) error {
 		b.uses(main.Columns[k])
 	}
 	for _, row := range main.Rows {
-		if metric, err := command.FindMetric(row.Get("metric").Str); err == nil {
+		if metric, err := command.FindMetric(row.GetIfAny("metric").Str); err == nil {
 			b.uses(metric)
 		}
 	}

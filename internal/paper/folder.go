@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nsysq/nsysq/internal/human"
-	"github.com/nsysq/nsysq/internal/output"
+	"github.com/nsysq/nsysq/internal/base/human"
+	"github.com/nsysq/nsysq/internal/files/output"
 )
 
 // Folder is where the outputs go.

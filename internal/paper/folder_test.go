@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nsysq/nsysq/internal/output"
+	"github.com/nsysq/nsysq/internal/files/output"
 	"github.com/nsysq/nsysq/internal/testkit"
 )
 

@@ -13,9 +13,9 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/nsysq/nsysq/internal/human"
-	"github.com/nsysq/nsysq/internal/input"
-	"github.com/nsysq/nsysq/internal/usertext"
+	"github.com/nsysq/nsysq/internal/base/human"
+	"github.com/nsysq/nsysq/internal/files/input"
+	"github.com/nsysq/nsysq/internal/files/textfile"
 )
 
 // FormatVersion is that of manifests and of the record. Every later nsysq must read every earlier one.
@@ -81,7 +81,7 @@ type Methods struct {
 
 // Read reads and checks a manifest. Its errors name the line.
 func Read(path string) (*Manifest, error) {
-	text, err := usertext.ReadFile(path)
+	text, err := textfile.ReadFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("%w, or write one with `nsysq paper --init`", err)
 	}

@@ -7,8 +7,8 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/command"
-	"github.com/nsysq/nsysq/internal/human"
 	"github.com/nsysq/nsysq/internal/render"
 	"github.com/nsysq/nsysq/internal/table"
 )
@@ -105,7 +105,7 @@ func (b *Build) number(n Number) (string, error) {
 	if t.Footnotes != nil {
 		b.noteOn(`\`+n.Name, t.Footnotes(row)...)
 	}
-	if metric, err := command.FindMetric(row.Get("metric").Str); err == nil {
+	if metric, err := command.FindMetric(row.GetIfAny("metric").Str); err == nil {
 		b.uses(metric)
 	}
 	b.uses(*column)

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/nsysq/nsysq/internal/table"
+	"github.com/nsysq/nsysq/internal/diag"
 )
 
 // RecordName is the output that says how the others were made.
@@ -30,13 +30,13 @@ type digest struct {
 }
 
 type record struct {
-	Version  int             `json:"version"`
-	Nsysq    string          `json:"nsysq"`
-	Inputs   []digest        `json:"inputs"`
-	Outputs  []digest        `json:"outputs"`
-	Recipes  []recipe        `json:"recipes"`
-	Warnings []table.Warning `json:"warnings"`
-	Notes    []string        `json:"notes"`
+	Version  int           `json:"version"`
+	Nsysq    string        `json:"nsysq"`
+	Inputs   []digest      `json:"inputs"`
+	Outputs  []digest      `json:"outputs"`
+	Recipes  []recipe      `json:"recipes"`
+	Warnings []diag.Remark `json:"warnings"`
+	Notes    []string      `json:"notes"`
 	// Replacing lists the outputs of the build before. Only the record of an unfinished build has it.
 	Replacing []digest `json:"replacing,omitempty"`
 }
@@ -60,7 +60,7 @@ func hashFile(path string) (string, error) {
 }
 
 func (b *Build) addRecord() error {
-	r := record{Version: FormatVersion, Nsysq: b.Environment.Version, Recipes: b.recipes, Warnings: append([]table.Warning{}, b.Warnings...), Notes: append([]string{}, b.Notes...)}
+	r := record{Version: FormatVersion, Nsysq: b.Environment.Version, Recipes: b.recipes, Warnings: append([]diag.Remark{}, b.Warnings...), Notes: append([]string{}, b.Notes...)}
 	for _, path := range slices.Clone(b.read) {
 		if log, err := os.Stat(path + "-wal"); err == nil && log.Size() > 0 {
 			b.read = append(b.read, path+"-wal")

@@ -13,7 +13,7 @@ import (
 
 	"github.com/nsysq/nsysq/internal/analysis/steps"
 	"github.com/nsysq/nsysq/internal/command"
-	"github.com/nsysq/nsysq/internal/input"
+	"github.com/nsysq/nsysq/internal/files/input"
 )
 
 // quote writes text as a TOML string.

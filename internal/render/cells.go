@@ -11,7 +11,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/nsysq/nsysq/internal/human"
+	"github.com/nsysq/nsysq/internal/base/human"
+	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/table"
 )
 
@@ -224,7 +225,7 @@ func (v *view) nameColumn() int {
 	return max(0, slices.IndexFunc(v.columns, func(k int) bool { return v.Columns[k].Unit == table.Text && v.Columns[k].Name != table.Source.Name }))
 }
 
-func (v *view) depth(row int) int { return int(v.rows[row].Get(v.IndentBy).Int) }
+func (v *view) depth(row int) int { return v.rows[row].Depth() }
 
 func superscript(marks []int) string {
 	var words []string
@@ -240,8 +241,8 @@ func visible(r *table.Result) []*table.Table {
 }
 
 // Remarks gives a line per warning code, since many exports tend to raise the same ones.
-func Remarks(warnings []table.Warning) (lines []string) {
-	others := map[string]int{}
+func Remarks(warnings []diag.Remark) (lines []string) {
+	others := map[diag.Code]int{}
 	for _, w := range warnings {
 		others[w.Code]++
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/table"
 )
 
@@ -26,7 +27,7 @@ func writeJSON(w *bufio.Writer, r *table.Result, _ Options) error {
 		}
 		put(w, "]")
 	}
-	put(w, "},\n \"warnings\": ", marshal(append([]table.Warning{}, r.Warnings...)), ",\n \"notes\": ", marshal(append([]string{}, r.Notes...)))
+	put(w, "},\n \"warnings\": ", marshal(append([]diag.Remark{}, r.Warnings...)), ",\n \"notes\": ", marshal(append([]string{}, r.Notes...)))
 	if len(r.Text) > 0 {
 		put(w, ",\n \"text\": ", marshal(r.Text))
 	}
@@ -81,7 +82,7 @@ func AppendJSON(line []byte, v table.Value) []byte {
 }
 
 // marshal also escapes the control characters above ASCII's, which JSON allows but a terminal obeys.
-func marshal[T string | []string | []table.Warning](value T) string {
+func marshal[T string | []string | []diag.Remark](value T) string {
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)

@@ -12,7 +12,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/muesli/termenv"
 
-	"github.com/nsysq/nsysq/internal/human"
+	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/table"
 )
 
@@ -169,7 +169,7 @@ func (s *screen) table(t *table.Table, titled bool) {
 func (s *screen) prose(v *view) {
 	for _, row := range v.rows {
 		for i, text := range v.Prose(row) {
-			if source := row.Get(table.Source.Name).Str; i == 0 && source != "" {
+			if source := row.Source(); i == 0 && source != "" {
 				text = source + ": " + text
 			}
 			for k, line := range Wrap(Escape(text), s.Width-2, "") {

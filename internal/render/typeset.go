@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nsysq/nsysq/internal/human"
+	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/table"
 )
 

@@ -9,10 +9,11 @@ import (
 	"strings"
 
 	"github.com/nsysq/nsysq/internal/analysis/steps"
+	"github.com/nsysq/nsysq/internal/base/human"
+	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/internal/command"
+	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/figure"
-	"github.com/nsysq/nsysq/internal/human"
-	"github.com/nsysq/nsysq/internal/parallel"
 	"github.com/nsysq/nsysq/internal/render"
 	"github.com/nsysq/nsysq/internal/table"
 )
@@ -88,13 +89,13 @@ func describe(s *command.Session, c *command.Capture, o Options, shares int, wit
 }
 
 // missingData are the warnings that say why a whole section is empty.
-var missingData = []string{"no-gpu-data", "no-memory-data", "untracked-frees", "no-locations", "no-calls"}
+var missingData = []diag.Code{diag.NoGPUData, diag.NoMemoryData, diag.UntrackedFrees, diag.NoLocations, diag.NoCalls}
 
 func newSection(id, title string, r *table.Result, tables ...string) *section {
 	s := &section{ID: id, Title: title}
 	for _, w := range r.Warnings {
 		if slices.Contains(missingData, w.Code) && id != "methods" {
-			s.Warnings = append(s.Warnings, w.Code+": "+w.Message)
+			s.Warnings = append(s.Warnings, string(w.Code)+": "+w.Message)
 		}
 	}
 	s.add(r, tables...)
@@ -102,9 +103,7 @@ func newSection(id, title string, r *table.Result, tables ...string) *section {
 }
 
 func rangeSection(summary, tree *table.Result) *section {
-	s := &section{ID: "ranges", Title: "Ranges", Warnings: render.Remarks(slices.DeleteFunc(slices.Clone(tree.Warnings), func(w table.Warning) bool {
-		return !slices.Contains([]string{"no-ranges", "no-gpu-data", "other-threads", "captured-ranges"}, w.Code)
-	}))}
+	s := &section{ID: "ranges", Title: "Ranges", Warnings: render.Remarks(tree.Warnings.Only(diag.NoRanges, diag.NoGPUData, diag.OtherThreads, diag.CapturedRanges))}
 	flat := *summary.Table("ranges")
 	flat.Title, tree.Table("ranges").Title, tree.Table("ranges").Name = "By name", "By call path", "range_tree"
 	if s.add(&table.Result{Tables: []*table.Table{&flat}}); flat.Len > 0 {

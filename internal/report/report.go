@@ -18,10 +18,11 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/nsysq/nsysq/internal/analysis/steps"
+	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/command"
+	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/figure"
-	"github.com/nsysq/nsysq/internal/human"
-	"github.com/nsysq/nsysq/internal/input"
+	"github.com/nsysq/nsysq/internal/files/input"
 	"github.com/nsysq/nsysq/internal/render"
 	"github.com/nsysq/nsysq/internal/table"
 )
@@ -51,9 +52,9 @@ type Page struct {
 	Title   string `json:"title"`
 	Version string `json:"version"`
 	// Shared are the sections about all exports together.
-	Shared   []*section      `json:"shared"`
-	Captures []*capture      `json:"captures"`
-	Warnings []table.Warning `json:"-"`
+	Shared   []*section    `json:"shared"`
+	Captures []*capture    `json:"captures"`
+	Warnings []diag.Remark `json:"-"`
 }
 
 const allParts = command.EventParts | command.LinesParts

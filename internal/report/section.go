@@ -107,7 +107,7 @@ func newGrid(t *table.Table) *grid {
 		if i == mostRows {
 			break
 		}
-		out := row{Depth: r.Get(t.IndentBy).Int}
+		out := row{Depth: int64(r.Depth())}
 		for k, v := range r.Cells {
 			var cell *string
 			if c := &t.Columns[k]; v != table.Null || c.None != "" {
@@ -130,8 +130,8 @@ func newGrid(t *table.Table) *grid {
 				out.Marks = append(out.Marks, slices.Index(g.Footnotes, note)+1)
 			}
 		}
-		if start, length := r.Get("start_ns"), cmp.Or(r.Get("duration_ns"), r.Get("wall_ns")); start != table.Null && length != table.Null {
-			out.Jump = []int64{start.Int - t.Origin, start.Int - t.Origin + max(length.Int, r.Get("elapsed_ns").Int)}
+		if start, length := r.GetIfAny("start_ns"), cmp.Or(r.GetIfAny("duration_ns"), r.GetIfAny("wall_ns")); start != table.Null && length != table.Null {
+			out.Jump = []int64{start.Int - t.Origin, start.Int - t.Origin + max(length.Int, r.GetIfAny("elapsed_ns").Int)}
 		}
 		g.Rows = append(g.Rows, out)
 	}

@@ -36,7 +36,7 @@ func (t *Table) Sort(column int, ascending bool) {
 		keys[i] = row.Cells[column]
 		parent := int32(-1)
 		if t.IndentBy != "" {
-			if above = above[:min(len(above), int(row.Get(t.IndentBy).Int))]; len(above) > 0 {
+			if above = above[:min(len(above), row.Depth())]; len(above) > 0 {
 				parent = above[len(above)-1]
 			}
 			above = append(above, int32(i))

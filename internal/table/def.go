@@ -3,7 +3,7 @@ package table
 import (
 	"slices"
 
-	"github.com/nsysq/nsysq/internal/order"
+	"github.com/nsysq/nsysq/internal/base/order"
 )
 
 // Field is a column and the way to read it from a row of type T.

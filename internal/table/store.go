@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/nsysq/nsysq/internal/scratch"
+	"github.com/nsysq/nsysq/internal/files/scratch"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/nsysq/nsysq/internal/scratch"
+	"github.com/nsysq/nsysq/internal/files/scratch"
 )
 
 func TestDetachedRowsSurviveTheDisk(t *testing.T) {

@@ -8,7 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nsysq/nsysq/internal/human"
+	"github.com/nsysq/nsysq/internal/base/human"
+	"github.com/nsysq/nsysq/internal/diag"
 )
 
 // Unit says what a column measures, and so how it is shown.
@@ -185,12 +186,32 @@ type Row struct {
 	Cells  []Value
 }
 
-// Get is the cell of the named column, or null if there is none.
+// Get is the cell of the named column. It panics if there is none: a misspelt name must not read as 0.
 func (r Row) Get(name string) Value {
+	i := r.Schema.Index(name)
+	if i < 0 {
+		panic(fmt.Sprintf("table %s has no column %q", r.Schema.Name, name))
+	}
+	return r.Cells[i]
+}
+
+// GetIfAny is for code that serves tables with and without a column. It is null where there is none.
+func (r Row) GetIfAny(name string) Value {
 	if i := r.Schema.Index(name); i >= 0 {
 		return r.Cells[i]
 	}
 	return Null
+}
+
+// Source is the export that the row comes from, or "" in the table of a single export.
+func (r Row) Source() string { return r.GetIfAny(Source.Name).Str }
+
+// Depth is the row's depth in a tree, and 0 in any other table.
+func (r Row) Depth() int {
+	if r.Schema.IndentBy == "" {
+		return 0
+	}
+	return int(r.Get(r.Schema.IndentBy).Int)
 }
 
 // Index is the position of the named column, or -1.
@@ -249,14 +270,6 @@ func (t *Table) Written() []int {
 	return all
 }
 
-// Warning says what something in an export does to the numbers, and what to do.
-type Warning struct {
-	Code    string `json:"code"`
-	Message string `json:"message"`
-	// Source is set when there are several inputs.
-	Source string `json:"source,omitempty"`
-}
-
 // Result is the whole answer of a command.
 type Result struct {
 	Command string
@@ -269,7 +282,7 @@ type Result struct {
 	Tables []*Table
 	// Main names the table that one-table formats write; by default it is the first.
 	Main     string
-	Warnings []Warning
+	Warnings diag.List
 	// Notes say what was chosen or left out, and go with every format. Hints are only for a terminal.
 	Notes, Hints []string
 	// Picture draws what a terminal shows before the tables.

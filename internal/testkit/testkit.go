@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/nsysq/nsysq/fixtures"
-	"github.com/nsysq/nsysq/internal/sqlite"
+	"github.com/nsysq/nsysq/internal/base/sqlite"
 )
 
 // Must fails the test on an error.

@@ -8,10 +8,10 @@ import (
 	"sync"
 
 	"github.com/nsysq/nsysq/internal/analysis/idle"
-	"github.com/nsysq/nsysq/internal/human"
-	"github.com/nsysq/nsysq/internal/interval"
+	"github.com/nsysq/nsysq/internal/base/human"
+	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/internal/model"
-	"github.com/nsysq/nsysq/internal/parallel"
 	"github.com/nsysq/nsysq/trace"
 )
 

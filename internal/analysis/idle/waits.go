@@ -3,9 +3,9 @@ package idle
 import (
 	"sort"
 
-	"github.com/nsysq/nsysq/internal/interval"
+	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/internal/base/order"
 	"github.com/nsysq/nsysq/internal/model"
-	"github.com/nsysq/nsysq/internal/order"
 	"github.com/nsysq/nsysq/trace"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/nsysq/nsysq/internal/analysis/sample"
+	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/internal/model"
-	"github.com/nsysq/nsysq/internal/parallel"
 	"github.com/nsysq/nsysq/trace"
 )
 

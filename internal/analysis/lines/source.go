@@ -5,7 +5,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/nsysq/nsysq/internal/usertext"
+	"github.com/nsysq/nsysq/internal/files/textfile"
 )
 
 // largestSource keeps a name that points at a data file from filling the memory.
@@ -46,7 +46,7 @@ func (s *Sources) read(name string) []string {
 		return nil
 	}
 	defer file.Close()
-	content, err := io.ReadAll(usertext.Reader(file))
+	content, err := io.ReadAll(textfile.Reader(file))
 	if err != nil {
 		return nil
 	}

@@ -2,9 +2,9 @@ package nsysstats
 
 import (
 	"github.com/nsysq/nsysq/internal/analysis/sample"
-	"github.com/nsysq/nsysq/internal/interval"
+	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/internal/base/order"
 	"github.com/nsysq/nsysq/internal/model"
-	"github.com/nsysq/nsysq/internal/order"
 	"github.com/nsysq/nsysq/trace"
 )
 

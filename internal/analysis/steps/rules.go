@@ -8,7 +8,7 @@ import (
 	"golang.org/x/perf/benchmath"
 
 	"github.com/nsysq/nsysq/internal/analysis/sample"
-	"github.com/nsysq/nsysq/internal/human"
+	"github.com/nsysq/nsysq/internal/base/human"
 )
 
 // AutoRule states WarmUp for users.

@@ -2,9 +2,9 @@
 package util
 
 import (
-	"github.com/nsysq/nsysq/internal/interval"
+	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/internal/model"
-	"github.com/nsysq/nsysq/internal/parallel"
 	"github.com/nsysq/nsysq/trace"
 )
 

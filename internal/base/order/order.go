@@ -5,8 +5,8 @@ package order
 import (
 	"sort"
 
-	"github.com/nsysq/nsysq/internal/huge"
-	"github.com/nsysq/nsysq/internal/parallel"
+	"github.com/nsysq/nsysq/internal/base/huge"
+	"github.com/nsysq/nsysq/internal/base/parallel"
 )
 
 const (
@@ -74,19 +74,41 @@ func merge[T any](items []T, mid int, less func(a, b *T) bool, spare *[]T) {
 func ByKey[T, K any](items []T, key func(*T) K, less func(a, b *K) bool) {
 	type place struct {
 		key  K
-		from int
+		from int32
 	}
 	places := make([]place, len(items))
 	for i := range places {
-		places[i] = place{key(&items[i]), i}
+		places[i] = place{key(&items[i]), int32(i)}
 	}
 	Stable(places, func(a, b *place) bool { return less(&a.key, &b.key) })
-	for start := range places {
-		first, at := items[start], start
-		for places[at].from != start {
-			from := places[at].from
-			items[at], places[at].from, at = items[from], at, from
+	from := make([]int32, len(items))
+	for i := range from {
+		from[i] = places[i].from
+	}
+	Permute(items, from)
+}
+
+// Permute moves items[from[i]] to position i, for every i, without a second copy of the items.
+//
+// It follows each cycle of the permutation. With from = [2 0 1] and items a b c, it holds a aside, moves c to 0
+// and b to 2, and puts a at 1: c a b. A position that is done has its entry of from complemented, until the end.
+func Permute[T any](items []T, from []int32) {
+	for start := range int32(len(from)) {
+		if from[start] < 0 {
+			continue
 		}
-		items[at], places[at].from = first, at
+		held := items[start]
+		at := start
+		for from[at] != start {
+			next := from[at]
+			items[at] = items[next]
+			from[at] = ^next
+			at = next
+		}
+		items[at] = held
+		from[at] = ^start
+	}
+	for i := range from {
+		from[i] = ^from[i]
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/nsysq/nsysq/internal/sqlite"
+	"github.com/nsysq/nsysq/internal/base/sqlite"
 	"github.com/nsysq/nsysq/internal/testkit"
 )
 

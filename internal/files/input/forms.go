@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/nsysq/nsysq/internal/human"
+	"github.com/nsysq/nsysq/internal/base/human"
 )
 
 // form is one way in which a capture is stored. A smaller one is better to read.

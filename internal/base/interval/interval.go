@@ -4,7 +4,7 @@ package interval
 import (
 	"math"
 
-	"github.com/nsysq/nsysq/internal/order"
+	"github.com/nsysq/nsysq/internal/base/order"
 )
 
 // Span is the interval [Start, End) in nanoseconds.

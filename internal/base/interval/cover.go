@@ -1,6 +1,6 @@
 package interval
 
-import "github.com/nsysq/nsysq/internal/huge"
+import "github.com/nsysq/nsysq/internal/base/huge"
 
 // Cover is a set stored as prefix sums, so that its length inside any span takes two look-ups.
 // The zero value is empty.

@@ -11,8 +11,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/nsysq/nsysq/internal/scratch"
-	"github.com/nsysq/nsysq/internal/sqlite"
+	"github.com/nsysq/nsysq/internal/base/sqlite"
+	"github.com/nsysq/nsysq/internal/files/scratch"
 )
 
 // isReport recognises Nsight Systems' own format. Its content is undocumented, so the extension counts too.

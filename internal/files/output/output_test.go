@@ -14,7 +14,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/nsysq/nsysq/internal/sqlite"
+	"github.com/nsysq/nsysq/internal/base/sqlite"
 	"github.com/nsysq/nsysq/internal/testkit"
 )
 

@@ -1,5 +1,5 @@
-// Package query runs a user's SQL on an export, which it cannot change, with tables derived in Go beside it.
-package query
+// Package usersql runs a user's SQL on an export, which it cannot change, with tables derived in Go beside it.
+package usersql
 
 import (
 	"cmp"
@@ -17,8 +17,8 @@ import (
 	driver "modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
 
-	"github.com/nsysq/nsysq/internal/human"
-	"github.com/nsysq/nsysq/internal/sqlite"
+	"github.com/nsysq/nsysq/internal/base/human"
+	"github.com/nsysq/nsysq/internal/base/sqlite"
 	"github.com/nsysq/nsysq/internal/table"
 )
 

@@ -1,4 +1,4 @@
-package query
+package usersql
 
 import (
 	"context"
@@ -7,8 +7,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/nsysq/nsysq/internal/human"
-	"github.com/nsysq/nsysq/internal/sqlite"
+	"github.com/nsysq/nsysq/internal/base/human"
+	"github.com/nsysq/nsysq/internal/base/sqlite"
 )
 
 // MissingTable is the error for a query that names a table which the export lacks.

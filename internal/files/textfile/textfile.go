@@ -1,5 +1,5 @@
-// Package usertext reads the text files that users write.
-package usertext
+// Package textfile reads the text files that users write.
+package textfile
 
 import (
 	"errors"

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/command"
-	"github.com/nsysq/nsysq/internal/human"
 	"github.com/nsysq/nsysq/internal/render"
 	"github.com/nsysq/nsysq/internal/table"
 )

@@ -12,9 +12,9 @@ import (
 	"sync"
 	"syscall"
 
-	"github.com/nsysq/nsysq/internal/input"
-	"github.com/nsysq/nsysq/internal/scratch"
-	"github.com/nsysq/nsysq/internal/sqlite"
+	"github.com/nsysq/nsysq/internal/base/sqlite"
+	"github.com/nsysq/nsysq/internal/files/input"
+	"github.com/nsysq/nsysq/internal/files/scratch"
 )
 
 // pending is a finished temporary file.
