@@ -73,6 +73,8 @@ const (
 	Memcpy
 	Memset
 	Graph
+
+	opKindCount = iota
 )
 
 func (k OpKind) String() string { return [...]string{"kernel", "memcpy", "memset", "graph"}[k] }
@@ -109,27 +111,57 @@ func (k MemoryKind) String() string {
 // Direction is the route of a copy, in CUPTI's numbering.
 type Direction uint8
 
-// String gives names such as "Host-to-Device".
-func (d Direction) String() string {
-	names := [...]string{"Unknown", "Host-to-Device", "Device-to-Host", "Host-to-Array", "Array-to-Host", "Array-to-Array",
-		"Array-to-Device", "Device-to-Array", "Device-to-Device", "Host-to-Host", "Peer-to-Peer",
-		"Unified Host-to-Device", "Unified Device-to-Host", "Unified Device-to-Device"}
-	if int(d) >= len(names) {
-		d = 0
-	}
-	return names[d]
+// The directions. An array is a CUDA array, in device memory. The unified ones are migrations of managed memory,
+// which no call launches.
+const (
+	UnknownDirection Direction = iota
+	HostToDevice
+	DeviceToHost
+	HostToArray
+	ArrayToHost
+	ArrayToArray
+	ArrayToDevice
+	DeviceToArray
+	DeviceToDevice
+	HostToHost
+	PeerToPeer
+	UnifiedHostToDevice
+	UnifiedDeviceToHost
+	UnifiedDeviceToDevice
+)
+
+var directionNames = [...]string{
+	UnknownDirection:      "Unknown",
+	HostToDevice:          "Host-to-Device",
+	DeviceToHost:          "Device-to-Host",
+	HostToArray:           "Host-to-Array",
+	ArrayToHost:           "Array-to-Host",
+	ArrayToArray:          "Array-to-Array",
+	ArrayToDevice:         "Array-to-Device",
+	DeviceToArray:         "Device-to-Array",
+	DeviceToDevice:        "Device-to-Device",
+	HostToHost:            "Host-to-Host",
+	PeerToPeer:            "Peer-to-Peer",
+	UnifiedHostToDevice:   "Unified Host-to-Device",
+	UnifiedDeviceToHost:   "Unified Device-to-Host",
+	UnifiedDeviceToDevice: "Unified Device-to-Device",
 }
 
-// The directions that stay on devices.
-const (
-	arrayToArray   Direction = 5
-	deviceToDevice Direction = 8
-	peerToPeer     Direction = 10
-)
+// String gives names such as "Host-to-Device", and "Unknown" for a number that has no constant.
+func (d Direction) String() string {
+	if int(d) >= len(directionNames) {
+		return directionNames[UnknownDirection]
+	}
+	return directionNames[d]
+}
 
 // BetweenDevices reports whether an explicit copy goes from device memory to device memory. Arrays are device memory.
 func (d Direction) BetweenDevices() bool {
-	return arrayToArray <= d && d <= deviceToDevice || d == peerToPeer
+	switch d {
+	case ArrayToArray, ArrayToDevice, DeviceToArray, DeviceToDevice, PeerToPeer:
+		return true
+	}
+	return false
 }
 
 // Shape is what ops that differ only in time and GPU have in common.
@@ -154,6 +186,9 @@ type Shape struct {
 	Registers                   int64
 	StaticShared, DynamicShared int64
 }
+
+// noCall is the index of no call.
+const noCall = -1
 
 // Call is a call of a CUDA, OS or MPI function.
 type Call struct {
@@ -225,6 +260,8 @@ const (
 	BufferFlush
 	ModuleLoad
 	OffCPU
+
+	stallKindCount = iota
 )
 
 // Stall is time that a thread lost to the profiler, the CUDA loader or the scheduler.

@@ -26,6 +26,7 @@ func read(t *testing.T, path string, scanner bool) *Trace {
 	}
 	loaded, err := f.Load(t.Context(), everything)
 	testkit.Must(t, err)
+	testkit.Must(t, loaded.Check())
 	return loaded
 }
 
