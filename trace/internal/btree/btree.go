@@ -1,8 +1,13 @@
 // Package btree reads the rows of SQLite tables straight from their pages, following
 // https://www.sqlite.org/fileformat2.html. It trusts no offset, count or page number.
+//
+// A table is a tree of pages. Its leaves hold the rows in order of rowid, and each interior page lists its
+// children with the highest rowid under each. [File.Plan] reads the interior pages and cuts the leaves into parts,
+// and a [Scanner] per goroutine decodes the rows of one part at a time.
 package btree
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -19,65 +24,52 @@ var (
 	ErrTruncated = errors.New("truncated")
 )
 
-const (
-	headerSize   = 100
-	interiorPage = 5
-	leafPage     = 13
-	maxDepth     = 20      // SQLite's own limit
-	partBytes    = 4 << 20 // of leaf pages in one unit of parallel work
-	minRowBytes  = 32      // rowids denser than this are not believed, and the rows are counted
-)
+func damaged(page uint32, what string) error {
+	return fmt.Errorf("%w: page %d %s", ErrDamaged, page, what)
+}
 
 // File is a database whose header has been checked.
 type File struct {
 	source   io.ReaderAt
 	pageSize int
-	usable   int
+	usable   int // a page's size less the bytes reserved at its end
 	pages    uint32
 	// UTF8 is false for the UTF-16 encodings, whose text a Scanner does not decode.
 	UTF8 bool
 }
 
-func damaged(page uint32, what string) error {
-	return fmt.Errorf("%w: page %d %s", ErrDamaged, page, what)
-}
-
 // Open checks the header of a database of the given size.
 func Open(source io.ReaderAt, size int64) (*File, error) {
-	var h [headerSize]byte
-	if size < headerSize {
+	if size < fileHeaderSize {
 		return nil, fmt.Errorf("%w: it has only %d bytes", ErrTruncated, size)
 	}
-	if _, err := source.ReadAt(h[:], 0); err != nil {
+	var header fileHeader
+	if _, err := source.ReadAt(header[:], 0); err != nil {
 		return nil, err
 	}
-	f := &File{source: source, pageSize: int(binary.BigEndian.Uint16(h[16:])), UTF8: binary.BigEndian.Uint32(h[56:]) <= 1}
-	if f.pageSize == 1 {
-		f.pageSize = 65536
-	}
-	f.usable = f.pageSize - int(h[20])
-	if string(h[:len(Magic)]) != Magic || f.pageSize&(f.pageSize-1) != 0 || f.usable < 480 {
+	if !header.possible() {
 		return nil, damaged(1, "has an impossible header")
 	}
-	pageSize := int64(f.pageSize)
-	pages := (size + pageSize - 1) / pageSize
-	// The header's page count is valid only if it was written together with the change counter.
-	if stated := int64(binary.BigEndian.Uint32(h[28:])); stated > 0 && string(h[24:28]) == string(h[92:96]) {
-		pages = stated
+	pages := header.pageCount(size)
+	if needed := pages * int64(header.pageSize()); needed > size {
+		return nil, fmt.Errorf("%w: it has %d bytes and its header says %d", ErrTruncated, size, needed)
 	}
-	if pages*pageSize > size {
-		return nil, fmt.Errorf("%w: it has %d bytes and its header says %d", ErrTruncated, size, pages*pageSize)
-	}
-	f.pages = uint32(min(pages, math.MaxUint32))
-	return f, nil
+	return &File{
+		source:   source,
+		pageSize: header.pageSize(),
+		usable:   header.usableSize(),
+		pages:    uint32(min(pages, math.MaxUint32)),
+		UTF8:     header.word(encodingAt) <= encodingUTF8,
+	}, nil
 }
 
 // Size is the number of bytes in the database's pages.
 func (f *File) Size() int64 { return int64(f.pages) * int64(f.pageSize) }
 
-// read fills buffer with consecutive pages.
+// read fills buffer with consecutive pages. Pages are numbered from 1.
 func (f *File) read(first uint32, buffer []byte) error {
-	if first == 0 || int64(first)+int64(len(buffer)/f.pageSize)-1 > int64(f.pages) {
+	last := int64(first) + int64(len(buffer)/f.pageSize) - 1
+	if first == 0 || last > int64(f.pages) {
 		return damaged(first, "is referred to but does not exist")
 	}
 	n, err := f.source.ReadAt(buffer, int64(first-1)*int64(f.pageSize))
@@ -90,58 +82,49 @@ func (f *File) read(first uint32, buffer []byte) error {
 	return err
 }
 
-// node is a b-tree page whose cell pointer array lies inside it.
-type node struct {
-	data     []byte
-	pointers []byte
-	content  int // no cell starts before this offset
-	leaf     bool
-	right    uint32
+// fileHeader is the start of the first page.
+type fileHeader [fileHeaderSize]byte
+
+const (
+	fileHeaderSize = 100
+	encodingUTF8   = 1
+	maxPageSize    = 65536
+	minUsableSize  = 480
+)
+
+// The offsets of a fileHeader's fields.
+const (
+	pageSizeAt      = 16
+	reservedBytesAt = 20
+	changeCounterAt = 24
+	pageCountAt     = 28
+	encodingAt      = 56
+	validForAt      = 92
+)
+
+func (h *fileHeader) word(at int) uint32 { return binary.BigEndian.Uint32(h[at:]) }
+
+func (h *fileHeader) pageSize() int {
+	size := int(binary.BigEndian.Uint16(h[pageSizeAt:]))
+	if size == 1 { // the largest size does not fit in the field
+		return maxPageSize
+	}
+	return size
 }
 
-func (f *File) node(number uint32, page []byte) (node, error) {
-	n := node{data: page[:f.usable]}
-	at := 0
-	if number == 1 {
-		at = headerSize
-	}
-	cells := int(binary.BigEndian.Uint16(page[at+3:]))
-	switch page[at] {
-	case leafPage:
-		n.leaf, at = true, at+8
-	case interiorPage:
-		n.right, at = binary.BigEndian.Uint32(page[at+8:]), at+12
-	default:
-		return n, damaged(number, "is not a table page")
-	}
-	if n.content = at + 2*cells; n.content+4*cells > f.usable {
-		return n, damaged(number, "claims more rows than fit in it")
-	}
-	n.pointers = page[at:n.content]
-	return n, nil
+func (h *fileHeader) usableSize() int { return h.pageSize() - int(h[reservedBytesAt]) }
+
+func (h *fileHeader) possible() bool {
+	powerOfTwo := h.pageSize()&(h.pageSize()-1) == 0
+	return bytes.HasPrefix(h[:], []byte(Magic)) && powerOfTwo && h.usableSize() >= minUsableSize
 }
 
-func (n *node) cells() int { return len(n.pointers) / 2 }
-
-// cell returns the bytes from the i-th cell to the page's end, or nil for a wild pointer.
-func (n *node) cell(i int) []byte {
-	at := int(n.pointers[2*i])<<8 | int(n.pointers[2*i+1])
-	if at < n.content || at+4 > len(n.data) {
-		return nil
+// pageCount is how many pages the file should have.
+func (h *fileHeader) pageCount(fileSize int64) int64 {
+	// The header's count is valid only if it was written together with the change counter.
+	if stated := h.word(pageCountAt); stated > 0 && h.word(changeCounterAt) == h.word(validForAt) {
+		return int64(stated)
 	}
-	return n.data[at:]
-}
-
-// varint decodes SQLite's variable-length integer; size is 0 if it runs off the end.
-func varint(b []byte) (value uint64, size int) {
-	for i, c := range b {
-		if i == 8 {
-			return value<<8 | uint64(c), 9
-		}
-		value = value<<7 | uint64(c&0x7f)
-		if c < 0x80 {
-			return value, i + 1
-		}
-	}
-	return 0, 0
+	pageSize := int64(h.pageSize())
+	return (fileSize + pageSize - 1) / pageSize
 }

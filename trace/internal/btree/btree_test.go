@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -16,115 +17,282 @@ import (
 	"github.com/nsysq/nsysq/internal/testkit"
 )
 
-// database makes table t at page 2, with integers of every width, floats, long texts, deleted rows and an added column.
-func database(t testing.TB, pageSize, reserved, rows, longest int) string {
-	path := filepath.Join(t.TempDir(), "t.db")
-	testkit.Edit(t, path, fmt.Sprint("PRAGMA page_size = ", pageSize), "PRAGMA user_version = 1")
-	empty, err := os.ReadFile(path)
-	testkit.Must(t, err)
-	empty[20] = byte(reserved)
-	binary.BigEndian.PutUint16(empty[105:], uint16(pageSize-reserved))
+// firstTable is the root page of the first table made in a database.
+const firstTable = 2
+
+// sample describes a database whose table t has integers of every width, floats, long texts, sparse rowids,
+// deleted rows and an added column.
+type sample struct {
+	pageSize    int
+	reserved    int
+	rows        int
+	longestText int
+}
+
+const sampleRows = `
+	WITH RECURSIVE n(i) AS (SELECT -5 UNION ALL SELECT i + 1 FROM n WHERE i < %[1]d)
+	INSERT INTO t SELECT
+		CASE WHEN i < %[1]d - 9 THEN i ELSE i * 1000000007 END,
+		(1 << (abs(i) %% 63)) * (1 - 2 * (i & 1)) - i %% 2,
+		substr(replace(hex(zeroblob(%[2]d)), '00', 'x' || i), 1,
+			CASE WHEN i %% 41 = 0 THEN abs(i) * 7919 %% %[2]d ELSE abs(i) %% 70 END),
+		CASE i %% 4 WHEN 0 THEN NULL WHEN 1 THEN i / 7.0 WHEN 2 THEN 0 ELSE x'00ff' END
+	FROM n`
+
+func (s sample) write(t testing.TB) (path string) {
+	path = filepath.Join(t.TempDir(), "t.db")
+	testkit.Edit(t, path, fmt.Sprint("PRAGMA page_size = ", s.pageSize), "PRAGMA user_version = 1")
+
+	// No SQL reserves bytes, so the empty database is patched.
+	const contentStartAt = fileHeaderSize + 5
+	empty := contents(t, path)
+	empty[reservedBytesAt] = byte(s.reserved)
+	binary.BigEndian.PutUint16(empty[contentStartAt:], uint16(s.pageSize-s.reserved))
 	testkit.Must(t, os.WriteFile(path, empty, 0o666))
-	testkit.Edit(t, path, "CREATE TABLE t (id INTEGER PRIMARY KEY, a, b, c)", fmt.Sprintf(`
-		WITH RECURSIVE n(i) AS (SELECT -5 UNION ALL SELECT i + 1 FROM n WHERE i < %d)
-		INSERT INTO t SELECT CASE WHEN i < %[1]d - 9 THEN i ELSE i * 1000000007 END, (1 << (abs(i) %% 63)) * (1 - 2 * (i & 1)) - i %% 2,
-			substr(replace(hex(zeroblob(%d)), '00', 'x' || i), 1, CASE WHEN i %% 41 = 0 THEN abs(i) * 7919 %% %[2]d ELSE abs(i) %% 70 END),
-			CASE i %% 4 WHEN 0 THEN NULL WHEN 1 THEN i / 7.0 WHEN 2 THEN 0 ELSE x'00ff' END FROM n`, rows, longest),
-		"DELETE FROM t WHERE id % 11 = 3", "ALTER TABLE t ADD COLUMN d DEFAULT 42", "UPDATE t SET d = 1 WHERE id % 5 = 0")
+
+	testkit.Edit(t, path,
+		"CREATE TABLE t (id INTEGER PRIMARY KEY, a, b, c)",
+		fmt.Sprintf(sampleRows, s.rows, s.longestText),
+		"DELETE FROM t WHERE id % 11 = 3",
+		"ALTER TABLE t ADD COLUMN d DEFAULT 42",
+		"UPDATE t SET d = 1 WHERE id % 5 = 0")
 	return path
 }
 
-var columns = []Column{{Position: 3}, {Position: RowID}, {Position: 1}, {Position: 2}, {Position: 4, Default: Value{Kind: Int, Int: 42}}, {Position: Absent}}
+func contents(t testing.TB, path string) []byte {
+	data, err := os.ReadFile(path)
+	testkit.Must(t, err)
+	return data
+}
 
-func scanAll(data []byte, root uint32) (rows []string, err error) {
+// sampleQuery and sampleColumns ask for the same.
+const sampleQuery = "SELECT c, id, a, b, d, NULL FROM t"
+
+var sampleColumns = []Column{
+	{Position: 3},
+	{Position: RowID},
+	{Position: 1},
+	{Position: 2},
+	{Position: 4, Default: Value{Kind: Int, Int: 42}},
+	{Position: Absent},
+}
+
+func mendNothing([]Value) error { return nil }
+
+// describe writes a row as driverRows does.
+func describe(row []Value) string {
+	cells := make([]any, len(row))
+	for i, v := range row {
+		switch v.Kind {
+		case Int:
+			cells[i] = v.Int
+		case Float:
+			cells[i] = math.Float64frombits(uint64(v.Int))
+		case Bytes:
+			cells[i] = string(v.Data)
+		}
+	}
+	return fmt.Sprintf("%#v", cells)
+}
+
+func scannerRows(data []byte, root uint32) (rows []string, err error) {
 	f, err := Open(bytes.NewReader(data), int64(len(data)))
 	if err != nil {
 		return nil, err
 	}
 	parts, err := f.Plan(root)
-	scanner := f.NewScanner(columns)
-	for i := 0; err == nil && i < len(parts); i++ {
+	if err != nil {
+		return nil, err
+	}
+	scanner := f.NewScanner(sampleColumns)
+	for _, part := range parts {
 		before := len(rows)
-		err = scanner.Scan(parts[i], func([]Value) error { return nil }, func(row []Value) {
-			var cells []any
-			for _, v := range row {
-				cells = append(cells, map[Kind]any{Null: nil, Int: v.Int, Float: math.Float64frombits(uint64(v.Int)), Bytes: string(v.Data)}[v.Kind])
-			}
-			rows = append(rows, fmt.Sprintf("%#v", cells))
-		})
-		if len(rows)-before > parts[i].MaxRows {
-			panic("more rows than MaxRows")
+		err := scanner.Scan(part, mendNothing, func(row []Value) { rows = append(rows, describe(row)) })
+		if len(rows)-before > part.MaxRows {
+			return rows, errors.New("more rows than MaxRows")
+		}
+		if err != nil {
+			return rows, err
 		}
 	}
-	return rows, err
+	return rows, nil
+}
+
+func driverRows(t *testing.T, path string) (described []string) {
+	db, err := sqlite.OpenImmutable(path)
+	testkit.Must(t, err)
+	defer db.Close()
+	rows, err := db.Query(sampleQuery)
+	testkit.Must(t, err)
+	defer rows.Close()
+	for rows.Next() {
+		cells := make([]any, len(sampleColumns))
+		testkit.Must(t, rows.Scan(&cells[0], &cells[1], &cells[2], &cells[3], &cells[4], &cells[5]))
+		if blob, ok := cells[0].([]byte); ok {
+			cells[0] = string(blob)
+		}
+		described = append(described, fmt.Sprintf("%#v", cells))
+	}
+	testkit.Must(t, rows.Err())
+	return described
 }
 
 func TestScannerAgreesWithDriver(t *testing.T) {
-	for _, layout := range [][2]int{{512, 0}, {512, 32}, {1024, 0}, {2048, 7}, {4096, 0}, {4096, 255}, {8192, 0}, {16384, 0}, {32768, 8}, {65536, 0}, {65536, 16}} {
-		t.Run(fmt.Sprint(layout), func(t *testing.T) {
+	for _, s := range []sample{
+		{pageSize: 512},
+		{pageSize: 512, reserved: 32},
+		{pageSize: 1024},
+		{pageSize: 2048, reserved: 7},
+		{pageSize: 4096},
+		{pageSize: 4096, reserved: 255},
+		{pageSize: 8192},
+		{pageSize: 16384},
+		{pageSize: 32768, reserved: 8},
+		{pageSize: 65536},
+		{pageSize: 65536, reserved: 16},
+	} {
+		t.Run(fmt.Sprintf("%d less %d", s.pageSize, s.reserved), func(t *testing.T) {
 			t.Parallel()
-			path := database(t, layout[0], layout[1], 600, 3*layout[0])
-			db, err := sqlite.OpenImmutable(path)
-			testkit.Must(t, err)
-			defer db.Close()
-			rows, err := db.Query("SELECT c, id, a, b, d, NULL FROM t")
-			testkit.Must(t, err)
-			defer rows.Close()
-			var want []string
-			for rows.Next() {
-				cells := make([]any, 6)
-				testkit.Must(t, rows.Scan(&cells[0], &cells[1], &cells[2], &cells[3], &cells[4], &cells[5]))
-				if blob, ok := cells[0].([]byte); ok {
-					cells[0] = string(blob)
-				}
-				want = append(want, fmt.Sprintf("%#v", cells))
+			s.rows = 600
+			s.longestText = 3 * s.pageSize
+			path := s.write(t)
+			data := contents(t, path)
+			want := driverRows(t, path)
+			if len(want) < 500 || int(data[reservedBytesAt]) != s.reserved {
+				t.Fatalf("the sample has %d rows and %d reserved bytes", len(want), data[reservedBytesAt])
 			}
-			data, err := os.ReadFile(path)
+			got, err := scannerRows(data, firstTable)
 			testkit.Must(t, err)
-			got, err := scanAll(data, 2)
-			testkit.Must(t, err)
-			if diff := cmp.Diff(want, got); diff != "" || len(want) < 500 || int(data[20]) != layout[1] {
-				t.Fatalf("%d rows, %d reserved bytes:\n%.2000s", len(want), data[20], diff)
+			if diff := cmp.Diff(want, got); diff != "" {
+				t.Fatalf("%.2000s", diff)
 			}
 		})
 	}
 }
 
 func TestDamageIsAnError(t *testing.T) {
-	sound, err := os.ReadFile(database(t, 512, 0, 100, 1500))
-	testkit.Must(t, err)
-	const root = 512
-	leaf := 512 * (int(binary.BigEndian.Uint32(sound[root+8:])) - 1)
-	for name, damage := range map[string]func(data []byte){
-		"loop":          func(d []byte) { binary.BigEndian.PutUint32(d[root+8:], 2) },
-		"missing page":  func(d []byte) { binary.BigEndian.PutUint32(d[root+8:], 1<<31) },
-		"zeroed leaf":   func(d []byte) { clear(d[leaf : leaf+512]) },
-		"emptied leaf":  func(d []byte) { clear(d[leaf+3 : leaf+5]) },
-		"cell count":    func(d []byte) { d[leaf+3] = 0xff },
-		"wild pointer":  func(d []byte) { d[leaf+8] = 0xff },
-		"huge record":   func(d []byte) { copy(d[leaf+int(binary.BigEndian.Uint16(d[leaf+8:])):], "\xff\xff\xff\x7f") },
-		"odd page size": func(d []byte) { d[17] = 3 },
+	const pageSize = 512
+	sound := contents(t, sample{pageSize: pageSize, rows: 100, longestText: 1500}.write(t))
+	const lastChild = (firstTable-1)*pageSize + rightChildAt
+	leaf := pageSize * (int(binary.BigEndian.Uint32(sound[lastChild:])) - 1)
+	cellCount := leaf + cellCountAt
+	firstPointer := leaf + leafHeaderSize
+	firstCell := leaf + int(binary.BigEndian.Uint16(sound[firstPointer:]))
+
+	for want, damage := range map[string]func(d []byte){
+		"is part of a loop":             func(d []byte) { binary.BigEndian.PutUint32(d[lastChild:], firstTable) },
+		"does not exist":                func(d []byte) { binary.BigEndian.PutUint32(d[lastChild:], 1<<31) },
+		"is not a table page":           func(d []byte) { clear(d[leaf : leaf+pageSize]) },
+		"should hold rows and does not": func(d []byte) { clear(d[cellCount : cellCount+2]) },
+		"claims more rows than fit":     func(d []byte) { d[cellCount] = 0xff },
+		"has a row out of place":        func(d []byte) { d[firstPointer] = 0xff },
+		"has rows larger than the file": func(d []byte) { copy(d[firstCell:], "\xff\xff\xff\x7f\xff\xff\xff\xff\xff\x7f") },
+		"has an impossible header":      func(d []byte) { d[pageSizeAt+1] = 3 },
 	} {
 		data := bytes.Clone(sound)
 		damage(data)
-		if _, err := scanAll(data, 2); !errors.Is(err, ErrDamaged) {
-			t.Errorf("%s: %v", name, err)
+		_, err := scannerRows(data, firstTable)
+		if !errors.Is(err, ErrDamaged) || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
 		}
 	}
-	if _, err := scanAll(sound[:len(sound)-512], 2); !errors.Is(err, ErrTruncated) {
+	if _, err := scannerRows(sound[:len(sound)-pageSize], firstTable); !errors.Is(err, ErrTruncated) {
 		t.Errorf("truncated: %v", err)
 	}
 }
 
+func TestVarint(t *testing.T) {
+	for _, c := range []struct {
+		encoded string
+		value   uint64
+		size    int
+	}{
+		{"\x7f\x01", 127, 1},
+		{"\x82\x2c", 2*128 + 44, 2},
+		{strings.Repeat("\xff", 10), math.MaxUint64, 9},
+		{"\x82", 0, 0},
+		{"", 0, 0},
+	} {
+		if value, size := varint([]byte(c.encoded)); value != c.value || size != c.size {
+			t.Errorf("%x is %d in %d bytes, want %d in %d", c.encoded, value, size, c.value, c.size)
+		}
+	}
+}
+
+// One scanner decodes all the records, so those with the same header share a layout.
+func TestDecode(t *testing.T) {
+	scanner := new(File).NewScanner([]Column{
+		{Position: 0, Expect: Int},
+		{Position: 2, Expect: Bytes, Default: Value{Kind: Bytes, Data: []byte("old")}},
+	})
+	for _, c := range []struct {
+		record     string
+		want       []any
+		unexpected Kind
+	}{
+		{"\x04\x02\x00\x13\x01\x2cabc", []any{int64(300), "abc"}, 0},
+		{"\x04\x02\x00\x13\xff\xfexyz", []any{int64(-2), "xyz"}, 0},
+		{"\x04\x02\x00\x13\x01\x2cab", nil, invalid}, // a known header, on too few bytes
+		{"\x02\x09", []any{int64(1), "old"}, 0},
+		{"\x04\x0f\x00\x08a", []any{"a", int64(0)}, Bytes | Int},
+		{"\x02\x0a", nil, invalid}, // a reserved type
+		{"\x09\x00", nil, invalid}, // a header longer than its record
+	} {
+		record := append(make([]byte, 0, len(c.record)+padding), c.record...)
+		if got := scanner.decode(record); got != c.unexpected {
+			t.Errorf("%x has the unexpected kinds %d, want %d", record, got, c.unexpected)
+		}
+		if got := describe(scanner.row); c.want != nil && got != fmt.Sprintf("%#v", c.want) {
+			t.Errorf("%x reads %s, want %v", record, got, c.want)
+		}
+	}
+}
+
+// generated opens a database whose table has a row of the given values for each i from 1 to rows.
+func generated(t testing.TB, rows int, values string) (*File, []Part) {
+	path := filepath.Join(t.TempDir(), "t.db")
+	testkit.Edit(t, path, fmt.Sprintf(`CREATE TABLE t AS
+		WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %d) SELECT %s FROM n`, rows, values))
+	data := contents(t, path)
+	f, err := Open(bytes.NewReader(data), int64(len(data)))
+	testkit.Must(t, err)
+	parts, err := f.Plan(firstTable)
+	testkit.Must(t, err)
+	return f, parts
+}
+
+// Two rows of 2,000 bytes fill a page of 4,096, so a part of 4 MiB has 2,048.
+func TestPlanSizesParts(t *testing.T) {
+	f, parts := generated(t, 4500, "zeroblob(2000)")
+	var sizes []int
+	for _, part := range parts {
+		sizes = append(sizes, part.MaxRows)
+	}
+	if diff := cmp.Diff([]int{2048, 2048, 404}, sizes); diff != "" {
+		t.Fatal(diff)
+	}
+
+	understated := parts[1]
+	understated.MaxRows = 5
+	visited := 0
+	err := f.NewScanner(nil).Scan(understated, mendNothing, func([]Value) { visited++ })
+	if !errors.Is(err, ErrDamaged) || visited != 4 {
+		t.Errorf("with room for 5 rows, %d were visited: %v", visited, err)
+	}
+}
+
 func FuzzScan(f *testing.F) {
-	for _, shape := range [][3]int{{0, 3, 20}, {0, 45, 1200}, {24, 90, 700}} {
-		data, err := os.ReadFile(database(f, 512, shape[0], shape[1], shape[2]))
-		testkit.Must(f, err)
-		f.Add(data, uint32(2))
+	for _, s := range []sample{
+		{pageSize: 512, rows: 3, longestText: 20},
+		{pageSize: 512, rows: 45, longestText: 1200},
+		{pageSize: 512, reserved: 24, rows: 90, longestText: 700},
+	} {
+		data := contents(f, s.write(f))
+		f.Add(data, uint32(firstTable))
 		f.Add(data, uint32(1))
 	}
 	f.Fuzz(func(t *testing.T, data []byte, root uint32) {
-		rows, err := scanAll(data, root)
+		rows, err := scannerRows(data, root)
 		if err != nil && !errors.Is(err, ErrDamaged) && !errors.Is(err, ErrTruncated) {
 			t.Fatalf("an error without a cause: %v", err)
 		}
@@ -132,4 +300,22 @@ func FuzzScan(f *testing.F) {
 			t.Fatalf("%d rows from %d bytes", len(rows), len(data))
 		}
 	})
+}
+
+// BenchmarkScan reads rows like those of NVTX ranges: times, a type, a thread and a short name.
+func BenchmarkScan(b *testing.B) {
+	f, parts := generated(b, 200_000, "i * 9000, i * 9000 + 700, 59, NULL, 1 << 48, 'range ' || (i % 500)")
+	scanner := f.NewScanner([]Column{
+		{Position: 0, Expect: Int},
+		{Position: 1, Expect: Int},
+		{Position: 2, Expect: Int},
+		{Position: 4, Expect: Int},
+		{Position: 5, Expect: Bytes},
+	})
+	b.SetBytes(f.Size())
+	for b.Loop() {
+		for _, part := range parts {
+			testkit.Must(b, scanner.Scan(part, mendNothing, func([]Value) {}))
+		}
+	}
 }

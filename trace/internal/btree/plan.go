@@ -5,6 +5,12 @@ import (
 	"math"
 )
 
+const (
+	maxDepth    = 20      // SQLite's own limit
+	partBytes   = 4 << 20 // of leaf pages in one unit of parallel work
+	minRowBytes = 32      // rowids denser than this are not believed, and the rows are counted
+)
+
 // Part is a run of a table's leaf pages that can be scanned on its own.
 type Part struct {
 	leaves []uint32
@@ -14,43 +20,30 @@ type Part struct {
 	Bytes int64
 }
 
-type leaf struct {
-	page    uint32
-	lastKey int64
-}
-
-type planner struct {
-	*File
-	seen      []uint64
-	leaves    []leaf
-	leafDepth int
-}
-
 // Plan divides the table rooted at a page into parts, in row order. It reads little but interior pages.
+//
+// A caller that knows how many rows each part has can make one slice for the table, and let each goroutine fill a
+// stretch of it, with nothing to grow or join. Counting the rows would read the table twice. But the interior pages,
+// a few in a thousand, give the highest rowid of each leaf, and rowids rise by at least 1. So the keys on either
+// side of a part bound its rows. With parts of two leaves:
+//
+//	leaf page     3    4  |   5    6  |   8    9
+//	last rowid   40   80  | 120  160  | 200    ?
+//	MaxRows      counted  | 160 - 80  |  counted
+//
+// The first part has no key before it, and the last leaf no key of its own, so those two parts are read and
+// counted. So is a part whose bound is more than its bytes are likely to hold, as when rowids are sparse. Deleted rows
+// leave a bound too high, which only wastes room. Damage can make it too low, which [Scanner.Scan] reports.
 func (f *File) Plan(root uint32) ([]Part, error) {
-	p := planner{File: f, seen: make([]uint64, f.pages/64+1), leafDepth: -1}
-	if err := p.walk(root, 0, math.MaxInt64); err != nil {
+	leaves, err := f.findLeaves(root)
+	if err != nil {
 		return nil, err
 	}
 	var parts []Part
-	per := partBytes / f.pageSize
-	for from := 0; from < len(p.leaves); from += per {
-		to := min(from+per, len(p.leaves))
-		part := Part{leaves: make([]uint32, 0, to-from), Bytes: int64(to-from) * int64(f.pageSize)}
-		for _, l := range p.leaves[from:to] {
-			part.leaves = append(part.leaves, l.page)
-		}
-		// Rowids rise by at least 1, so the keys around a part bound its rows without reading it.
-		bound := uint64(math.MaxUint64)
-		if from > 0 {
-			bound = uint64(p.leaves[to-1].lastKey - p.leaves[from-1].lastKey)
-		}
-		if bound <= uint64(part.Bytes/minRowBytes) {
-			part.MaxRows = int(bound)
-		} else if err := f.eachLeaf(part, make([]byte, max(readBytes, f.pageSize)), func(_ uint32, n *node) error {
-			part.MaxRows += n.cells()
-			return nil
-		}); err != nil {
+	perPart := partBytes / f.pageSize
+	for from := 0; from < len(leaves); from += perPart {
+		part, err := f.newPart(leaves, from, min(from+perPart, len(leaves)))
+		if err != nil {
 			return nil, err
 		}
 		parts = append(parts, part)
@@ -58,72 +51,99 @@ func (f *File) Plan(root uint32) ([]Part, error) {
 	return parts, nil
 }
 
-func (p *planner) walk(number uint32, depth int, lastKey int64) error {
-	switch {
-	case number == 0 || number > p.pages:
-		return damaged(number, "is referred to but does not exist")
-	case p.seen[number/64]&(1<<(number%64)) != 0 || depth > maxDepth:
-		return damaged(number, "is part of a loop")
+// newPart makes a part of leaves[from:to].
+func (f *File) newPart(leaves []keyedLeaf, from, to int) (Part, error) {
+	part := Part{leaves: make([]uint32, to-from), Bytes: int64(to-from) * int64(f.pageSize)}
+	for i, leaf := range leaves[from:to] {
+		part.leaves[i] = leaf.page
 	}
-	p.seen[number/64] |= 1 << (number % 64)
-	if depth == p.leafDepth { // all leaves are equally deep, which the scan checks
-		p.leaves = append(p.leaves, leaf{number, lastKey})
-		return nil
-	}
-	page := make([]byte, p.pageSize)
-	if err := p.read(number, page); err != nil {
-		return err
-	}
-	n, err := p.node(number, page)
-	switch {
-	case err != nil:
-		return err
-	case n.leaf && p.leafDepth >= 0:
-		return damaged(number, "is a leaf at the wrong depth")
-	case n.leaf:
-		p.leafDepth, p.leaves = depth, append(p.leaves, leaf{number, lastKey})
-		return nil
-	}
-	for i := range n.cells() {
-		cell := n.cell(i)
-		if cell == nil {
-			return damaged(number, "points outside itself")
-		}
-		key, _ := varint(cell[4:])
-		if err := p.walk(binary.BigEndian.Uint32(cell), depth+1, int64(key)); err != nil {
-			return err
+	if from > 0 {
+		bound := uint64(leaves[to-1].lastKey - leaves[from-1].lastKey) // keys out of order wrap to a huge bound
+		if bound <= uint64(part.Bytes/minRowBytes) {
+			part.MaxRows = int(bound)
+			return part, nil
 		}
 	}
-	return p.walk(n.right, depth+1, lastKey)
+	err := f.eachLeaf(part, make([]byte, readBytes), func(leaf *node) error {
+		part.MaxRows += leaf.cells()
+		return nil
+	})
+	return part, err
 }
 
-// readBytes is small enough to stay in the processor's cache, and large enough to make system calls rare.
-const readBytes = 256 << 10
+// keyedLeaf is a leaf page and the highest rowid that it may hold.
+type keyedLeaf struct {
+	page    uint32
+	lastKey int64
+}
 
-// eachLeaf reads a part's pages, consecutive ones together.
-func (f *File) eachLeaf(part Part, buffer []byte, visit func(number uint32, n *node) error) error {
-	var n node
-	for leaves := part.leaves; len(leaves) > 0; {
-		run := 1
-		for run < len(leaves) && (run+1)*f.pageSize <= len(buffer) && leaves[run] == leaves[0]+uint32(run) {
-			run++
+// findLeaves lists a table's leaves in row order. It reads only the first of them.
+func (f *File) findLeaves(root uint32) ([]keyedLeaf, error) {
+	w := walker{file: f, seen: make(pageSet, f.pages/64+1), leafDepth: unknownDepth}
+	err := w.walk(root, 0, math.MaxInt64)
+	return w.leaves, err
+}
+
+// pageSet has a bit for each page.
+type pageSet []uint64
+
+func (s pageSet) has(page uint32) bool { return s[page/64]&(1<<(page%64)) != 0 }
+func (s pageSet) add(page uint32)      { s[page/64] |= 1 << (page % 64) }
+
+const unknownDepth = -1
+
+// walker descends a table's tree from left to right.
+type walker struct {
+	file      *File
+	seen      pageSet
+	leaves    []keyedLeaf
+	leafDepth int
+}
+
+func (w *walker) walk(number uint32, depth int, lastKey int64) error {
+	switch {
+	case number == 0 || number > w.file.pages:
+		return damaged(number, "is referred to but does not exist")
+	case w.seen.has(number) || depth > maxDepth:
+		return damaged(number, "is part of a loop")
+	}
+	w.seen.add(number)
+	// All leaves are equally deep, so a page at that depth need not be read now. The scan checks it.
+	if depth != w.leafDepth {
+		n, err := w.file.readNode(number)
+		switch {
+		case err != nil:
+			return err
+		case !n.leaf:
+			return w.walkChildren(&n, depth+1, lastKey)
+		case w.leafDepth != unknownDepth:
+			return damaged(number, "is a leaf at the wrong depth")
 		}
-		err := f.read(leaves[0], buffer[:run*f.pageSize])
-		if err != nil {
+		w.leafDepth = depth
+	}
+	w.leaves = append(w.leaves, keyedLeaf{page: number, lastKey: lastKey})
+	return nil
+}
+
+func (w *walker) walkChildren(parent *node, depth int, lastKey int64) error {
+	for i := range parent.cells() {
+		cell := parent.cell(i)
+		if cell == nil {
+			return damaged(parent.number, "points outside itself")
+		}
+		child := binary.BigEndian.Uint32(cell)
+		key, _ := varint(cell[pageNumberSize:])
+		if err := w.walk(child, depth, int64(key)); err != nil {
 			return err
 		}
-		for i, number := range leaves[:run] {
-			if n, err = f.node(number, buffer[i*f.pageSize:]); err != nil {
-				return err
-			}
-			if !n.leaf || n.cells() == 0 && len(part.leaves) > 1 {
-				return damaged(number, "should hold rows and does not")
-			}
-			if err := visit(number, &n); err != nil {
-				return err
-			}
-		}
-		leaves = leaves[run:]
 	}
-	return nil
+	return w.walk(parent.right, depth, lastKey)
+}
+
+func (f *File) readNode(number uint32) (node, error) {
+	page := make([]byte, f.pageSize)
+	if err := f.read(number, page); err != nil {
+		return node{}, err
+	}
+	return f.parseNode(number, page)
 }

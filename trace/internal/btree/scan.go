@@ -1,73 +1,48 @@
 package btree
 
-import (
-	"encoding/binary"
-	"math"
-	"slices"
-)
+import "math"
 
-// Kind is the storage class of a value.
-type Kind uint8
-
-// The storage classes. Text and blobs are both Bytes.
-const (
-	Null    Kind = 0
-	Int     Kind = 1
-	Float   Kind = 2
-	Bytes   Kind = 4
-	invalid Kind = 8
-)
-
-// Value is one field of a row. Data is valid only until the next row.
-type Value struct {
-	Kind Kind
-	Int  int64 // for a Float, its bits; 0 for Null
-	Data []byte
-}
-
-// The positions of columns that are not in the record.
-const (
-	Absent = -1 // always the default
-	RowID  = -2 // an INTEGER PRIMARY KEY
-)
-
-// Column asks for one field of every row.
-type Column struct {
-	Position int
-	// Default stands in where a row was written before the column was added.
-	Default Value
-	// Expect is the kind that the column should have, if it is not null.
-	Expect Kind
-}
+// unwanted is the slot of a field that was not asked for.
+const unwanted = -1
 
 // Scanner decodes some columns of a table. Each goroutine needs its own.
 type Scanner struct {
-	file    *File
-	columns []Column
-	slots   []int // for each position up to the last wanted one, its index in row or -1
-	layouts [1 << layoutBits]layout
-	rowID   int
-	row     []Value
-	buffer  []byte
-	payload []byte
-	spilled int64
+	file      *File
+	columns   []Column
+	slots     []int // for each position up to the last wanted one, its index in row, or unwanted
+	layouts   [1 << layoutBits]layout
+	rowIDSlot int
+	row       []Value
+	pages     []byte // the leaves being scanned
+	joined    []byte // the latest record that had overflow pages
+
+	// These are of the part being scanned.
+	rows         int
+	lastID       int64
+	spilledBytes int64
 }
 
 // NewScanner returns a scanner whose rows hold the given columns, which must differ.
 func (f *File) NewScanner(columns []Column) *Scanner {
-	size := max(readBytes, f.pageSize)
-	// The spare capacity keeps two scanners' rows off one cache line.
-	s := &Scanner{file: f, columns: columns, rowID: -1, row: make([]Value, len(columns), len(columns)+4), buffer: make([]byte, size, size+padding)}
-	for i, c := range columns {
-		s.row[i] = c.Default
-		if c.Position == RowID {
-			s.rowID = i
-		}
-		for len(s.slots) <= c.Position {
-			s.slots = append(s.slots, -1)
-		}
-		if c.Position >= 0 {
-			s.slots[c.Position] = i
+	const spareValues = 4 // they keep two scanners' rows off one cache line
+	s := &Scanner{
+		file:      f,
+		columns:   columns,
+		rowIDSlot: unwanted,
+		row:       make([]Value, len(columns), len(columns)+spareValues),
+		pages:     make([]byte, readBytes, readBytes+padding),
+	}
+	for slot, column := range columns {
+		s.row[slot] = column.Default
+		switch column.Position {
+		case Absent:
+		case RowID:
+			s.rowIDSlot = slot
+		default:
+			for len(s.slots) <= column.Position {
+				s.slots = append(s.slots, unwanted)
+			}
+			s.slots[column.Position] = slot
 		}
 	}
 	return s
@@ -76,76 +51,60 @@ func (f *File) NewScanner(columns []Column) *Scanner {
 // Scan calls visit for each row of the part, at most MaxRows times. A row in which a value
 // may not be of the expected kind goes to mend first.
 func (s *Scanner) Scan(part Part, mend func(row []Value) error, visit func(row []Value)) error {
-	rows, lastID := 0, int64(math.MinInt64)
-	s.spilled = 0
-	return s.file.eachLeaf(part, s.buffer, func(number uint32, n *node) error {
-		if rows+n.cells() > part.MaxRows {
-			return damaged(number, "holds more rows than its parent allows")
+	s.rows = 0
+	s.lastID = math.MinInt64
+	s.spilledBytes = 0
+	return s.file.eachLeaf(part, s.pages, func(leaf *node) error {
+		if s.rows+leaf.cells() > part.MaxRows {
+			return damaged(leaf.number, "holds more rows than its parent allows")
 		}
-		for i := range n.cells() {
-			cell := n.cell(i)
-			size, sizeBytes := varint(cell)
-			id, idBytes := varint(cell[sizeBytes:])
-			if idBytes == 0 || rows > 0 && int64(id) <= lastID {
-				return damaged(number, "has a row out of place")
-			}
-			rows, lastID = rows+1, int64(id)
-			record := cell[sizeBytes+idBytes:]
-			if size > uint64(s.file.usable-35) {
-				var err error
-				if record, err = s.gather(number, record, size); err != nil {
-					return err
-				}
-			}
-			odd := invalid
-			if size <= uint64(len(record)) {
-				odd = s.decode(record[:size])
-			}
-			if s.rowID >= 0 {
-				s.row[s.rowID] = Value{Kind: Int, Int: lastID}
-				odd |= Int &^ s.columns[s.rowID].Expect
-			}
-			if odd&invalid != 0 {
-				return damaged(number, "has a malformed row")
-			} else if odd != 0 {
-				if err := mend(s.row); err != nil {
-					return err
-				}
-			}
-			visit(s.row)
-		}
-		return nil
+		return s.scanLeaf(leaf, mend, visit)
 	})
 }
 
-// gather joins a record that continues on overflow pages.
-func (s *Scanner) gather(number uint32, local []byte, size uint64) ([]byte, error) {
-	f := s.file
-	// No byte belongs to two rows, so a part's records cannot add up to more than the file.
-	if size > math.MaxInt32 || s.spilled+int64(size) > f.Size() {
-		return nil, damaged(number, "has rows larger than the file")
-	}
-	s.spilled += int64(size)
-	least := (f.usable-12)*32/255 - 23
-	here := least + (int(size)-least)%(f.usable-4)
-	if here > f.usable-35 {
-		here = least
-	}
-	if here+4 > len(local) {
-		return nil, damaged(number, "has a malformed row")
-	}
-	s.payload = append(s.payload[:0], local[:here]...)
-	next, page := binary.BigEndian.Uint32(local[here:]), make([]byte, f.pageSize)
-	for len(s.payload) < int(size) {
-		if err := f.read(next, page); err != nil {
-			return nil, err
+// scanLeaf is the loop that every row of an export goes through, so it calls little that is not inlined.
+func (s *Scanner) scanLeaf(leaf *node, mend func(row []Value) error, visit func(row []Value)) error {
+	maxLocal := uint64(s.file.maxLocal())
+	for i := range leaf.cells() {
+		cell := leaf.cell(i)
+		size, sizeBytes := varint(cell)
+		id, idBytes := varint(cell[sizeBytes:])
+		if idBytes == 0 || s.rows > 0 && int64(id) <= s.lastID {
+			return damaged(leaf.number, "has a row out of place")
 		}
-		next = binary.BigEndian.Uint32(page)
-		s.payload = append(s.payload, page[4:min(f.usable, 4+int(size)-len(s.payload))]...)
+		s.rows++
+		s.lastID = int64(id)
+
+		record := cell[sizeBytes+idBytes:]
+		if size > maxLocal {
+			joined, err := s.joinOverflow(leaf.number, record, size)
+			if err != nil {
+				return err
+			}
+			record = joined
+		}
+		unexpected := invalid
+		if size <= uint64(len(record)) {
+			unexpected = s.decode(record[:size]) | s.setRowID()
+		}
+		if unexpected&invalid != 0 {
+			return damaged(leaf.number, "has a malformed row")
+		}
+		if unexpected != 0 {
+			if err := mend(s.row); err != nil {
+				return err
+			}
+		}
+		visit(s.row)
 	}
-	if next != 0 {
-		return nil, damaged(number, "has a row whose overflow pages do not end")
+	return nil
+}
+
+// setRowID puts the rowid in the row, if it is wanted, and returns its kind if that was not expected.
+func (s *Scanner) setRowID() (unexpected Kind) {
+	if s.rowIDSlot == unwanted {
+		return 0
 	}
-	s.payload = slices.Grow(s.payload, padding)
-	return s.payload, nil
+	s.row[s.rowIDSlot] = Value{Kind: Int, Int: s.lastID}
+	return Int &^ s.columns[s.rowIDSlot].Expect
 }
