@@ -1,16 +1,12 @@
 package trace
 
-import "github.com/nsysq/nsysq/internal/base/order"
+import (
+	"errors"
+	"fmt"
 
-type rawAllocation struct {
-	Allocation
-	process int64
-}
+	"github.com/nsysq/nsysq/internal/base/order"
+)
 
-const allocationFields = "start globalPid deviceId address bytes memKind memoryOperationType" +
-	" correlationId? localMemoryPoolSize?"
-
-// The positions of allocationFields.
 const (
 	allocationTime = iota
 	allocationProcess
@@ -23,28 +19,56 @@ const (
 	allocationPool
 )
 
+var allocationColumns = []column{
+	allocationTime:        {name: "start"},
+	allocationProcess:     {name: "globalPid"},
+	allocationDevice:      {name: "deviceId"},
+	allocationAddress:     {name: "address"},
+	allocationBytes:       {name: "bytes"},
+	allocationMemory:      {name: "memKind"},
+	allocationOperation:   {name: "memoryOperationType"},
+	allocationCorrelation: {name: "correlationId", optional: true},
+	allocationPool:        {name: "localMemoryPoolSize", optional: true},
+}
+
 // freeOperation is the memoryOperationType of a release.
 const freeOperation = 1
 
-func (l *loader) planAllocations() func() error {
-	if l.Parts&Allocations == 0 {
-		return skip
+// rawAllocation is an Allocation whose process has no index yet.
+type rawAllocation struct {
+	Allocation
+	processKey int64
+}
+
+// allocationFamily is the allocations and releases of memory.
+type allocationFamily struct {
+	source *source
+	raw    []rawAllocation
+}
+
+func (*allocationFamily) part() Parts { return Allocations }
+
+func (f *allocationFamily) plan(l *loader) (err error) {
+	f.source, err = l.plan("CUDA_GPU_MEMORY_USAGE_EVENTS", allocationColumns)
+	return err
+}
+
+func (f *allocationFamily) read(l *loader) (err error) {
+	f.raw, err = collect(l, f.source, stateless(l.decodeAllocation))
+	for i := range f.raw {
+		l.processes[f.raw[i].processKey] = true
 	}
-	s := l.plan("CUDA_GPU_MEMORY_USAGE_EVENTS", allocationFields)
-	return func() (err error) {
-		l.allocated, err = collect(l, s, stateless(l.decodeAllocation))
-		return err
-	}
+	return err
 }
 
 func (l *loader) decodeAllocation(r row, a *rawAllocation) bool {
-	a.process = r[allocationProcess].Int >> idBits
+	a.processKey = processKey(r[allocationProcess].Int)
 	a.Allocation = Allocation{
 		Time:        r[allocationTime].Int,
 		Device:      r[allocationDevice].Int,
 		Address:     r[allocationAddress].Int,
 		Bytes:       l.size(&r[allocationBytes]),
-		Kind:        memoryKind(intOr(&r[allocationMemory], -1)),
+		Kind:        memoryKind(&r[allocationMemory]),
 		Free:        r[allocationOperation].Int == freeOperation,
 		Correlation: r[allocationCorrelation].Int,
 		PoolBytes:   max(l.size(&r[allocationPool]), 0),
@@ -53,13 +77,34 @@ func (l *loader) decodeAllocation(r row, a *rawAllocation) bool {
 		l.dropped.Add(1)
 		return false
 	}
-	return a.Bytes >= 0
+	return a.Bytes != unknown
 }
 
-func (l *loader) finishAllocations(processOf map[int64]int32) {
-	for _, a := range l.allocated {
-		a.Process = processOf[a.process]
-		l.trace.Allocations = append(l.trace.Allocations, a.Allocation)
+func (f *allocationFamily) finish(l *loader, ids *numbering) {
+	t := l.trace
+	for _, a := range f.raw {
+		a.Process = ids.processes[a.processKey]
+		t.Allocations = append(t.Allocations, a.Allocation)
 	}
-	order.Stable(l.trace.Allocations, func(a, b *Allocation) bool { return a.Time < b.Time })
+	order.Stable(t.Allocations, func(a, b *Allocation) bool { return a.Time < b.Time })
+}
+
+func (*allocationFamily) check(t *Trace) error {
+	return checkEach("Allocations", len(t.Allocations), t.checkAllocation)
+}
+
+func (t *Trace) checkAllocation(i int) error {
+	allocation := &t.Allocations[i]
+	switch {
+	case allocation.Kind > UnknownMemory:
+		return badKind("Kind", uint8(allocation.Kind), "MemoryKind")
+	case allocation.Bytes < 0:
+		return fmt.Errorf("has Bytes %d; give its size, and set Free for a release", allocation.Bytes)
+	case i > 0 && allocation.Time < t.Allocations[i-1].Time:
+		return errors.New("is earlier than the one in front of it; sort them by Time")
+	}
+	if err := checkSpan(allocation.Time, allocation.Time); err != nil {
+		return err
+	}
+	return t.checkProcess(allocation.Process)
 }

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"sort"
 	"strings"
@@ -9,81 +10,146 @@ import (
 	"github.com/nsysq/nsysq/internal/base/order"
 )
 
+const (
+	frameChain = iota
+	frameDepth
+	frameSymbol
+	frameModule
+	frameUnresolved
+)
+
+var frameColumns = []column{
+	frameChain:      {name: "id"},
+	frameDepth:      {name: "stackDepth"},
+	frameSymbol:     {name: "symbol"},
+	frameModule:     {name: "module", optional: true},
+	frameUnresolved: {name: "unresolved", optional: true},
+}
+
+// rawFrame is a Frame with string ids for names, and its place in a call chain.
+type rawFrame struct {
+	chain, depth   int64
+	symbol, module int64
+	unresolved     bool
+}
+
 // wrapper is a row of the call table that refers to a call chain.
 type wrapper struct {
-	start, end, correlation, chain int64
-	thread                         int32
+	start, end  int64
+	correlation int64
+	chain       int64
+	thread      int32 // provisional
 }
 
-type rawFrame struct {
-	chain, depth, symbol, module int64
-	unresolved                   bool
+// backtraceFamily is the call chains of CUDA calls.
+type backtraceFamily struct {
+	source *source
+	frames []rawFrame
+	chains map[int64][]Frame // by id
 }
 
-func (l *loader) planBacktraces() func() error {
-	if l.Parts&Backtraces == 0 {
-		return skip
+func (*backtraceFamily) part() Parts { return Backtraces }
+
+func (f *backtraceFamily) plan(l *loader) (err error) {
+	f.source, err = l.plan("CUDA_CALLCHAINS", frameColumns)
+	return err
+}
+
+func (f *backtraceFamily) read(l *loader) (err error) {
+	f.frames, err = collect(l, f.source, stateless(decodeFrame))
+	for _, frame := range f.frames {
+		l.strings.want(frame.symbol)
+		l.strings.want(frame.module)
 	}
-	s := l.plan("CUDA_CALLCHAINS", "id stackDepth symbol module? unresolved?")
-	return func() (err error) {
-		l.frames, err = collect(l, s, stateless(func(r row, f *rawFrame) bool {
-			*f = rawFrame{r[0].Int, r[1].Int, r[2].Int, intOr(&r[3], noString), r[4].Int != 0}
-			return true
-		}))
-		seen := map[int64]bool{}
-		for _, f := range l.frames {
-			for _, id := range [...]int64{f.symbol, f.module} {
-				if !seen[id] {
-					seen[id], l.wanted = true, append(l.wanted, id)
-				}
-			}
-		}
-		return err
+	return err
+}
+
+func decodeFrame(r row, frame *rawFrame) bool {
+	*frame = rawFrame{
+		chain:      r[frameChain].Int,
+		depth:      r[frameDepth].Int,
+		symbol:     r[frameSymbol].Int,
+		module:     r[frameModule].IntOr(noString),
+		unresolved: r[frameUnresolved].Int != 0,
+	}
+	return true
+}
+
+// finish joins the frames into chains.
+func (f *backtraceFamily) finish(l *loader, _ *numbering) {
+	order.Stable(f.frames, func(a, b *rawFrame) bool {
+		return a.chain < b.chain || a.chain == b.chain && a.depth < b.depth
+	})
+	f.chains = map[int64][]Frame{}
+	for _, raw := range f.frames {
+		f.chains[raw.chain] = append(f.chains[raw.chain], Frame{
+			Function:   l.strings.name(raw.symbol),
+			Module:     l.strings.textOr(raw.module, ""),
+			Unresolved: raw.unresolved,
+		})
 	}
 }
 
-// finishBacktraces gives calls their chains. Exporters differ in how a row's callchainId relates
-// to a chain's id, so the offset is the one under which most chains hold their call's own frame.
-// If none does, no call gets a chain: a neighbour's stack would be a plausible wrong answer.
-func (l *loader) finishBacktraces(index *callIndex, threadOf []int32) {
+// chainedCall is a call, and the callchainId of a wrapper around it.
+type chainedCall struct {
+	call  int32
+	chain int64
+}
+
+// connect gives calls their chains.
+func (f *backtraceFamily) connect(l *loader, ids *numbering) {
 	t := l.trace
-	order.Stable(l.frames, func(a, b *rawFrame) bool { return a.chain < b.chain || a.chain == b.chain && a.depth < b.depth })
-	chains := map[int64][]Frame{}
-	for _, f := range l.frames {
-		chains[f.chain] = append(chains[f.chain], Frame{l.name(f.symbol), l.strings[f.module], f.unresolved})
+	var chained []chainedCall
+	for _, w := range l.wrappers {
+		if call := l.callIndex.wrapped(w, ids); call != noCall {
+			chained = append(chained, chainedCall{call: call, chain: w.chain})
+		}
 	}
-	calls := make([]int32, len(l.wrappers))
-	for i, w := range l.wrappers {
-		w.thread = threadOf[w.thread]
-		calls[i] = index.wrapped(w)
+	offset, found := f.findOffset(t, chained)
+	if !found {
+		return
 	}
-	var best int64
+	// Of several chains for one call the lowest id wins, since the wrappers are in no repeatable order.
+	chainOf := map[int32]int64{}
+	for _, c := range chained {
+		chain := c.chain + offset
+		if f.chains[chain] == nil {
+			continue
+		}
+		if other, taken := chainOf[c.call]; !taken || chain < other {
+			chainOf[c.call] = chain
+		}
+	}
+	for call, chain := range chainOf {
+		t.Backtraces = append(t.Backtraces, Backtrace{Call: call, Frames: f.chains[chain]})
+	}
+	slices.SortFunc(t.Backtraces, func(a, b Backtrace) int { return cmp.Compare(a.Call, b.Call) })
+}
+
+// findOffset finds what to add to a row's callchainId to get a chain's id. Exporters differ in that,
+// so it is the offset under which most chains hold their call's own frame. If none does, no call
+// gets a chain: a neighbour's stack would be a plausible wrong answer.
+func (f *backtraceFamily) findOffset(t *Trace, chained []chainedCall) (best int64, found bool) {
 	most := 0
 	for _, offset := range []int64{0, 1, -1} {
 		matches := 0
-		for i, w := range l.wrappers {
-			if calls[i] < 0 {
-				continue
-			}
-			function, _, _ := strings.Cut(t.CallNames[t.Calls[calls[i]].Name], "_")
-			if slices.ContainsFunc(chains[w.chain+offset], func(f Frame) bool { return namesFunction(f.Function, function) }) {
+		for _, c := range chained {
+			if holdsCall(f.chains[c.chain+offset], t.CallNames[t.Calls[c.call].Name]) {
 				matches++
 			}
 		}
 		if matches > most {
-			best, most = offset, matches
+			best = offset
+			most = matches
 		}
 	}
-	chainOf := map[int32]int64{}
-	for i, w := range l.wrappers {
-		if known, ok := chainOf[calls[i]]; most > 0 && calls[i] >= 0 && chains[w.chain+best] != nil && (!ok || w.chain+best < known) {
-			chainOf[calls[i]] = w.chain + best
-		}
-	}
-	for call, chain := range chainOf {
-		t.Backtraces = append(t.Backtraces, Backtrace{call, chains[chain]})
-	}
-	slices.SortFunc(t.Backtraces, func(a, b Backtrace) int { return cmp.Compare(a.Call, b.Call) })
+	return best, most > 0
+}
+
+// holdsCall reports whether a chain has a frame for a call, whose name may have a suffix such as "_v3020".
+func holdsCall(chain []Frame, callName string) bool {
+	function, _, _ := strings.Cut(callName, "_")
+	return slices.ContainsFunc(chain, func(frame Frame) bool { return namesFunction(frame.Function, function) })
 }
 
 // namesFunction reports whether a symbol is the function, and not a longer name such as its Async twin.
@@ -92,17 +158,33 @@ func namesFunction(symbol, function string) bool {
 	return found && (rest == "" || strings.ContainsAny(rest[:1], "_(<"))
 }
 
-// wrapped finds the call that a wrapper row stands around, or -1.
-func (x *callIndex) wrapped(w wrapper) int32 {
+// wrapped finds the call that a wrapper row stands around, or failing that one with its id, or noCall.
+func (x *callIndex) wrapped(w wrapper, ids *numbering) int32 {
+	thread := ids.threads[w.thread]
 	calls := x.trace.Calls
 	first := sort.Search(len(calls), func(i int) bool { return calls[i].Start >= w.start })
 	for i := first; i < len(calls) && calls[i].Start <= w.end; i++ {
-		if calls[i].Thread == w.thread && calls[i].Correlation == w.correlation {
+		if calls[i].Thread == thread && calls[i].Correlation == w.correlation {
 			return int32(i)
 		}
 	}
 	if w.correlation > 0 {
-		return x.find(x.trace.Threads[w.thread].Process, w.correlation, new(int))
+		return x.find(x.trace.Threads[thread].Process, w.correlation)
 	}
-	return -1
+	return noCall
+}
+
+func (*backtraceFamily) check(t *Trace) error {
+	return checkEach("Backtraces", len(t.Backtraces), t.checkBacktrace)
+}
+
+func (t *Trace) checkBacktrace(i int) error {
+	call := t.Backtraces[i].Call
+	switch {
+	case outside(call, len(t.Calls)):
+		return badIndex("Call", call, "Calls", len(t.Calls))
+	case i > 0 && call < t.Backtraces[i-1].Call:
+		return errors.New("has an earlier Call than the one in front of it; sort them by Call")
+	}
+	return nil
 }

@@ -1,44 +1,5 @@
 package trace
 
-// Trace is the events of one export. Times are nanoseconds on the export's own clock, and
-// intervals are half-open. Events refer to each other and to names by index.
-type Trace struct {
-	Info Info
-	// Parts are the optional parts that were loaded.
-	Parts Parts
-
-	Ops    []Op    // by start
-	Calls  []Call  // by start, then end, then thread
-	Ranges []Range // by start, then the later end, then row: a range follows those around it
-
-	Processes []Process // by id
-	Threads   []Thread  // by process and id
-	GPUs      []GPU     // those with an op, by process and device
-	Labels    []Label
-	// Suffixed reports, for each label, whether Options.Fold cut from some instance as much as a counter of PyTorch's.
-	Suffixed  []bool
-	Shapes    []Shape
-	CallNames []string // of Calls, OSCalls and MPICalls, with their version suffixes
-
-	// These are filled only when [Options.Parts] asks for them. All are in order of start.
-	OSCalls     []Call
-	MPICalls    []Call // with the ranges of the NVTX domain "MPI"
-	Stalls      []Stall
-	Allocations []Allocation
-	Backtraces  []Backtrace
-
-	// HasScheduling and HasModuleLoads report whether stalls of those kinds were recorded at all.
-	HasScheduling, HasModuleLoads bool
-	// Dropped counts the rows left out because they have no time or end before they start.
-	Dropped int
-	// BadSizes counts the sizes that cannot be true. Such an op's Bytes is -1, and such an allocation is left out.
-	BadSizes int
-	// HasJIT and HasHostCallbacks report whether the export has rows of those kinds, which are not read.
-	HasJIT, HasHostCallbacks bool
-	// Unread names the tables that extend the name of an absent one, such as NVTX_EVENTS_V2.
-	Unread []string
-}
-
 // Process is a traced process.
 type Process struct {
 	PID int64
@@ -77,7 +38,9 @@ const (
 	opKindCount = iota
 )
 
-func (k OpKind) String() string { return [...]string{"kernel", "memcpy", "memset", "graph"}[k] }
+var opKindNames = [opKindCount]string{Kernel: "kernel", Memcpy: "memcpy", Memset: "memset", Graph: "graph"}
+
+func (k OpKind) String() string { return opKindNames[k] }
 
 // Op is a piece of work on a GPU. It is never empty.
 type Op struct {
@@ -104,9 +67,18 @@ const (
 	UnknownMemory
 )
 
-func (k MemoryKind) String() string {
-	return [...]string{"pageable", "pinned", "device", "array", "managed", "device static", "managed static", "unknown"}[min(k, UnknownMemory)]
+var memoryKindNames = [...]string{
+	Pageable:      "pageable",
+	Pinned:        "pinned",
+	Device:        "device",
+	Array:         "array",
+	Managed:       "managed",
+	DeviceStatic:  "device static",
+	ManagedStatic: "managed static",
+	UnknownMemory: "unknown",
 }
+
+func (k MemoryKind) String() string { return memoryKindNames[min(k, UnknownMemory)] }
 
 // Direction is the route of a copy, in CUPTI's numbering.
 type Direction uint8
@@ -199,10 +171,11 @@ type Call struct {
 	flags       uint8
 }
 
+// The bits of Call.flags.
 const (
 	callFailed = 1 << iota
 	callLaunched
-	callMatched
+	callRecorded
 )
 
 // Failed reports whether the call returned something other than 0.
@@ -212,7 +185,7 @@ func (c *Call) Failed() bool { return c.flags&callFailed != 0 }
 func (c *Call) Launched() bool { return c.flags&callLaunched != 0 }
 
 // Recorded reports whether an op row of its process, dropped or not, has its correlation id.
-func (c *Call) Recorded() bool { return c.flags&callMatched != 0 }
+func (c *Call) Recorded() bool { return c.flags&callRecorded != 0 }
 
 // Label is the domain and name of a range. The default domain is "".
 type Label struct{ Domain, Name string }
@@ -232,12 +205,17 @@ type Range struct {
 	bits       uint32 // thread and flags share a word: ranges are most of a trace's memory
 }
 
+// The low bits of Range.bits. The thread is above them.
 const (
 	rangeUnclosed = 1 << iota
 	rangeStartEnd
-	rangeHandedOver
+	rangeClosedElsewhere
+
 	rangeFlagBits = iota
+	rangeFlagMask = 1<<rangeFlagBits - 1
 )
+
+func rangeBits(thread int32, flags uint32) uint32 { return uint32(thread)<<rangeFlagBits | flags }
 
 // Thread is the index of the thread that opened the range.
 func (r *Range) Thread() int32 { return int32(r.bits >> rangeFlagBits) }
@@ -249,7 +227,7 @@ func (r *Range) Unclosed() bool { return r.bits&rangeUnclosed != 0 }
 func (r *Range) StartEnd() bool { return r.bits&rangeStartEnd != 0 }
 
 // ClosedElsewhere reports whether another thread closed the range.
-func (r *Range) ClosedElsewhere() bool { return r.bits&rangeHandedOver != 0 }
+func (r *Range) ClosedElsewhere() bool { return r.bits&rangeClosedElsewhere != 0 }
 
 // StallKind says what kept a thread from the program's own work.
 type StallKind uint8

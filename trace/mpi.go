@@ -1,16 +1,14 @@
 package trace
 
-import "math"
+import (
+	"math"
 
-// mpiTables all begin with the same four columns.
+	"github.com/nsysq/nsysq/internal/base/order"
+)
+
+// mpiTables all have mpiColumns.
 var mpiTables = []string{"MPI_P2P_EVENTS", "MPI_COLLECTIVES_EVENTS", "MPI_START_WAIT_EVENTS", "MPI_OTHER_EVENTS"}
 
-// mpiDomain is the NVTX domain in which old exporters write all MPI calls, and new ones those of a second thread.
-const mpiDomain = "MPI"
-
-const mpiFields = "start end globalTid textId?"
-
-// The positions of mpiFields.
 const (
 	mpiStart = iota
 	mpiEnd
@@ -18,51 +16,47 @@ const (
 	mpiName
 )
 
-func (l *loader) planMPICalls() func() error {
-	if l.Parts&MPICalls == 0 {
-		return skip
-	}
-	var sources []*source
+var mpiColumns = []column{
+	mpiStart:  {name: "start"},
+	mpiEnd:    {name: "end"},
+	mpiThread: {name: "globalTid"},
+	mpiName:   {name: "textId", optional: true},
+}
+
+// mpiDomain is the NVTX domain in which old exporters write all MPI calls, and new ones those of a second thread.
+const mpiDomain = "MPI"
+
+// mpiFamily is the calls of MPI.
+type mpiFamily struct{ sources []*source }
+
+func (*mpiFamily) part() Parts { return MPICalls }
+
+func (f *mpiFamily) plan(l *loader) error {
 	for _, table := range mpiTables {
-		sources = append(sources, l.plan(table, mpiFields))
-	}
-	return func() error {
-		for _, s := range sources {
-			calls, err := collect(l, s, l.mpiDecoder)
-			if err != nil {
-				return err
-			}
-			l.trace.MPICalls = append(l.trace.MPICalls, calls...)
+		s, err := l.plan(table, mpiColumns)
+		if err != nil {
+			return err
 		}
-		return nil
+		f.sources = append(f.sources, s)
 	}
+	return nil
 }
 
-func (l *loader) mpiDecoder() decoder[Call] {
-	threads := newCache(&l.threads)
-	names := newCache(&l.callNames)
-	return func(r row, call *Call) bool {
-		// A row without an end is not damaged: the capture ended during the call.
-		if isNull(&r[mpiEnd]) || !l.timed(r, 0) {
-			return false
+func (f *mpiFamily) read(l *loader) error {
+	for _, s := range f.sources {
+		calls, err := collect(l, s, func() decoder[Call] { return &mpiDecoder{loader: l, ids: newCallIDs(l)} })
+		if err != nil {
+			return err
 		}
-		thread := r[mpiThread].Int
-		name := intOr(&r[mpiName], noString)
-		*call = Call{
-			Start:  r[mpiStart].Int,
-			End:    r[mpiEnd].Int,
-			Thread: threads.id(thread, thread),
-			Name:   uint16(names.id(name, name)),
-		}
-		return true
+		l.trace.MPICalls = append(l.trace.MPICalls, calls...)
 	}
+	return nil
 }
 
-// addMPIRanges makes MPI calls of the ranges in MPI's domain, which stay ranges too. The ranges must be finished.
-func (l *loader) addMPIRanges() {
-	if l.Parts&MPICalls == 0 {
-		return
-	}
+func (*mpiFamily) finish(l *loader, ids *numbering) { finishCalls(l.trace.MPICalls, ids) }
+
+// connect makes MPI calls of the ranges in MPI's domain, which stay ranges too.
+func (*mpiFamily) connect(l *loader, _ *numbering) {
 	t := l.trace
 	callNames := map[int32]uint16{} // by label
 	for i, label := range t.Labels {
@@ -79,7 +73,7 @@ func (l *loader) addMPIRanges() {
 			t.MPICalls = append(t.MPICalls, Call{Start: r.Start, End: r.End, Thread: r.Thread(), Name: name})
 		}
 	}
-	sortCalls(t.MPICalls)
+	order.Stable(t.MPICalls, callBefore)
 }
 
 // addCallName returns the index of a further name. Those that no longer fit a Call share the last index.
@@ -90,4 +84,25 @@ func (t *Trace) addCallName(name string) uint16 {
 		t.CallNames = append(t.CallNames, "[other]")
 	}
 	return uint16(len(t.CallNames) - 1)
+}
+
+func (*mpiFamily) check(t *Trace) error { return t.checkCalls("MPICalls", t.MPICalls) }
+
+type mpiDecoder struct {
+	loader *loader
+	ids    callIDs
+}
+
+func (d *mpiDecoder) decode(r row, call *Call) bool {
+	// A row without an end is not damaged: the capture ended during the call.
+	if r[mpiEnd].IsNull() || !d.loader.timed(&r[mpiStart], &r[mpiEnd], mayBeEmpty) {
+		return false
+	}
+	*call = Call{
+		Start:  r[mpiStart].Int,
+		End:    r[mpiEnd].Int,
+		Thread: d.ids.thread(r[mpiThread].Int),
+		Name:   d.ids.name(r[mpiName].IntOr(noString)),
+	}
+	return true
 }

@@ -1,269 +1,275 @@
 package trace
 
 import (
+	"errors"
+	"fmt"
 	"math"
+	"sync"
 
 	"github.com/nsysq/nsysq/internal/base/huge"
 	"github.com/nsysq/nsysq/internal/base/order"
-	"github.com/nsysq/nsysq/trace/internal/btree"
 )
 
-type gpuKey struct{ process, device int64 }
-
-type opKey struct{ process, correlation int64 }
-
-// rawShape is a Shape with string ids for names.
-type rawShape struct {
-	shortName, fullName int64
-	bytes, copies       int64
-	details             [detailCount]int64
-	kind                OpKind
-	direction           Direction
-	source, destination MemoryKind
-}
-
-// An op's row is opFields, then its table's own fields, then a kernel's fullNameField, and last the details.
-const (
-	opFields      = "start end globalPid deviceId correlationId "
-	fullNameField = " demangledName?"
-	detailFields  = " streamId? contextId? greenContextId?"
-	kernelDetails = " gridX? gridY? gridZ? blockX? blockY? blockZ?" +
-		" registersPerThread? staticSharedMemory? dynamicSharedMemory?"
-)
-
-// The positions of opFields.
+// The positions in a row of any table of ops. What a table has no column for is null.
 const (
 	opStart = iota
 	opEnd
 	opProcess
 	opDevice
 	opCorrelation
-	firstOwnField
+
+	opShortName
+	opFullName
+	opBytes
+	opDirection
+	opSource
+	opDestination
+	opCopies
+
+	// The rest are the details, which are read for OpDetails.
+	opStream
+	opContext
+	opGreenContext
+	opGridX
+	opGridY
+	opGridZ
+	opBlockX
+	opBlockY
+	opBlockZ
+	opRegisters
+	opStaticShared
+	opDynamicShared
+
+	opColumnCount
+	firstDetail = opStream
+	detailCount = opColumnCount - firstDetail
 )
 
-// The positions of each kind's own fields.
-const (
-	kernelShortName = firstOwnField
-	kernelFullName  = firstOwnField + 1
+type opColumns [opColumnCount]column
 
-	memsetBytes  = firstOwnField
-	memsetMemory = firstOwnField + 1
+func detail(name string) column { return column{name: name, optional: true, only: OpDetails} }
 
-	copyBytes       = firstOwnField
-	copyDirection   = firstOwnField + 1
-	copySource      = firstOwnField + 2
-	copyDestination = firstOwnField + 3
-	copyCount       = firstOwnField + 4
-)
+var sharedOpColumns = opColumns{
+	opStart:        {name: "start"},
+	opEnd:          {name: "end"},
+	opProcess:      {name: "globalPid"},
+	opDevice:       {name: "deviceId"},
+	opCorrelation:  {name: "correlationId"},
+	opStream:       detail("streamId"),
+	opContext:      detail("contextId"),
+	opGreenContext: detail("greenContextId"),
+}
 
-// The positions in rawShape.details, which are those of detailFields and kernelDetails.
-const (
-	detailStream = iota
-	detailContext
-	detailGreenContext
-	detailGridX
-	detailGridY
-	detailGridZ
-	detailBlockX
-	detailBlockY
-	detailBlockZ
-	detailRegisters
-	detailStaticShared
-	detailDynamicShared
-	detailCount
-)
-
-// noStream is the exporter's id for none.
-const noStream = math.MaxUint32
+type opTable struct {
+	name string
+	kind OpKind
+	own  opColumns // beyond sharedOpColumns
+}
 
 // Kernels are most of the ops. They go first, so that only the others need room to be merged in.
-var opTables = []struct {
-	name, fields string
-	kind         OpKind
-}{
-	{"CUPTI_ACTIVITY_KIND_KERNEL", "shortName?", Kernel},
-	{"CUPTI_ACTIVITY_KIND_MEMCPY", "bytes copyKind srcKind? dstKind? copyCount?", Memcpy},
-	{"CUPTI_ACTIVITY_KIND_MEM_DECOMPRESS", "sourceBytes? copyKind? srcKind? dstKind? copyCount?", Memcpy},
-	{"CUPTI_ACTIVITY_KIND_GRAPH_TRACE", "", Graph},
-	{"CUPTI_ACTIVITY_KIND_MEMSET", "bytes? memKind?", Memset},
+var opTables = []opTable{
+	{"CUPTI_ACTIVITY_KIND_KERNEL", Kernel, opColumns{
+		opShortName:     {name: "shortName", optional: true},
+		opFullName:      {name: "demangledName", optional: true, only: OpDetails | FullNames},
+		opGridX:         detail("gridX"),
+		opGridY:         detail("gridY"),
+		opGridZ:         detail("gridZ"),
+		opBlockX:        detail("blockX"),
+		opBlockY:        detail("blockY"),
+		opBlockZ:        detail("blockZ"),
+		opRegisters:     detail("registersPerThread"),
+		opStaticShared:  detail("staticSharedMemory"),
+		opDynamicShared: detail("dynamicSharedMemory"),
+	}},
+	{"CUPTI_ACTIVITY_KIND_MEMCPY", Memcpy, opColumns{
+		opBytes:       {name: "bytes"},
+		opDirection:   {name: "copyKind"},
+		opSource:      {name: "srcKind", optional: true},
+		opDestination: {name: "dstKind", optional: true},
+		opCopies:      {name: "copyCount", optional: true},
+	}},
+	{"CUPTI_ACTIVITY_KIND_MEM_DECOMPRESS", Memcpy, opColumns{
+		opBytes:       {name: "sourceBytes", optional: true},
+		opDirection:   {name: "copyKind", optional: true},
+		opSource:      {name: "srcKind", optional: true},
+		opDestination: {name: "dstKind", optional: true},
+		opCopies:      {name: "copyCount", optional: true},
+	}},
+	{"CUPTI_ACTIVITY_KIND_GRAPH_TRACE", Graph, opColumns{}},
+	{"CUPTI_ACTIVITY_KIND_MEMSET", Memset, opColumns{
+		opBytes:       {name: "bytes", optional: true},
+		opDestination: {name: "memKind", optional: true},
+	}},
 }
 
-func opsInOrder(a, b *Op) bool { return a.Start < b.Start }
-
-func (l *loader) planOps() func() error {
-	sources := make([]*source, len(opTables))
-	firstDetails := make([]int, len(opTables))
-	total := 0
-	for i, table := range opTables {
-		declarations := opFields + table.fields
-		if table.kind == Kernel && l.Parts&(OpDetails|FullNames) != 0 {
-			declarations += fullNameField
+func (t *opTable) columns() []column {
+	all := sharedOpColumns
+	for i, c := range t.own {
+		if c.isRead() {
+			all[i] = c
 		}
-		firstDetails[i] = len(fields(declarations))
-		if l.Parts&OpDetails != 0 {
-			declarations += detailFields
-			if table.kind == Kernel {
-				declarations += kernelDetails
-			}
-		}
-		sources[i] = l.plan(table.name, declarations)
-		total += sources[i].maxRows()
 	}
-	return func() error {
-		ops := huge.Make[Op](0, total)
-		for i, table := range opTables {
-			newDecoder := func() decoder[Op] { return l.opDecoder(table.kind, firstDetails[i]) }
-			kept, err := fill(l, sources[i], ops[len(ops):total], newDecoder)
-			if err != nil {
-				return err
-			}
-			ops = ops[:len(ops)+kept]
-			if table.kind == Kernel {
-				l.kernelRows = kept
-			}
-		}
-		l.trace.Ops = ops
-		return nil
-	}
+	return all[:]
 }
 
-// opDecoder reads rows whose fields from firstDetail on, if any, are the details.
-func (l *loader) opDecoder(kind OpKind, firstDetail int) decoder[Op] {
-	gpus := newCache(&l.gpus)
-	shapes := newCache(&l.shapes)
-	shape := rawShape{
-		kind:        kind,
-		shortName:   noString,
-		fullName:    noString,
-		bytes:       -1,
-		source:      UnknownMemory,
-		destination: UnknownMemory,
-	}
-	for i := range shape.details {
-		shape.details[i] = -1
-	}
-	return func(r row, op *Op) bool {
-		gpu := gpuKey{r[opProcess].Int >> idBits, r[opDevice].Int}
-		if !l.timed(r, 1) {
-			l.lock.Lock()
-			defer l.lock.Unlock()
-			l.droppedOps = append(l.droppedOps, opKey{gpu.process, r[opCorrelation].Int})
-			return false
-		}
-		l.readOwnFields(r[:firstDetail], &shape)
-		hash := shape.shortName + shape.fullName*17 + shape.bytes*31 + int64(shape.direction)<<40
-		for i := range r[firstDetail:] {
-			shape.details[i] = intOr(&r[firstDetail+i], -1)
-			hash = hash*31 + shape.details[i]
-		}
-		*op = Op{
-			Start:       r[opStart].Int,
-			End:         r[opEnd].Int,
-			Correlation: r[opCorrelation].Int,
-			Launch:      -1,
-			Kind:        kind,
-			GPU:         gpus.id(gpu, gpu.process*31+gpu.device),
-			Shape:       shapes.id(shape, hash),
-		}
-		return true
-	}
+// opReader reads all the tables of ops into one slice.
+type opReader struct {
+	sources []*source // for each of opTables
+	shapes  pool[rawShape]
+	kernels int // how many of the ops, at their front, are kernels
+
+	lock    sync.Mutex
+	dropped []launchKey
 }
 
-// readOwnFields fills in what only ops of the shape's kind have.
-func (l *loader) readOwnFields(r row, shape *rawShape) {
-	switch shape.kind {
-	case Kernel:
-		shape.shortName = intOr(&r[kernelShortName], noString)
-		if len(r) > kernelFullName {
-			shape.fullName = intOr(&r[kernelFullName], noString)
+func (o *opReader) plan(l *loader) error {
+	for i := range opTables {
+		s, err := l.plan(opTables[i].name, opTables[i].columns())
+		if err != nil {
+			return err
 		}
-	case Memset:
-		shape.bytes = l.size(&r[memsetBytes])
-		shape.destination = memoryKind(intOr(&r[memsetMemory], -1))
-	case Memcpy:
-		shape.bytes = l.size(&r[copyBytes])
-		shape.direction = Direction(min(uint64(r[copyDirection].Int), math.MaxUint8))
-		shape.source = memoryKind(intOr(&r[copySource], -1))
-		shape.destination = memoryKind(intOr(&r[copyDestination], -1))
-		shape.copies = min(max(intOr(&r[copyCount], 1), 1), math.MaxUint32)
+		o.sources = append(o.sources, s)
 	}
+	return nil
 }
 
-// largestSize is 35 TB, more than any GPU can address. A larger size is damage, and would overflow the sums.
-const largestSize = 1 << 45
-
-// size reads a number of bytes, or gives -1 for one that is missing or cannot be true.
-func (l *loader) size(v *btree.Value) int64 {
-	if isNull(v) {
-		return -1
+func (o *opReader) read(l *loader) error {
+	room := 0
+	for _, s := range o.sources {
+		room += s.maxRows()
 	}
-	if v.Int < 0 || v.Int > largestSize {
-		l.badSizes.Add(1)
-		return -1
+	ops := huge.Make[Op](0, room)
+	for i, s := range o.sources {
+		kind := opTables[i].kind
+		kept, err := fill(l, s, ops[len(ops):room], func() decoder[Op] { return o.newDecoder(l, kind) })
+		if err != nil {
+			return err
+		}
+		ops = ops[:len(ops)+kept]
+		if kind == Kernel {
+			o.kernels = kept
+		}
 	}
-	return v.Int
+	l.trace.Ops = ops
+	for i := range o.shapes.keys {
+		l.strings.want(o.shapes.keys[i].shortName)
+		l.strings.want(o.shapes.keys[i].fullName)
+	}
+	return nil
 }
 
-func memoryKind(number int64) MemoryKind {
-	return MemoryKind(min(uint64(number), uint64(UnknownMemory)))
+// drop remembers a row that made no op, so that its launch does not count as lost.
+func (o *opReader) drop(key launchKey) {
+	o.lock.Lock()
+	defer o.lock.Unlock()
+	o.dropped = append(o.dropped, key)
 }
 
-func (l *loader) finishOps(gpuOf []int32) {
+// finish numbers the shapes by first row, and sorts the ops.
+func (o *opReader) finish(l *loader, ids *numbering) {
 	t := l.trace
-	shapeOf := make([]int32, len(l.shapes.keys)) // 1 more than the final index, given in row order
+	shapeIndex := unnumberedIDs(len(o.shapes.keys))
 	for i := range t.Ops {
 		op := &t.Ops[i]
-		if shapeOf[op.Shape] == 0 {
-			t.Shapes = append(t.Shapes, l.resolveShape(&l.shapes.keys[op.Shape]))
-			shapeOf[op.Shape] = int32(len(t.Shapes))
+		if shapeIndex[op.Shape] == unnumbered {
+			shapeIndex[op.Shape] = int32(len(t.Shapes))
+			t.Shapes = append(t.Shapes, o.shapes.keys[op.Shape].resolve(&l.strings))
 		}
-		op.GPU = gpuOf[op.GPU]
-		op.Shape = shapeOf[op.Shape] - 1
+		op.Shape = shapeIndex[op.Shape]
+		op.GPU = ids.gpus[op.GPU]
 	}
-	order.Stable(t.Ops[:l.kernelRows], opsInOrder)
-	order.Stable(t.Ops[l.kernelRows:], opsInOrder)
-	order.Merge(t.Ops, l.kernelRows, opsInOrder)
+	order.Stable(t.Ops[:o.kernels], startsEarlier)
+	order.Stable(t.Ops[o.kernels:], startsEarlier)
+	order.Merge(t.Ops, o.kernels, startsEarlier)
 }
 
-func (l *loader) resolveShape(raw *rawShape) Shape {
-	d := raw.details
-	s := Shape{
-		Name:          l.shortName(raw),
-		Bytes:         raw.bytes,
-		Copies:        raw.copies,
-		Direction:     raw.direction,
-		Source:        raw.source,
-		Destination:   raw.destination,
-		Stream:        d[detailStream],
-		Context:       d[detailContext],
-		GreenContext:  d[detailGreenContext],
-		Grid:          [3]int64{d[detailGridX], d[detailGridY], d[detailGridZ]},
-		Block:         [3]int64{d[detailBlockX], d[detailBlockY], d[detailBlockZ]},
-		Registers:     d[detailRegisters],
-		StaticShared:  d[detailStaticShared],
-		DynamicShared: d[detailDynamicShared],
-	}
-	if s.Stream == noStream {
-		s.Stream = -1
-	}
-	s.FullName = s.Name
-	if raw.fullName != noString {
-		s.FullName = l.name(raw.fullName)
-	}
-	return s
+func startsEarlier(a, b *Op) bool { return a.Start < b.Start }
+
+type opDecoder struct {
+	loader *loader
+	reader *opReader
+	gpus   *cache[gpuKey]
+	shapes *cache[rawShape]
+	// shape is that of the latest row. What the table's kind of op does not have is set only once.
+	shape rawShape
 }
 
-func (l *loader) shortName(raw *rawShape) string {
-	switch raw.kind {
-	case Memcpy:
-		return "[CUDA memcpy " + raw.direction.String() + "]"
+func (o *opReader) newDecoder(l *loader, kind OpKind) *opDecoder {
+	return &opDecoder{
+		loader: l,
+		reader: o,
+		gpus:   newCache(&l.gpus),
+		shapes: newCache(&o.shapes),
+		shape:  unknownShape(kind),
+	}
+}
+
+func (d *opDecoder) decode(r row, op *Op) bool {
+	gpu := gpuKey{process: processKey(r[opProcess].Int), device: r[opDevice].Int}
+	if !d.loader.timed(&r[opStart], &r[opEnd], notEmpty) {
+		d.reader.drop(launchKey{process: gpu.process, correlation: r[opCorrelation].Int})
+		return false
+	}
+	hash := d.readShape(r)
+	*op = Op{
+		Start:       r[opStart].Int,
+		End:         r[opEnd].Int,
+		Correlation: r[opCorrelation].Int,
+		Launch:      noCall,
+		Kind:        d.shape.kind,
+		GPU:         d.gpus.id(gpu, gpu.process*31+gpu.device),
+		Shape:       d.shapes.id(d.shape, hash),
+	}
+	return true
+}
+
+// readShape sets d.shape from a row, and returns a hash of it.
+func (d *opDecoder) readShape(r row) (hash int64) {
+	shape := &d.shape
+	switch shape.kind {
+	case Kernel:
+		shape.shortName = r[opShortName].IntOr(noString)
+		shape.fullName = r[opFullName].IntOr(noString)
 	case Memset:
-		return "[CUDA memset]"
-	case Graph:
-		return "[CUDA graph]"
+		shape.bytes = d.loader.size(&r[opBytes])
+		shape.destination = memoryKind(&r[opDestination])
+	case Memcpy:
+		shape.bytes = d.loader.size(&r[opBytes])
+		shape.direction = Direction(min(uint64(r[opDirection].Int), math.MaxUint8))
+		shape.source = memoryKind(&r[opSource])
+		shape.destination = memoryKind(&r[opDestination])
+		shape.copies = min(max(r[opCopies].Int, 1), math.MaxUint32)
 	}
-	if raw.shortName == noString {
-		return l.name(raw.fullName)
+	hash = shape.shortName + shape.fullName*17 + shape.bytes*31 + int64(shape.direction)<<40
+	if d.loader.Parts&OpDetails != 0 {
+		details := r[firstDetail:opColumnCount]
+		for i := range details {
+			shape.details[i] = details[i].IntOr(unknown)
+			hash = hash*31 + shape.details[i]
+		}
 	}
-	return l.name(raw.shortName)
+	return hash
+}
+
+func (t *Trace) checkOp(i int) error {
+	op := &t.Ops[i]
+	switch {
+	case op.Kind >= opKindCount:
+		return badKind("Kind", uint8(op.Kind), "OpKind")
+	case outside(op.GPU, len(t.GPUs)):
+		return badIndex("GPU", op.GPU, "GPUs", len(t.GPUs))
+	case outside(op.Shape, len(t.Shapes)):
+		return badIndex("Shape", op.Shape, "Shapes", len(t.Shapes))
+	case op.Kind == Memcpy && t.Shapes[op.Shape].Copies < 1:
+		return fmt.Errorf("is a copy, but Shapes[%d] has Copies %d; set Copies to 1, or more for a batch",
+			op.Shape, t.Shapes[op.Shape].Copies)
+	case i > 0 && op.Start < t.Ops[i-1].Start:
+		return errOutOfOrder
+	case op.End == op.Start:
+		return errors.New("is empty; give it an End after its Start, or leave it out")
+	}
+	if err := checkSpan(op.Start, op.End); err != nil {
+		return err
+	}
+	return t.checkLaunch(op)
 }

@@ -2,197 +2,119 @@ package trace
 
 import (
 	"context"
-	"database/sql"
 	"fmt"
-	"math"
 	"runtime"
-	"strconv"
-	"strings"
 	"sync/atomic"
 
 	"github.com/nsysq/nsysq/internal/base/huge"
 	"github.com/nsysq/nsysq/internal/base/parallel"
-	"github.com/nsysq/nsysq/internal/base/sqlite"
 	"github.com/nsysq/nsysq/trace/internal/btree"
 )
-
-// row holds a table's wanted fields, in the order of their declaration.
-type row = []btree.Value
 
 // source is the seam between the loader and the two ways to read a table: the page scanner,
 // which has many parts, and the driver, which has one.
 type source struct {
-	table     string
-	fields    []field
-	partRows  []int // an upper bound for each part
-	partBytes []int64
-	// oneAtATime makes scan visit the rows in order, on one goroutine.
-	oneAtATime bool
-	// reader returns a function that visits one part's rows; each goroutine makes its own.
-	reader func() func(part int, visit func(row)) error
+	table   string
+	columns []column
+	parts   []partSize
+	// newReader is called by each goroutine that reads parts.
+	newReader func() partReader
+}
+
+type partSize struct {
+	maxRows int
+	bytes   int64
+}
+
+// partReader visits the rows of one part in order. A row is valid only during its visit.
+type partReader func(part int, visit func(row)) error
+
+// source prepares to read a table. An absent table has no rows. The driver reads at most one row beyond the limit.
+func (f *File) source(ctx context.Context, table string, columns []column, rowLimit int64) (*source, error) {
+	s := &source{table: table, columns: columns}
+	if !f.has(table) {
+		return s, nil
+	}
+	layout, err := f.layout(table, columns)
+	if err != nil {
+		return nil, err
+	}
+	if layout.scannable {
+		return s, f.useScanner(s, layout.columns)
+	}
+	return s, f.useDriver(ctx, s, layout.columns, rowLimit)
+}
+
+func (f *File) useScanner(s *source, columns []btree.Column) error {
+	parts, err := f.pages.Plan(uint32(f.rootPage(s.table)))
+	if err != nil {
+		return fmt.Errorf("%w, in table %s", err, s.table)
+	}
+	for _, part := range parts {
+		s.parts = append(s.parts, partSize{maxRows: part.MaxRows, bytes: part.Bytes})
+	}
+	s.newReader = func() partReader {
+		scanner := f.pages.NewScanner(columns)
+		return func(part int, visit func(row)) error { return scanner.Scan(parts[part], s.mend, visit) }
+	}
+	return nil
 }
 
 func (s *source) maxRows() (total int) {
-	for _, n := range s.partRows {
-		total += n
+	for _, part := range s.parts {
+		total += part.maxRows
 	}
 	return total
 }
 
-// source prepares to read a table. An absent table has no rows.
-func (f *File) source(ctx context.Context, table, declarations string, rowLimit int64) (*source, error) {
-	s := &source{table: table, fields: fields(declarations)}
-	if !f.has(table) {
-		return s, nil
+// eachInOrder visits every row, on the caller's goroutine.
+func (s *source) eachInOrder(ctx context.Context, visit func(row)) error {
+	if len(s.parts) == 0 {
+		return ctx.Err()
 	}
-	columns, scannable, err := f.layout(table, s.fields)
-	if err != nil {
-		return nil, err
+	read := s.newReader()
+	for part := range s.parts {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := read(part, visit); err != nil {
+			return err
+		}
 	}
-	if !scannable {
-		return s, f.throughDriver(ctx, s, columns, rowLimit)
-	}
-	parts, err := f.pages.Plan(uint32(f.tables[strings.ToLower(table)].root))
-	if err != nil {
-		return nil, fmt.Errorf("%w, in table %s", err, table)
-	}
-	for _, part := range parts {
-		s.partRows, s.partBytes = append(s.partRows, part.MaxRows), append(s.partBytes, part.Bytes)
-	}
-	s.reader = func() func(int, func(row)) error {
-		scanner := f.pages.NewScanner(columns)
-		return func(part int, visit func(row)) error { return scanner.Scan(parts[part], s.mend, visit) }
-	}
-	return s, nil
+	return ctx.Err()
 }
 
-func (f *File) throughDriver(ctx context.Context, s *source, columns []btree.Column, rowLimit int64) error {
-	var selected []string
-	for i, c := range columns {
-		if c.Position == btree.Absent {
-			selected = append(selected, "NULL")
-		} else { // the plus sign hides the declared type, by which the driver would parse dates
-			selected = append(selected, "+"+sqlite.Quote(s.fields[i].name))
-		}
-	}
-	from := " FROM " + sqlite.Quote(s.table) + " NOT INDEXED LIMIT "
-	var count int
-	if err := f.db.QueryRowContext(ctx, fmt.Sprint("SELECT count(*) FROM (SELECT 1", from, rowLimit+1, ")")).Scan(&count); err != nil {
-		return err
-	}
-	s.partRows, s.partBytes = []int{count}, []int64{int64(count) * 64}
-	s.reader = func() func(int, func(row)) error {
-		values, targets := make(row, len(columns)), make([]any, len(columns))
-		for i := range values {
-			targets[i] = driverValue{&values[i]}
-		}
-		return func(_ int, visit func(row)) error {
-			return f.query(fmt.Sprint("SELECT ", strings.Join(selected, ", "), from, count), func(rows *sql.Rows) error {
-				if err := ctx.Err(); err != nil {
-					return err
-				}
-				if err := rows.Scan(targets...); err != nil {
-					return err
-				}
-				err := s.mend(values)
-				if err == nil {
-					visit(values)
-				}
-				return err
-			})
-		}
-	}
-	return nil
-}
-
-type driverValue struct{ into *btree.Value }
-
-func (d driverValue) Scan(value any) error {
-	switch v := value.(type) {
-	case int64:
-		*d.into = btree.Value{Kind: btree.Int, Int: v}
-	case float64:
-		*d.into = btree.Value{Kind: btree.Float, Int: int64(math.Float64bits(v))}
-	case string:
-		*d.into = btree.Value{Kind: btree.Bytes, Data: []byte(v)}
-	case []byte:
-		*d.into = btree.Value{Kind: btree.Bytes, Data: v}
-	default:
-		*d.into = btree.Value{}
-	}
-	return nil
-}
-
-func (s *source) mend(r row) error {
-	for i, f := range s.fields {
-		if r[i].Kind&^f.kind() != 0 {
-			if err := s.convert(i, &r[i]); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// convert gives a value the type of its field. Tools such as pandas rewrite integers as floats,
-// which is harmless until digits are lost.
-func (s *source) convert(i int, v *btree.Value) error {
-	number := math.Float64frombits(uint64(v.Int))
-	if s.fields[i].text {
-		text := strconv.FormatInt(v.Int, 10)
-		if v.Kind == btree.Float {
-			text = strconv.FormatFloat(number, 'f', -1, 64)
-		}
-		*v = btree.Value{Kind: btree.Bytes, Data: []byte(text)}
-		return nil
-	}
-	if v.Kind == btree.Float && number == math.Trunc(number) && math.Abs(number) <= 1<<53 {
-		*v = btree.Value{Kind: btree.Int, Int: int64(number)}
-		return nil
-	}
-	if v.Kind == btree.Bytes {
-		if whole, err := strconv.ParseInt(string(v.Data), 10, 64); err == nil {
-			*v = btree.Value{Kind: btree.Int, Int: whole}
-			return nil
-		}
-	}
-	return fmt.Errorf("column %s of table %s holds a value that is not an exact integer; export the report again", s.fields[i].name, s.table)
-}
-
-// partReader reads one part by calling rows with a visitor.
-type partReader func(part int, rows func(visit func(row)) error) error
-
-// each visits every row, from several goroutines unless oneAtATime is set.
-func (s *source) each(ctx context.Context, advance func(bytes int64), visit func(row)) error {
-	return s.scan(ctx, advance, func() partReader {
-		return func(_ int, rows func(func(row)) error) error { return rows(visit) }
+// eachInParallel visits every row, from several goroutines.
+func (s *source) eachInParallel(ctx context.Context, advance func(bytes int64), visit func(row)) error {
+	return s.shareParts(ctx, advance, func() partWorker {
+		read := s.newReader()
+		return func(part int) error { return read(part, visit) }
 	})
 }
 
-// scan reads all parts in parallel. Each goroutine calls worker once.
-func (s *source) scan(ctx context.Context, advance func(bytes int64), worker func() partReader) error {
-	var next atomic.Int64
+// partWorker deals with one part at a time.
+type partWorker func(part int) error
+
+// shareParts hands the parts out to a worker per core, until one fails.
+func (s *source) shareParts(ctx context.Context, advance func(bytes int64), newWorker func() partWorker) error {
+	var taken atomic.Int64
 	var failed atomic.Bool
+	failures := make([]error, len(s.parts))
 	var group parallel.Group
-	failures := make([]error, len(s.partRows))
-	workers := runtime.GOMAXPROCS(0)
-	if s.oneAtATime {
-		workers = 1
-	}
-	for range min(workers, len(s.partRows)) {
+	for range min(runtime.GOMAXPROCS(0), len(s.parts)) {
 		group.Go(func() {
-			read, readPart := s.reader(), worker()
+			work := newWorker()
 			for ctx.Err() == nil && !failed.Load() {
-				part := int(next.Add(1)) - 1
-				if part >= len(s.partRows) {
+				part := int(taken.Add(1)) - 1
+				if part >= len(s.parts) {
 					return
 				}
-				failures[part] = readPart(part, func(visit func(row)) error { return read(part, visit) })
-				if failures[part] != nil {
+				if err := work(part); err != nil {
+					failures[part] = err
 					failed.Store(true)
 					return
 				}
-				advance(s.partBytes[part])
+				advance(s.parts[part].bytes)
 			}
 		})
 	}
@@ -205,37 +127,19 @@ func (s *source) scan(ctx context.Context, advance func(bytes int64), worker fun
 	return ctx.Err()
 }
 
-// decoder turns a row into an event, and reports whether to keep it.
-type decoder[T any] func(r row, into *T) (keep bool)
+// A decoder turns a row into an event, and reports whether to keep it. Each goroutine has its own.
+type decoder[T any] interface {
+	decode(r row, into *T) (keep bool)
+}
 
-// fill decodes a source into events, which has room for maxRows, and returns how many it kept.
-func fill[T any](l *loader, s *source, events []T, newDecoder func() decoder[T]) (int, error) {
-	type cursor struct{ first, next int }
-	cursors := make([]cursor, len(s.partRows))
-	for part, at := 0, 0; part < len(cursors); part++ {
-		cursors[part] = cursor{first: at, next: at}
-		at += s.partRows[part]
-	}
-	err := s.scan(l.ctx, l.advance, func() partReader {
-		decode := newDecoder()
-		return func(part int, rows func(func(row)) error) error {
-			next := cursors[part].next
-			defer func() { cursors[part].next = next }()
-			return rows(func(r row) {
-				if decode(r, &events[next]) {
-					next++
-				}
-			})
-		}
-	})
-	kept := 0
-	for _, c := range cursors {
-		if c.first != kept {
-			copy(events[kept:], events[c.first:c.next])
-		}
-		kept += c.next - c.first
-	}
-	return kept, err
+// decoderFunc is a decoder without state.
+type decoderFunc[T any] func(r row, into *T) (keep bool)
+
+func (f decoderFunc[T]) decode(r row, into *T) bool { return f(r, into) }
+
+// stateless lets all goroutines decode with one function.
+func stateless[T any](decode func(r row, into *T) (keep bool)) func() decoder[T] {
+	return func() decoder[T] { return decoderFunc[T](decode) }
 }
 
 // collect decodes a source into a new slice, in row order.
@@ -245,23 +149,45 @@ func collect[T any](l *loader, s *source, newDecoder func() decoder[T]) ([]T, er
 	return events[:kept], err
 }
 
-// stateless is a decoder that every goroutine can share.
-func stateless[T any](decode decoder[T]) func() decoder[T] {
-	return func() decoder[T] { return decode }
+// stretch is the events that one part has kept.
+type stretch struct{ from, to int }
+
+// fill decodes a source into events, which has room for maxRows, and returns how many it kept.
+//
+// Each part writes to a stretch of its own, so the goroutines share nothing and the events end up in row order.
+// Rows that are not kept leave a gap at the end of a stretch, and the gaps are closed afterwards:
+//
+//	a b c . | d e . . | f g      becomes      a b c d e f g
+func fill[T any](l *loader, s *source, events []T, newDecoder func() decoder[T]) (kept int, err error) {
+	stretches := make([]stretch, len(s.parts))
+	at := 0
+	for i, part := range s.parts {
+		stretches[i] = stretch{from: at, to: at}
+		at += part.maxRows
+	}
+	err = s.shareParts(l.ctx, l.advance, func() partWorker {
+		read := s.newReader()
+		decoder := newDecoder()
+		return func(part int) error {
+			next := stretches[part].from // a local, since neighbouring stretches share a cache line
+			err := read(part, func(r row) {
+				if decoder.decode(r, &events[next]) {
+					next++
+				}
+			})
+			stretches[part].to = next
+			return err
+		}
+	})
+	return closeGaps(events, stretches), err
 }
 
-func isNull(v *btree.Value) bool { return v.Kind == btree.Null }
-
-func intOr(v *btree.Value, fallback int64) int64 {
-	if isNull(v) {
-		return fallback
+func closeGaps[T any](events []T, stretches []stretch) (kept int) {
+	for _, s := range stretches {
+		if s.from != kept {
+			copy(events[kept:], events[s.from:s.to])
+		}
+		kept += s.to - s.from
 	}
-	return v.Int
-}
-
-func bytesOf(v *btree.Value) []byte {
-	if isNull(v) {
-		return nil
-	}
-	return v.Data
+	return kept
 }

@@ -2,7 +2,6 @@ package trace
 
 import (
 	"database/sql"
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -16,32 +15,28 @@ type schemaEntry struct {
 	root int64 // 0 for a view or virtual table
 }
 
+const tablesQuery = "SELECT name, coalesce(rootpage, 0) FROM sqlite_master WHERE type IN ('table', 'view')"
+
+// readSchema lists the tables, and refuses a database that is not an export.
 func (f *File) readSchema() error {
 	f.tables = map[string]schemaEntry{}
-	err := f.query("SELECT name, coalesce(rootpage, 0) FROM sqlite_master WHERE type IN ('table', 'view')", func(rows *sql.Rows) error {
+	err := f.query(tablesQuery, func(rows *sql.Rows) error {
 		var entry schemaEntry
-		err := rows.Scan(&entry.name, &entry.root)
+		if err := rows.Scan(&entry.name, &entry.root); err != nil {
+			return err
+		}
 		f.tables[strings.ToLower(entry.name)] = entry
-		return err
+		return nil
 	})
 	switch {
-	case err != nil || f.has("StringIds"):
+	case err != nil:
 		return err
+	case f.has("StringIds"):
+		return nil
 	case f.has("StringTable"):
-		return fmt.Errorf("this is an nvprof database, %w; capture again with: nsys profile --export sqlite PROGRAM", ErrNotExport)
+		return notExport("this is an nvprof database,", "capture again with: "+captureCommand)
 	}
-	return fmt.Errorf("this SQLite file has no StringIds table, so it is %w; %s", ErrNotExport, exportCure)
-}
-
-func (f *File) query(query string, each func(*sql.Rows) error) error {
-	rows, err := f.db.Query(query)
-	if err != nil {
-		return err
-	}
-	for err == nil && rows.Next() {
-		err = each(rows)
-	}
-	return errors.Join(err, rows.Err(), rows.Close())
+	return notExport("this SQLite file has no StringIds table, so it is", exportCure)
 }
 
 func (f *File) has(table string) bool {
@@ -49,10 +44,15 @@ func (f *File) has(table string) bool {
 	return ok
 }
 
+func (f *File) rootPage(table string) int64 { return f.tables[strings.ToLower(table)].root }
+
 // successors lists the tables that a newer exporter may have put in the place of an absent one.
 func (f *File) successors(table string) (names []string) {
+	if f.has(table) {
+		return nil
+	}
 	for key, entry := range f.tables {
-		if !f.has(table) && strings.HasPrefix(key, strings.ToLower(table)) {
+		if strings.HasPrefix(key, strings.ToLower(table)) {
 			names = append(names, entry.name)
 		}
 	}
@@ -60,66 +60,83 @@ func (f *File) successors(table string) (names []string) {
 	return names
 }
 
-// field is a column to read. Its declaration is its name, followed by "?" if the table may lack it
-// and by "$" if it holds text.
-type field struct {
-	name           string
-	optional, text bool
+// storedColumn is a column as the file declares it.
+type storedColumn struct {
+	position     int
+	name         string
+	defaultSQL   sql.NullString
+	generated    bool
+	isRowID      bool
+	withoutRowID bool // of its table
 }
 
-func (f field) kind() btree.Kind {
-	if f.text {
-		return btree.Bytes
-	}
-	return btree.Int
-}
-
-func fields(declarations string) (list []field) {
-	for _, word := range strings.Fields(declarations) {
-		list = append(list, field{strings.TrimRight(word, "?$"), strings.Contains(word, "?"), strings.Contains(word, "$")})
-	}
-	return list
-}
-
-// layout finds the fields in a table's rows, and reports whether the page scanner can read them.
-func (f *File) layout(table string, wanted []field) (columns []btree.Column, scannable bool, err error) {
-	columns = make([]btree.Column, len(wanted))
-	for i := range columns {
-		columns[i] = btree.Column{Position: btree.Absent, Expect: wanted[i].kind()}
-	}
-	scannable = f.pages != nil && f.tables[strings.ToLower(table)].root > 0
-	// A primary key is the rowid exactly when SQLite made no index for it.
-	query := fmt.Sprintf(`SELECT cid, name, dflt_value, hidden > 0,
+// columnsQuery gives a table's storedColumns. A primary key is the rowid exactly when SQLite made no index for it.
+const columnsQuery = `
+	SELECT cid, name, dflt_value, hidden > 0,
 		pk > 0 AND NOT EXISTS (SELECT 1 FROM pragma_index_list('%[1]s') WHERE origin = 'pk'),
-		(SELECT wr FROM pragma_table_list('%[1]s')) FROM pragma_table_xinfo('%[1]s')`, table)
-	err = f.query(query, func(rows *sql.Rows) error {
-		var column btree.Column
-		var name string
-		var fallback sql.NullString
-		var generated, isRowID, withoutRowID bool
-		if err := rows.Scan(&column.Position, &name, &fallback, &generated, &isRowID, &withoutRowID); err != nil {
-			return err
-		}
-		scannable = scannable && !generated && !withoutRowID
-		i := slices.IndexFunc(wanted, func(w field) bool { return strings.EqualFold(w.name, name) })
-		if i < 0 {
-			return nil
-		}
-		if isRowID {
-			column.Position = btree.RowID
-		}
-		if fallback.Valid && !strings.EqualFold(fallback.String, "NULL") {
-			number, err := strconv.ParseInt(fallback.String, 10, 64)
-			column.Default, scannable = btree.Value{Kind: btree.Int, Int: number}, scannable && err == nil
-		}
-		column.Expect = columns[i].Expect
-		columns[i] = column
-		return nil
+		(SELECT wr FROM pragma_table_list('%[1]s'))
+	FROM pragma_table_xinfo('%[1]s')`
+
+func (f *File) storedColumns(table string) (columns []storedColumn, err error) {
+	err = f.query(fmt.Sprintf(columnsQuery, table), func(rows *sql.Rows) error {
+		var c storedColumn
+		err := rows.Scan(&c.position, &c.name, &c.defaultSQL, &c.generated, &c.isRowID, &c.withoutRowID)
+		columns = append(columns, c)
+		return err
 	})
+	return columns, err
+}
+
+// tableLayout is where the wanted columns are in a table's rows.
+type tableLayout struct {
+	columns []btree.Column
+	// scannable is set if the page scanner can read them.
+	scannable bool
+}
+
+// layout finds columns by name, since exporters of different versions order them differently.
+func (f *File) layout(table string, wanted []column) (*tableLayout, error) {
+	stored, err := f.storedColumns(table)
+	if err != nil {
+		return nil, err
+	}
+	layout := &tableLayout{
+		columns:   make([]btree.Column, len(wanted)),
+		scannable: f.pages != nil && f.rootPage(table) > 0,
+	}
 	for i, w := range wanted {
-		if err == nil && !w.optional && columns[i].Position == btree.Absent {
-			err = fmt.Errorf("table %s has no column %s, which is needed; export the report again with: nsys export --type sqlite", table, w.name)
+		layout.columns[i] = btree.Column{Position: btree.Absent, Expect: w.kind()}
+	}
+	for _, c := range stored {
+		if c.generated || c.withoutRowID { // the records then differ from the declaration
+			layout.scannable = false
+		}
+		i := slices.IndexFunc(wanted, func(w column) bool { return w.isRead() && strings.EqualFold(w.name, c.name) })
+		if i >= 0 {
+			layout.place(i, c)
 		}
 	}
-	return columns, scannable, err
+	for i, w := range wanted {
+		if w.isRead() && !w.optional && layout.columns[i].Position == btree.Absent {
+			return nil, fmt.Errorf("table %s has no column %s, which is needed; "+
+				"export the report again with: nsys export --type sqlite", table, w.name)
+		}
+	}
+	return layout, nil
+}
+
+// place records where the i-th wanted column is.
+func (l *tableLayout) place(i int, stored storedColumn) {
+	placed := btree.Column{Position: stored.position, Expect: l.columns[i].Expect}
+	if stored.isRowID {
+		placed.Position = btree.RowID
+	}
+	if stored.defaultSQL.Valid && !strings.EqualFold(stored.defaultSQL.String, "NULL") {
+		number, err := strconv.ParseInt(stored.defaultSQL.String, 10, 64)
+		placed.Default = btree.Value{Kind: btree.Int, Int: number}
+		if err != nil { // only SQLite can evaluate other defaults
+			l.scannable = false
+		}
+	}
+	l.columns[i] = placed
 }

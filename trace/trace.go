@@ -1,0 +1,64 @@
+// Package trace reads the SQLite export of an NVIDIA Nsight Systems capture. It hides the
+// differences between versions, and never writes to or beside the file.
+package trace
+
+// Trace is the events of one export. Times are nanoseconds on the export's own clock, and
+// intervals are half-open. Events refer to each other and to names by index.
+type Trace struct {
+	Info Info
+	// Parts are the optional parts that were loaded.
+	Parts Parts
+
+	Ops    []Op    // by start
+	Calls  []Call  // by start, then end, then thread
+	Ranges []Range // by start, then the later end, then row: a range follows those around it
+
+	Processes []Process // by id
+	Threads   []Thread  // by process and id
+	GPUs      []GPU     // those with an op, by process and device
+	Labels    []Label
+	// Suffixed reports, for each label, whether Options.Fold cut from some instance as much as a counter
+	// of PyTorch's.
+	Suffixed  []bool
+	Shapes    []Shape
+	CallNames []string // of Calls, OSCalls and MPICalls, with their version suffixes
+
+	// These are filled only when [Options.Parts] asks for them. All are in order of start.
+	OSCalls     []Call
+	MPICalls    []Call // with the ranges of the NVTX domain "MPI"
+	Stalls      []Stall
+	Allocations []Allocation
+	Backtraces  []Backtrace
+
+	// HasScheduling and HasModuleLoads report whether stalls of those kinds were recorded at all.
+	HasScheduling, HasModuleLoads bool
+	// Dropped counts the rows left out because they have no time or end before they start.
+	Dropped int
+	// BadSizes counts the sizes that cannot be true. Such an op's Bytes is -1, and such an allocation is left out.
+	BadSizes int
+	// HasJIT and HasHostCallbacks report whether the export has rows of those kinds, which are not read.
+	HasJIT, HasHostCallbacks bool
+	// Unread names the tables that extend the name of an absent one, such as NVTX_EVENTS_V2.
+	Unread []string
+}
+
+// Parts is a set of optional things to load.
+type Parts uint
+
+// The optional parts of a trace. Ops, calls and ranges are always loaded.
+const (
+	OpDetails Parts = 1 << iota
+	OSCalls
+	Stalls
+	Allocations
+	Backtraces
+	MPICalls
+	// FullNames is the kernels' demangled names, without the rest of OpDetails.
+	FullNames
+)
+
+// includes reports whether any of the parts is in the set. Every set includes always.
+func (p Parts) includes(parts Parts) bool { return parts == always || p&parts != 0 }
+
+// always is the part of whatever is not optional.
+const always Parts = 0
