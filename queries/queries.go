@@ -34,6 +34,7 @@ func Find(name string) (query Query, ok bool) {
 	if err != nil {
 		return Query{}, false
 	}
-	first, _, _ := strings.Cut(string(text), "\n")
-	return Query{name, strings.TrimSpace(strings.TrimPrefix(first, "--")), string(text)}, true
+	firstLine, _, _ := strings.Cut(string(text), "\n")
+	summary := strings.TrimSpace(strings.TrimPrefix(firstLine, "--"))
+	return Query{Name: name, Summary: summary, SQL: string(text)}, true
 }

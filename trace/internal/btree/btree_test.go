@@ -178,6 +178,7 @@ func TestDamageIsAnError(t *testing.T) {
 	cellCount := leaf + cellCountAt
 	firstPointer := leaf + leafHeaderSize
 	firstCell := leaf + int(binary.BigEndian.Uint16(sound[firstPointer:]))
+	const hugeRow = "\xff\xff\xff\x7f" + "\xff\xff\xff\xff\xff\x7f" // a size, and a rowid after all before it
 
 	for want, damage := range map[string]func(d []byte){
 		"is part of a loop":             func(d []byte) { binary.BigEndian.PutUint32(d[lastChild:], firstTable) },
@@ -186,7 +187,7 @@ func TestDamageIsAnError(t *testing.T) {
 		"should hold rows and does not": func(d []byte) { clear(d[cellCount : cellCount+2]) },
 		"claims more rows than fit":     func(d []byte) { d[cellCount] = 0xff },
 		"has a row out of place":        func(d []byte) { d[firstPointer] = 0xff },
-		"has rows larger than the file": func(d []byte) { copy(d[firstCell:], "\xff\xff\xff\x7f\xff\xff\xff\xff\xff\x7f") },
+		"has rows larger than the file": func(d []byte) { copy(d[firstCell:], hugeRow) },
 		"has an impossible header":      func(d []byte) { d[pageSizeAt+1] = 3 },
 	} {
 		data := bytes.Clone(sound)
