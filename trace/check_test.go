@@ -33,7 +33,7 @@ const twoOfEach = `
 // Every other test's trace is checked too, by read, and that includes the real exports.
 func TestCheckAcceptsSoundTraces(t *testing.T) {
 	testkit.Must(t, new(Trace).Check())
-	testkit.Must(t, read(t, "../fixtures/demo.sqlite", true).Check())
+	testkit.Must(t, read(t, "../fixtures/demo.sqlite").Check())
 }
 
 func TestCheckRejectsNil(t *testing.T) {

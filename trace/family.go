@@ -9,7 +9,7 @@ package trace
 //  2. Write a family in a file of its own; allocations.go is a short one to copy.
 //  3. List it in newFamilies.
 //
-// A missing step does not compile, and the tests in family_test.go fail for a field or part that nothing fills.
+// A missing step does not compile, and the tests in family_test.go fail for a field that is not filled or checked.
 // A further table of ops or of MPI calls needs only an entry in opTables or mpiTables.
 type family interface {
 	// part is what Options.Parts must include for the family to be loaded.

@@ -135,6 +135,7 @@ type decoder[T any] interface {
 // decoderFunc is a decoder without state.
 type decoderFunc[T any] func(r row, into *T) (keep bool)
 
+//nolint:unused // The linter does not see calls through a generic interface.
 func (f decoderFunc[T]) decode(r row, into *T) bool { return f(r, into) }
 
 // stateless lets all goroutines decode with one function.

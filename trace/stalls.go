@@ -31,9 +31,9 @@ var cudaOverheadColumns = []column{
 
 // The overheadTypes that count as a ModuleLoad.
 const (
-	overheadJIT        = 2
-	overheadModuleLoad = 6
-	overheadOtherLoad  = 7
+	overheadJIT          = 2
+	overheadModuleLoad   = 6
+	overheadFunctionLoad = 7
 )
 
 // namedStall is profiler overhead, whose name will tell its kind.
@@ -109,7 +109,7 @@ func (l *loader) decodeProfilerOverhead(r row, overhead *namedStall) bool {
 func (l *loader) decodeCUDAOverhead(r row, stall *Stall) bool {
 	*stall = l.overheadStall(r, ModuleLoad)
 	switch r[overheadCause].Int {
-	case overheadJIT, overheadModuleLoad, overheadOtherLoad:
+	case overheadJIT, overheadModuleLoad, overheadFunctionLoad:
 		return l.timed(&r[overheadStart], &r[overheadEnd], mayBeEmpty)
 	}
 	// Another kind of overhead only shows that they were recorded. Being empty, it is removed by finish.
