@@ -5,91 +5,19 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/nsysq/nsysq/internal/files/scratch"
 )
 
 const (
-	cellBytes  = 9
+	// A stored cell is a byte for its kind and eight for its number. The number of a text is its place in a list.
+	cellBytes = 1 + 8
+	// spillBytes is how much of the rows a store keeps in memory.
 	spillBytes = 1 << 20
-	readAhead  = 16 << 10
+	// readAheadBytes is how much is read back at a time: enough for reading in order, and cheap for a sorted table.
+	readAheadBytes = 16 << 10
 )
-
-// Store keeps rows apart from what they were computed from. Past a megabyte they go to a
-// temporary file, which lasts until the program ends.
-type Store struct {
-	width   int
-	rows    int
-	pending []byte
-	file    *os.File
-	texts   []string
-	textIDs map[string]int64
-}
-
-// NewStore returns a store for rows of that many cells.
-func NewStore(width int) *Store { return &Store{width: width, textIDs: map[string]int64{}} }
-
-// Append adds a row.
-func (s *Store) Append(cells []Value) error {
-	for _, v := range cells {
-		if v.Kind == IsString {
-			id, known := s.textIDs[v.Str]
-			if !known {
-				id = int64(len(s.texts))
-				s.textIDs[v.Str], s.texts = id, append(s.texts, v.Str)
-			}
-			v.Int = id
-		}
-		s.pending = binary.LittleEndian.AppendUint64(append(s.pending, byte(v.Kind)), uint64(v.Int))
-	}
-	if s.rows++; len(s.pending) < spillBytes {
-		return nil
-	}
-	return s.spill()
-}
-
-func (s *Store) spill() (err error) {
-	if s.file == nil {
-		var folder string
-		if folder, err = scratch.Dir(); err == nil {
-			s.file, err = scratch.Create(filepath.Join(folder, "rows"))
-		}
-	}
-	if err == nil {
-		_, err = s.file.Write(s.pending)
-	}
-	if s.pending = s.pending[:0]; err != nil {
-		return fmt.Errorf("cannot keep the rows in a temporary file (%w); set TMPDIR to a folder with room", err)
-	}
-	return nil
-}
-
-// Into makes the stored rows those of t.
-func (s *Store) Into(t *Table) error {
-	if s.file != nil {
-		if err := s.spill(); err != nil {
-			return err
-		}
-		s.pending = nil
-	}
-	size, first, held := s.width*cellBytes, 0, s.pending
-	s.textIDs = nil
-	t.Len, t.typed, t.combine = s.rows, nil, nil
-	t.Fill = func(i int, cells []Value) {
-		if i < first || (i-first+1)*size > len(held) {
-			first, held = i, append(held[:0], make([]byte, min(s.rows-i, readAhead/size+1)*size)...)
-			if _, err := s.file.ReadAt(held, int64(i)*int64(size)); err != nil {
-				panic(fmt.Errorf("cannot read back a temporary file: %w", err))
-			}
-		}
-		for k, data := 0, held[(i-first)*size:]; k < s.width; k, data = k+1, data[cellBytes:] {
-			if cells[k] = (Value{Kind: Kind(data[0]), Int: int64(binary.LittleEndian.Uint64(data[1:]))}); cells[k].Kind == IsString {
-				cells[k] = Str(s.texts[cells[k].Int])
-			}
-		}
-	}
-	return nil
-}
 
 // Detach copies the rows, so that what they were computed from can be freed.
 func (t *Table) Detach() error {
@@ -100,4 +28,129 @@ func (t *Table) Detach() error {
 		}
 	}
 	return s.Into(t)
+}
+
+// Store keeps rows apart from what they were computed from. Past a megabyte they go to a
+// temporary file, which lasts until the program ends.
+type Store struct {
+	width   int
+	rows    int
+	pending []byte   // the rows that are not in the file
+	file    *os.File // nil until the first spill
+	texts   []string
+	textIDs map[string]int64
+}
+
+// NewStore returns a store for rows of that many cells.
+func NewStore(width int) *Store {
+	return &Store{width: width, textIDs: map[string]int64{}}
+}
+
+// Append adds a row.
+func (s *Store) Append(cells []Value) error {
+	for _, v := range cells {
+		number := v.Int
+		if v.Kind == IsString {
+			number = s.textID(v.Str)
+		}
+		s.pending = append(s.pending, byte(v.Kind))
+		s.pending = binary.LittleEndian.AppendUint64(s.pending, uint64(number))
+	}
+	s.rows++
+	if len(s.pending) < spillBytes {
+		return nil
+	}
+	return s.spill()
+}
+
+// textID is the place of text in s.texts, to which it is added if it is new.
+func (s *Store) textID(text string) int64 {
+	id, known := s.textIDs[text]
+	if !known {
+		id = int64(len(s.texts))
+		s.textIDs[text] = id
+		s.texts = append(s.texts, text)
+	}
+	return id
+}
+
+// spill moves the pending rows to the file.
+func (s *Store) spill() error {
+	err := s.writeToFile(s.pending)
+	s.pending = s.pending[:0]
+	if err != nil {
+		return fmt.Errorf("cannot keep the rows in a temporary file (%w); set TMPDIR to a folder with room", err)
+	}
+	return nil
+}
+
+func (s *Store) writeToFile(data []byte) error {
+	if s.file == nil {
+		folder, err := scratch.Dir()
+		if err != nil {
+			return err
+		}
+		s.file, err = scratch.Create(filepath.Join(folder, "rows"))
+		if err != nil {
+			return err
+		}
+	}
+	_, err := s.file.Write(data)
+	return err
+}
+
+// Into makes the stored rows those of t. Nothing can be appended afterwards.
+func (s *Store) Into(t *Table) error {
+	if s.file != nil {
+		if err := s.spill(); err != nil {
+			return err
+		}
+		s.pending = nil
+	}
+	s.textIDs = nil
+	reader := &storeReader{store: s, rowBytes: s.width * cellBytes, held: s.pending}
+	t.Len = s.rows
+	t.Fill = reader.fill
+	t.forgetTypedRows()
+	return nil
+}
+
+// storeReader reads a store's rows through a run of them that it holds in memory. If the store has no file, that run
+// is all of them.
+type storeReader struct {
+	store    *Store
+	rowBytes int
+	first    int // the number of the first row in held
+	held     []byte
+}
+
+func (r *storeReader) fill(row int, cells []Value) {
+	if row < r.first || (row-r.first+1)*r.rowBytes > len(r.held) {
+		r.holdFrom(row)
+	}
+	data := r.held[(row-r.first)*r.rowBytes:]
+	for k := range r.store.width {
+		cells[k] = r.store.decode(data[k*cellBytes:])
+	}
+}
+
+// holdFrom reads a run of rows from the file. It panics if it cannot, since Table.Fill has no way to fail.
+func (r *storeReader) holdFrom(row int) {
+	rows := min(r.store.rows-row, readAheadBytes/r.rowBytes+1)
+	size := rows * r.rowBytes
+	r.first = row
+	r.held = slices.Grow(r.held[:0], size)[:size]
+	if _, err := r.store.file.ReadAt(r.held, int64(row)*int64(r.rowBytes)); err != nil {
+		panic(fmt.Errorf("cannot read back a temporary file: %w", err))
+	}
+}
+
+// decode reads the cell at the start of data.
+func (s *Store) decode(data []byte) Value {
+	kind := Kind(data[0])
+	number := int64(binary.LittleEndian.Uint64(data[1:]))
+	if kind == IsString {
+		return Str(s.texts[number])
+	}
+	return Value{Kind: kind, Int: number}
 }
