@@ -2,84 +2,94 @@ package render
 
 import (
 	"bufio"
-	"math"
-	"strconv"
 	"strings"
 
 	"github.com/nsysq/nsysq/internal/table"
 )
 
-// separated writes the main table as RFC 4180 does, with any separator. It appends to one
-// buffer because encoding/csv needs a string per cell, and tables have hundreds of millions.
-func separated(separator byte) func(*bufio.Writer, *table.Result, Options) error {
-	return func(w *bufio.Writer, r *table.Result, o Options) error {
-		t := r.MainTable()
-		columns := t.Written()
-		var line []byte
-		write := func(cells []table.Value) error {
-			line = line[:0]
-			for i, k := range columns {
-				if i > 0 {
-					line = append(line, separator)
-				}
-				if v := cells[k]; v.Kind == table.IsString {
-					line = appendField(line, v.Str, separator, o.OnTerminal)
-				} else {
-					line = AppendPlain(line, v, t.Columns[k].Decimals)
-				}
-			}
-			if len(line) == 0 { // readers skip an empty line
-				line = append(line, `""`...)
-			}
-			line = append(line, '\n')
-			_, err := w.Write(line)
-			return err
-		}
-		var header []table.Value
-		for _, c := range t.Columns {
-			header = append(header, table.Str(c.Name))
-		}
-		if err := write(header); err != nil {
-			return err
-		}
-		for _, row := range t.Rows {
-			if err := write(row.Cells); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
+func writeCSV(w *bufio.Writer, r *table.Result, o Options) error {
+	return writeSeparated(w, r.MainTable(), ',', o)
 }
 
-func appendField(line []byte, text string, separator byte, onTerminal bool) []byte {
-	// A spreadsheet would run such a cell as a formula.
-	if trimmed := strings.TrimLeft(text, " \t\r\n"); trimmed != "" && strings.IndexByte("=+-@", trimmed[0]) >= 0 {
+func writeTSV(w *bufio.Writer, r *table.Result, o Options) error {
+	return writeSeparated(w, r.MainTable(), '\t', o)
+}
+
+// writeSeparated writes a table as RFC 4180 does, with any separator. It appends to one
+// buffer because encoding/csv needs a string per cell, and tables have hundreds of millions.
+func writeSeparated(w *bufio.Writer, t *table.Table, separator byte, o Options) error {
+	encoder := csvEncoder{
+		columns:    t.Columns,
+		written:    t.Written(),
+		separator:  separator,
+		onTerminal: o.OnTerminal,
+	}
+	var header []table.Value
+	for _, c := range t.Columns {
+		header = append(header, table.Str(c.Name))
+	}
+	line := encoder.appendLine(nil, header)
+	if _, err := w.Write(line); err != nil {
+		return err
+	}
+	for _, row := range t.Rows {
+		line = encoder.appendLine(line[:0], row.Cells)
+		if _, err := w.Write(line); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// csvEncoder makes the lines of one table.
+type csvEncoder struct {
+	columns    []table.Column
+	written    []int // indexes of columns
+	separator  byte
+	onTerminal bool
+}
+
+func (e *csvEncoder) appendLine(line []byte, cells []table.Value) []byte {
+	start := len(line)
+	for position, column := range e.written {
+		if position > 0 {
+			line = append(line, e.separator)
+		}
+		if v := cells[column]; v.Kind == table.IsString {
+			line = e.appendText(line, v.Str)
+		} else {
+			line = AppendPlain(line, v, e.columns[column].Decimals)
+		}
+	}
+	if len(line) == start { // readers skip an empty line
+		line = append(line, `""`...)
+	}
+	return append(line, '\n')
+}
+
+func (e *csvEncoder) appendText(line []byte, text string) []byte {
+	if looksLikeFormula(text) {
 		text = "'" + text
 	}
-	if onTerminal {
+	if e.onTerminal {
 		text = Escape(text)
 	}
-	// Spreadsheets in many locales split at semicolons, which could start a formula in mid-name.
-	if strings.IndexByte(text, separator) < 0 && !strings.ContainsAny(text, "\"\r\n\t;") {
+	if !e.needsQuotes(text) {
 		return append(line, text...)
 	}
-	return append(append(append(line, '"'), strings.ReplaceAll(text, `"`, `""`)...), '"')
+	line = append(line, '"')
+	line = append(line, strings.ReplaceAll(text, `"`, `""`)...)
+	return append(line, '"')
 }
 
-// AppendPlain appends a number or truth value as machine formats hold it, and nothing for null.
-func AppendPlain(line []byte, v table.Value, decimals int) []byte {
-	switch {
-	case v.Kind == table.IsInt:
-		return strconv.AppendInt(line, v.Int, 10)
-	case v.Kind == table.IsBool:
-		return strconv.AppendBool(line, v.Int != 0)
-	case v.Kind != table.IsFloat:
-		return line
-	case decimals > 0: // ties go up
-		scale := math.Pow10(decimals)
-		return strconv.AppendFloat(line, math.Floor(v.Number()*scale+0.5)/scale, 'f', decimals, 64)
-	case v.Number() != 0 && math.Abs(v.Number()) < 1e-6 || math.Abs(v.Number()) >= 1e21:
-		return strconv.AppendFloat(line, v.Number(), 'e', -1, 64)
-	}
-	return strconv.AppendFloat(line, v.Number(), 'f', -1, 64)
+// looksLikeFormula reports whether a spreadsheet would run a cell with this text.
+func looksLikeFormula(text string) bool {
+	trimmed := strings.TrimLeft(text, " \t\r\n")
+	return trimmed != "" && strings.IndexByte("=+-@", trimmed[0]) >= 0
+}
+
+// needsQuotes counts semicolons too: spreadsheets in many locales split at them, which could start a formula in
+// mid-name.
+func (e *csvEncoder) needsQuotes(text string) bool {
+	return strings.IndexByte(text, e.separator) >= 0 || strings.ContainsAny(text, "\"\r\n\t;")
 }

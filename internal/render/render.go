@@ -1,10 +1,15 @@
 // Package render turns a result into bytes, with a file per format. Whatever the format, names stay text.
+//
+// CSV, TSV and JSON are for programs: they stream every row, with exact numbers. The other formats are for people, and
+// start from a view, which is the rows, columns and footnotes worth showing. The terminal and Markdown give each cell
+// a unit of its own (Cell). LaTeX and Typst lay the view out as a sheet, which has one unit for a whole column.
 package render
 
 import (
 	"bufio"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/nsysq/nsysq/internal/table"
@@ -19,6 +24,17 @@ type Options struct {
 	Unit           string
 	Digits         int
 	Caption, Label string
+}
+
+// fixesDigits reports whether the user chose the number of decimals.
+func (o Options) fixesDigits() bool { return o.Digits >= 0 }
+
+// digitsOr is the number of decimals that the user chose, or else the usual one.
+func (o Options) digitsOr(usual int) int {
+	if o.fixesDigits() {
+		return o.Digits
+	}
+	return usual
 }
 
 // Format is a way to write a result.
@@ -38,39 +54,89 @@ type Format struct {
 
 // Formats lists every format, the default first.
 var Formats = []Format{
-	{Name: "table", Extensions: []string{".txt"}, SelfContained: true, Tables: visible, write: writeTerminal},
-	{Name: "csv", Extensions: []string{".csv"}, Exact: true, Tables: mainTable, write: separated(',')},
-	{Name: "tsv", Extensions: []string{".tsv"}, Exact: true, Tables: mainTable, write: separated('\t')},
-	{Name: "json", Extensions: []string{".json"}, Exact: true, Tables: allTables, write: writeJSON},
-	{Name: "markdown", Extensions: []string{".md", ".markdown"}, HasCaption: true, Tables: visibleOrMain,
-		write: writeMarkdown},
-	{Name: "latex", Extensions: []string{".tex"}, HasCaption: true, Print: true, Tables: mainTable, write: writeLaTeX},
-	{Name: "typst", Extensions: []string{".typ"}, HasCaption: true, Print: true, Tables: mainTable, write: writeTypst},
+	{
+		Name:          "table",
+		Extensions:    []string{".txt"},
+		SelfContained: true,
+		Tables:        visibleTables,
+		write:         writeTerminal,
+	},
+	{
+		Name:       "csv",
+		Extensions: []string{".csv"},
+		Exact:      true,
+		Tables:     mainTable,
+		write:      writeCSV,
+	},
+	{
+		Name:       "tsv",
+		Extensions: []string{".tsv"},
+		Exact:      true,
+		Tables:     mainTable,
+		write:      writeTSV,
+	},
+	{
+		Name:       "json",
+		Extensions: []string{".json"},
+		Exact:      true,
+		Tables:     allTables,
+		write:      writeJSON,
+	},
+	{
+		Name:       "markdown",
+		Extensions: []string{".md", ".markdown"},
+		HasCaption: true,
+		Tables:     visibleOrMain,
+		write:      writeMarkdown,
+	},
+	{
+		Name:       "latex",
+		Extensions: []string{".tex"},
+		HasCaption: true,
+		Print:      true,
+		Tables:     mainTable,
+		write:      writeLaTeX,
+	},
+	{
+		Name:       "typst",
+		Extensions: []string{".typ"},
+		HasCaption: true,
+		Print:      true,
+		Tables:     mainTable,
+		write:      writeTypst,
+	},
 }
 
 // Names lists the formats' names.
-func Names() (names []string) {
+func Names() []string {
+	var names []string
 	for _, f := range Formats {
 		names = append(names, f.Name)
 	}
 	return names
 }
 
-// Find returns the format with that name or, if name is empty, with the path's extension.
+// Find returns the format with that name or, if name is empty, with the path's extension. With neither a name nor an
+// extension, it finds the default.
 func Find(name, path string) (Format, bool) {
+	extension := filepath.Ext(path)
 	for _, f := range Formats {
-		for _, extension := range f.Extensions {
-			if f.Name == name || name == "" && strings.EqualFold(filepath.Ext(path), extension) {
-				return f, true
-			}
+		if f.Name == name || name == "" && f.hasExtension(extension) {
+			return f, true
 		}
 	}
-	return Formats[0], name == "" && filepath.Ext(path) == ""
+	return Formats[0], name == "" && extension == ""
 }
+
+func (f Format) hasExtension(extension string) bool {
+	return slices.ContainsFunc(f.Extensions, func(own string) bool { return strings.EqualFold(own, extension) })
+}
+
+const bufferBytes = 64 << 10
 
 // Write writes the result.
 func (f Format) Write(w io.Writer, r *table.Result, o Options) error {
-	buffered := bufio.NewWriterSize(w, 64<<10)
+	buffered := bufio.NewWriterSize(w, bufferBytes)
 	if err := f.write(buffered, r, o); err != nil {
 		return err
 	}
@@ -82,4 +148,23 @@ func put(w *bufio.Writer, texts ...string) {
 	for _, text := range texts {
 		_, _ = w.WriteString(text)
 	}
+}
+
+// putLine is put, and ends the line.
+func putLine(w *bufio.Writer, texts ...string) {
+	put(w, texts...)
+	put(w, "\n")
+}
+
+// blockWriter writes blocks of lines, such as paragraphs and tables, with an empty line between them.
+type blockWriter struct {
+	w       *bufio.Writer
+	started bool
+}
+
+func (b *blockWriter) startBlock() {
+	if b.started {
+		put(b.w, "\n")
+	}
+	b.started = true
 }

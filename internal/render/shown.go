@@ -10,18 +10,21 @@ func mainTable(r *table.Result) []*table.Table { return []*table.Table{r.MainTab
 
 func allTables(r *table.Result) []*table.Table { return r.Tables }
 
+// visibleTables lists the tables that human readers get.
+func visibleTables(r *table.Result) []*table.Table {
+	return slices.DeleteFunc(slices.Clone(r.Tables), func(t *table.Table) bool { return t.Quiet })
+}
+
+// visibleOrMain is for a format that has no lead or picture to show in place of a quiet table.
 func visibleOrMain(r *table.Result) []*table.Table {
-	if tables := visible(r); len(tables) > 0 {
+	if tables := visibleTables(r); len(tables) > 0 {
 		return tables
 	}
 	return mainTable(r)
 }
 
-// HasDecimals reports whether Options.Digits applies to a cell.
-func HasDecimals(c *table.Column, v table.Value) bool {
-	scaled := []table.Unit{table.Nanos, table.Bytes, table.Rate, table.Percent, table.Ratio}
-	return v.Kind == table.IsFloat || slices.Contains(scaled, c.Unit)
-}
+// showsProse reports whether a terminal shows a table as sentences in place of cells.
+func showsProse(t *table.Table) bool { return t.Prose != nil && t.Chosen == nil }
 
 // ShowsDurations reports whether Options.Unit applies to anything that a format for human readers shows.
 func (f Format) ShowsDurations(r *table.Result) bool {
@@ -36,19 +39,29 @@ func (f Format) ShowsDecimals(r *table.Result) bool {
 	})
 }
 
-// showsAny reports whether a shown cell matches, judged by the first rows. An empty table counts as a row of nulls.
-func (f Format) showsAny(r *table.Result, matches func(*table.Column, table.Value) bool) bool {
+// cellTest is a question about a cell of a column.
+type cellTest func(*table.Column, table.Value) bool
+
+// showsAny reports whether a shown cell matches, judged by the first rows.
+func (f Format) showsAny(r *table.Result, matches cellTest) bool {
 	for _, t := range f.Tables(r) {
-		if f.SelfContained && t.Prose != nil && t.Chosen == nil { // a terminal shows sentences in place of cells
+		if f.SelfContained && showsProse(t) {
 			continue
 		}
-		v := newView(t, judgedRows, new([]string))
-		for _, k := range v.columns {
-			c := &t.Columns[k]
-			rowMatches := func(row table.Row) bool { return matches(c, row.Cells[k]) }
-			if matches(c, table.Null) || slices.ContainsFunc(v.rows, rowMatches) {
-				return true
-			}
+		if sampleView(t).hasCell(matches) {
+			return true
+		}
+	}
+	return false
+}
+
+// hasCell reports whether any cell matches. An empty table counts as a row of nulls.
+func (v *view) hasCell(matches cellTest) bool {
+	for _, column := range v.columns {
+		c := &v.Columns[column]
+		rowMatches := func(row table.Row) bool { return matches(c, row.Cells[column]) }
+		if matches(c, table.Null) || slices.ContainsFunc(v.rows, rowMatches) {
+			return true
 		}
 	}
 	return false

@@ -5,11 +5,8 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"slices"
-	"strings"
 
 	"github.com/charmbracelet/lipgloss"
-	"github.com/charmbracelet/x/ansi"
 	"github.com/muesli/termenv"
 
 	"github.com/nsysq/nsysq/internal/base/human"
@@ -19,126 +16,108 @@ import (
 const (
 	// DefaultWidth is used where there is no terminal to ask.
 	DefaultWidth = 100
-	gutter       = 2
-	leastText    = 14 // a text column shrinks to this before a number column is dropped
-	deepest      = 12 // levels of indentation
+	leastWidth   = 30
+	// graceRows past a table's limit are shown, since a line saying that they are left out would save nothing.
+	graceRows = 2
+)
+
+// The colours that every terminal has, in the shades of the user's theme.
+const (
+	red     lipgloss.Color = "1"
+	green   lipgloss.Color = "2"
+	yellow  lipgloss.Color = "3"
+	blue    lipgloss.Color = "4"
+	magenta lipgloss.Color = "5"
+	cyan    lipgloss.Color = "6"
+	white   lipgloss.Color = "7"
 )
 
 // Styles returns a maker of styles that use colour or do not.
 func Styles(colour bool) *lipgloss.Renderer {
-	r := lipgloss.NewRenderer(io.Discard)
-	if r.SetColorProfile(termenv.Ascii); colour {
-		r.SetColorProfile(termenv.ANSI)
+	profile := termenv.Ascii
+	if colour {
+		profile = termenv.ANSI
 	}
+	r := lipgloss.NewRenderer(io.Discard)
+	r.SetColorProfile(profile)
 	return r
 }
 
+// screen is a terminal's text as it is written.
 type screen struct {
-	*bufio.Writer
-	Options
+	blockWriter
+	options                     Options
+	width                       int
 	plain, strong, faint, alert lipgloss.Style
-	footnotes                   []string
-	started                     bool
+	footnotes                   footnotes
 }
 
+func newScreen(w *bufio.Writer, o Options) *screen {
+	plain := Styles(o.Colour).NewStyle()
+	return &screen{
+		blockWriter: blockWriter{w: w},
+		options:     o,
+		width:       max(cmp.Or(o.Width, DefaultWidth), leastWidth),
+		plain:       plain,
+		strong:      plain.Bold(true),
+		faint:       plain.Faint(true),
+		alert:       plain.Foreground(yellow),
+	}
+}
+
+// writeTerminal writes the answer in words, then the tables that support it, and then the caveats.
 func writeTerminal(w *bufio.Writer, r *table.Result, o Options) error {
-	style := Styles(o.Colour).NewStyle()
-	o.Width = max(cmp.Or(o.Width, DefaultWidth), 30)
-	s := &screen{Writer: w, Options: o, plain: style, strong: style.Bold(true), faint: style.Faint(true), alert: style.Foreground(lipgloss.Color("3"))}
+	s := newScreen(w, o)
+	s.answer(r)
+	tables := visibleTables(r)
+	for _, t := range tables {
+		s.table(t, len(tables) > 1)
+	}
+	s.caveats(r)
+	return nil
+}
+
+func (s *screen) answer(r *table.Result) {
 	if r.Headline != "" {
 		s.paragraphs(s.strong, "", r.Headline)
 	}
 	s.paragraphs(s.plain, "", r.Lead...)
 	for _, text := range r.Text {
-		s.gap()
-		put(w, strings.Join(Wrap(Escape(text), o.Width, ""), "\n"), "\n")
+		s.startBlock()
+		put(s.w, wrapText(Escape(text), s.width))
 	}
 	if r.Picture != nil {
-		s.gap()
-		put(w, r.Picture(o.Width, o.Colour))
+		s.startBlock()
+		put(s.w, r.Picture(s.width, s.options.Colour))
 	}
-	tables := visible(r)
-	for _, t := range tables {
-		s.table(t, len(tables) > 1)
-	}
-	var footnotes []string
+}
+
+func (s *screen) caveats(r *table.Result) {
+	var notes []string
 	for i, note := range s.footnotes {
-		footnotes = append(footnotes, superscript([]int{i + 1})+" "+note)
+		notes = append(notes, superscript(i+1)+" "+note)
 	}
-	s.paragraphs(s.plain, "", append(footnotes, r.Notes...)...)
+	notes = append(notes, noteTexts(r)...)
+	s.paragraphs(s.plain, "", notes...)
 	s.paragraphs(s.alert, "! ", Remarks(r.Warnings)...)
 	s.paragraphs(s.faint, "", r.Hints...)
-	return nil
 }
 
-func (s *screen) gap() {
-	if s.started {
-		put(s.Writer, "\n")
-	}
-	s.started = true
-}
-
+// paragraphs writes texts as one block, if there are any.
 func (s *screen) paragraphs(style lipgloss.Style, bullet string, texts ...string) {
 	if len(texts) > 0 {
-		s.gap()
+		s.startBlock()
 	}
 	for _, text := range texts {
-		s.wrapped(style, bullet+text)
+		s.paragraph(style, bullet+text)
 	}
 }
 
-func (s *screen) wrapped(style lipgloss.Style, text string) {
-	for _, line := range Wrap(Escape(text), s.Width, "  ") {
-		put(s.Writer, style.Render(line), "\n")
+// paragraph writes text with a hanging indent.
+func (s *screen) paragraph(style lipgloss.Style, text string) {
+	for _, line := range Wrap(Escape(text), s.width, "  ") {
+		putLine(s.w, style.Render(line))
 	}
-}
-
-// Wrap breaks text at spaces only, so that flags and numbers with their units stay whole.
-func Wrap(text string, width int, indent string) (lines []string) {
-	line := ""
-	words := strings.Split(text, " ")
-	for i := 0; i < len(words); i++ {
-		word := words[i]
-		if i+1 < len(words) && slices.Contains([]string{"ns", "µs", "ms", "s", "B", "kB", "MB", "GB"}, strings.TrimRight(words[i+1], ".,;:)")) {
-			i++
-			word += " " + words[i]
-		}
-		switch {
-		case line == "":
-			line = word
-		case ansi.StringWidth(line)+1+ansi.StringWidth(word) <= width:
-			line += " " + word
-		default:
-			lines, line = append(lines, line), indent+word
-		}
-		if ansi.StringWidth(line) > width {
-			pieces := strings.Split(ansi.Hardwrap(line, width, true), "\n")
-			lines, line = append(lines, pieces[:len(pieces)-1]...), pieces[len(pieces)-1]
-		}
-	}
-	return append(lines, line)
-}
-
-// Shorten cuts the middle out of text that is wider than width: both ends of a name tell.
-func Shorten(text string, width int) string {
-	full := ansi.StringWidth(text)
-	if full <= width {
-		return text
-	}
-	head := ansi.Truncate(text, max(width*3/5, 0), "")
-	for cut := full - (width - 1 - ansi.StringWidth(head)); cut < full; cut++ { // a wide character may straddle the cut
-		if short := head + "…" + ansi.TruncateLeft(text, cut, ""); ansi.StringWidth(short) <= width {
-			return short
-		}
-	}
-	return head + "…"
-}
-
-// strip is a column laid out: its title and then its cells.
-type strip struct {
-	cells, suffixes []string
-	width           int
-	text            bool
 }
 
 func (s *screen) table(t *table.Table, titled bool) {
@@ -148,133 +127,46 @@ func (s *screen) table(t *table.Table, titled bool) {
 		}
 		return
 	}
-	limit := t.Len
-	if t.Limit > 0 && !t.Topped && t.Len > t.Limit+2 {
-		limit = cmp.Or(len(t.Preview), t.Limit)
+	shown := rowsOnScreen(t)
+	v := newView(t, shown, &s.footnotes)
+	s.startBlock()
+	if titled && t.Title != "" {
+		s.paragraph(s.strong, t.Title)
 	}
-	v := newView(t, limit, &s.footnotes)
-	if s.gap(); titled && t.Title != "" {
-		s.wrapped(s.strong, t.Title)
-	}
-	if t.Prose != nil && t.Chosen == nil {
+	if showsProse(t) {
 		s.prose(v)
 	} else {
 		s.grid(v)
 	}
-	if left := t.Len - limit + t.Omitted; left > 0 {
-		s.wrapped(s.faint, fmt.Sprintf("… %s left out; --top 0 shows all.", human.Plural(left, "more row")))
+	if left := t.Len - shown + t.Omitted; left > 0 {
+		s.paragraph(s.faint, fmt.Sprintf("… %s left out; --top 0 shows all.", human.Plural(left, "more row")))
 	}
 }
 
+// rowsOnScreen is how many rows of a table a terminal shows.
+func rowsOnScreen(t *table.Table) int {
+	if t.Limit > 0 && !t.Topped && t.Len > t.Limit+graceRows {
+		return cmp.Or(len(t.Preview), t.Limit)
+	}
+	return t.Len
+}
+
+// prose writes each row's paragraphs as an item of a list.
 func (s *screen) prose(v *view) {
+	const (
+		bullet = "• "
+		indent = "  "
+	)
 	for _, row := range v.rows {
+		margin := bullet
 		for i, text := range v.Prose(row) {
 			if source := row.Source(); i == 0 && source != "" {
 				text = source + ": " + text
 			}
-			for k, line := range Wrap(Escape(text), s.Width-2, "") {
-				bullet := "  "
-				if i+k == 0 {
-					bullet = "• "
-				}
-				put(s.Writer, bullet, line, "\n")
+			for _, line := range Wrap(Escape(text), s.width-len(indent), "") {
+				putLine(s.w, margin, line)
+				margin = indent
 			}
 		}
 	}
-}
-
-func (s *screen) grid(v *view) {
-	strips := make([]*strip, len(v.columns))
-	for i, k := range v.columns {
-		strips[i] = s.strip(v, k, i == v.nameColumn())
-	}
-	if v.Chosen == nil && v.Brief != "" {
-		kept := strips
-		for len(kept) > 2 && widthOf(kept, leastText) > s.Width {
-			kept = kept[:len(kept)-1]
-		}
-		if s.block(kept); len(kept) < len(strips) {
-			s.wrapped(s.faint, fmt.Sprintf("… %s did not fit; --columns chooses.", human.Plural(len(strips)-len(kept), "more column")))
-		}
-		return
-	}
-	// Columns that were asked for are never dropped: they go on in further blocks, each with the names again.
-	var block []*strip
-	name := strips[v.nameColumn()]
-	for _, c := range strips {
-		if len(block) > 1 && widthOf(strips, leastText) > s.Width && widthOf(append(block, c), 2*leastText) > s.Width {
-			s.block(block)
-			if s.gap(); name.text && c != name && slices.Index(strips, name) < slices.Index(strips, c) {
-				block = []*strip{name}
-			} else {
-				block = nil
-			}
-		}
-		block = append(block, c)
-	}
-	s.block(block)
-}
-
-// block writes strips side by side, narrowing the widest text columns until they fit.
-func (s *screen) block(strips []*strip) {
-	most := s.Width
-	for most > leastText && widthOf(strips, most) > s.Width {
-		most--
-	}
-	for line := range strips[0].cells {
-		var b strings.Builder
-		for _, c := range strips {
-			text, width := c.cells[line], c.width
-			if c.text {
-				width = min(width, most)
-				text = Shorten(text, width-ansi.StringWidth(c.suffixes[line]))
-			}
-			text += c.suffixes[line]
-			if padding := strings.Repeat(" ", max(width-ansi.StringWidth(text), 0)); c.text {
-				b.WriteString(text + padding)
-			} else {
-				b.WriteString(padding + text)
-			}
-			b.WriteString(strings.Repeat(" ", gutter))
-		}
-		text := strings.TrimRight(b.String(), " ")
-		if line == 0 {
-			text = s.faint.Render(text)
-		}
-		put(s.Writer, text, "\n")
-	}
-}
-
-func (s *screen) strip(v *view, column int, isName bool) *strip {
-	c := &v.Columns[column]
-	out := &strip{text: v.isText(column), cells: []string{Escape(c.Title)}, suffixes: make([]string, len(v.rows)+1)}
-	for i, row := range v.rows {
-		text := Escape(Cell(c, row.Cells[column], v.Origin, s.Options))
-		if isName {
-			if depth := v.depth(i); depth > deepest {
-				text = fmt.Sprintf("%*s %s", 2*deepest-1, fmt.Sprint("+", depth), text)
-			} else {
-				text = strings.Repeat("  ", depth) + text
-			}
-			if len(v.marks[i]) > 0 {
-				out.suffixes[i+1] = " " + superscript(v.marks[i])
-			}
-		}
-		out.cells = append(out.cells, text)
-	}
-	for i, text := range out.cells {
-		out.width = max(out.width, ansi.StringWidth(text+out.suffixes[i]))
-	}
-	return out
-}
-
-// widthOf is the width of strips side by side, with no text column wider than most.
-func widthOf(strips []*strip, most int) int {
-	total := -gutter
-	for _, c := range strips {
-		if total += gutter + c.width; c.text {
-			total -= max(c.width-most, 0)
-		}
-	}
-	return total
 }

@@ -14,118 +14,165 @@ import (
 	"github.com/nsysq/nsysq/internal/table"
 )
 
-const laneTitleWidth = 12
+const (
+	// The margin holds the lanes' titles, each indented and with a space after it.
+	leastMargin = 12
+	titleIndent = 2
+	// leastLaneCells are drawn however narrow the terminal is.
+	leastLaneCells = 10
+	// cellsPerTick is the least room that the ruler aims to give a label.
+	cellsPerTick = 14
+)
 
-// causeLetters tell gaps apart without colour.
-var causeLetters = map[string]string{"unknown": "?", "queued": "q", "profiler": "p", "load": "m", "wait": "s", "launch": "l", "alloc": "a", "api": "c", "os": "o", "off_cpu": "x", "host": "h", "mpi": "n"}
-
-var classColours = map[string]lipgloss.Color{"range": "7", "projection": "6", "kernel": "4", "graph": "5", "memcpy": "3", "memset": "2", "gap": "1"}
-
-// textLane is a lane of table slices in cells of a terminal.
-type textLane struct {
-	group, title, class string
-	filled              []float64
-	// text has what is written over a cell's shade. A wide character's second cell is "\x00".
-	text    []string
-	longest []float64
+var classColours = map[string]lipgloss.Color{
+	"range":      white,
+	"projection": cyan,
+	"kernel":     blue,
+	"graph":      magenta,
+	"memcpy":     yellow,
+	"memset":     green,
+	"gap":        red,
 }
 
-// Timeline draws table slices.
-func Timeline(t *table.Table, origin int64, width int, colour bool) string {
-	window, titles := interval.Nothing, laneTitleWidth
-	for _, row := range t.Rows {
-		window, titles = window.Hull(interval.Span{Start: row.Get("start_ns").Int, End: row.Get("end_ns").Int}), max(titles, len(row.Get("title").Str)+3)
+// timeSlice is a row of table slices.
+type timeSlice struct {
+	interval.Span
+	lane                      int
+	group, title, class, name string
+	// filled is the share of the span that is covered, from 0 to 1.
+	filled float64
+}
+
+func readSlices(t *table.Table) []timeSlice {
+	all := make([]timeSlice, t.Len)
+	for i, row := range t.Rows {
+		all[i] = timeSlice{
+			Span:   interval.Span{Start: row.Get("start_ns").Int, End: row.Get("end_ns").Int},
+			lane:   int(row.Get("lane").Int),
+			group:  row.Get("group").Str,
+			title:  row.Get("title").Str,
+			class:  row.Get("class").Str,
+			name:   row.Get("name").Str,
+			filled: row.Get("filled_pct").Number() / 100,
+		}
 	}
+	return all
+}
+
+// textTimeline is table slices laid out in a terminal's cells.
+type textTimeline struct {
+	window interval.Span
+	// A line has a margin and then the lane's cells, which share the window equally.
+	margin, cells int
+	lanes         []*textLane
+}
+
+// Timeline draws table slices: a ruler that counts from origin, a line for each lane, and a legend.
+func Timeline(t *table.Table, origin int64, width int, colour bool) string {
 	if t.Len == 0 {
 		return ""
 	}
-	cells := max(width-titles, 10)
-	var lanes []*textLane
-	var causes []string
-	for _, row := range t.Rows {
-		if int(row.Get("lane").Int) == len(lanes) || lanes == nil {
-			lanes = append(lanes, &textLane{row.Get("group").Str, row.Get("title").Str, row.Get("class").Str, make([]float64, cells), make([]string, cells), make([]float64, cells)})
-		}
-		position := func(column string) float64 {
-			return float64(row.Get(column).Int-window.Start) / float64(window.Len()) * float64(cells)
-		}
-		lanes[len(lanes)-1].add(position("start_ns"), position("end_ns"), row.Get("filled_pct").Number()/100, row.Get("name").Str)
-	}
+	timeline := newTextTimeline(readSlices(t), width)
 	style := Styles(colour).NewStyle()
-	var b strings.Builder
-	b.WriteString(strings.Repeat(" ", titles) + style.Faint(true).Render(ruler(window.Start-origin, window.Len(), cells)) + "\n")
-	for i, lane := range lanes {
+	ticks := ruler(timeline.window.Start-origin, timeline.window.Len(), timeline.cells)
+
+	lines := []string{spaces(timeline.margin) + style.Faint(true).Render(ticks)}
+	lines = append(lines, timeline.laneLines(style, width)...)
+	return strings.Join(lines, "\n") + "\n\n" + wrapText(timeline.legend(), width)
+}
+
+// newTextTimeline takes slices in the order of their lanes.
+func newTextTimeline(all []timeSlice, width int) *textTimeline {
+	t := &textTimeline{window: interval.Nothing, margin: leastMargin}
+	for _, s := range all {
+		t.window = t.window.Hull(s.Span)
+		t.margin = max(t.margin, titleIndent+len(s.title)+1)
+	}
+	t.cells = max(width-t.margin, leastLaneCells)
+	for _, s := range all {
+		if len(t.lanes) == 0 || s.lane == len(t.lanes) {
+			t.lanes = append(t.lanes, newTextLane(s, t.cells))
+		}
+		lane := t.lanes[len(t.lanes)-1]
+		lane.add(t.position(s.Start), t.position(s.End), s.filled, s.name)
+	}
+	return t
+}
+
+// position is where an instant falls, in cells from the left.
+func (t *textTimeline) position(instant int64) float64 {
+	return float64(instant-t.window.Start) / float64(t.window.Len()) * float64(t.cells)
+}
+
+// laneLines draws the lanes under the names of their groups. A title is not repeated within a group.
+func (t *textTimeline) laneLines(style lipgloss.Style, width int) []string {
+	var lines []string
+	for i, lane := range t.lanes {
 		title := lane.title
-		if i == 0 || lanes[i-1].group != lane.group {
-			b.WriteString(style.Bold(true).Render(Shorten(Escape(lane.group), width)) + "\n")
-		} else if lanes[i-1].title == title {
+		if i == 0 || t.lanes[i-1].group != lane.group {
+			lines = append(lines, style.Bold(true).Render(Shorten(Escape(lane.group), width)))
+		} else if t.lanes[i-1].title == title {
 			title = ""
 		}
-		line := lane.String()
-		for cause, letter := range causeLetters {
-			if lane.class == "gap" && strings.Contains(line, letter) && !slices.Contains(causes, letter+" "+cause) {
-				causes = append(causes, letter+" "+cause)
-			}
-		}
-		b.WriteString(strings.TrimRight(fmt.Sprintf("  %-*s%s", titles-2, title, style.Foreground(classColours[lane.class]).Render(line)), " ") + "\n")
+		cells := style.Foreground(classColours[lane.class]).Render(lane.String())
+		line := fmt.Sprintf("%s%-*s%s", spaces(titleIndent), t.margin-titleIndent, title, cells)
+		lines = append(lines, strings.TrimRight(line, " "))
 	}
-	legend := fmt.Sprintf("A column is %s. ░▒▓█ is how much of it is filled.", human.Duration(window.Len()/int64(cells)))
-	if slices.Sort(causes); len(causes) > 0 {
-		legend += " Mostly idle, by cause: " + strings.Join(causes, ", ") + "; · is partly idle."
-	}
-	return b.String() + "\n" + strings.Join(Wrap(legend, width, ""), "\n") + "\n"
+	return lines
 }
 
-func (l *textLane) add(from, to, filled float64, name string) {
-	for cell := int(from); cell < len(l.filled) && float64(cell) < to; cell++ {
-		share := (min(to, float64(cell+1)) - max(from, float64(cell))) * filled
-		if l.filled[cell] += share; l.class == "gap" && share > l.longest[cell] {
-			l.longest[cell], l.text[cell] = share, causeLetters[name]
-		}
+func (t *textTimeline) legend() string {
+	cellLength := human.Duration(t.window.Len() / int64(t.cells))
+	legend := fmt.Sprintf("A column is %s. %s is how much of it is filled.", cellLength, string(shades))
+	if causes := t.causesShown(); len(causes) > 0 {
+		legend += fmt.Sprintf(" Mostly idle, by cause: %s; %s is partly idle.", strings.Join(causes, ", "), partlyIdle)
 	}
-	first, last := int(math.Round(from)), min(int(math.Round(to)), len(l.text))
-	if l.class != "range" && l.class != "projection" || last-first < 3 || slices.ContainsFunc(l.text[first:last], func(s string) bool { return s != "" }) {
-		return
-	}
-	name = ansi.Truncate(Escape(name), last-first-2, "")
-	for cell := first; cell < last; cell++ {
-		l.text[cell] = "\x00"
-	}
-	l.text[first] = "[" + name + strings.Repeat("─", last-first-2-ansi.StringWidth(name)) + "]"
+	return legend
 }
 
-func (l *textLane) String() string {
-	var b strings.Builder
-	for cell, text := range l.text {
-		switch filled := l.filled[cell]; {
-		case text == "\x00":
-		case l.class == "gap" && filled < 0.5:
-			b.WriteString(map[bool]string{true: "·", false: " "}[filled >= 0.05])
-		case text != "":
-			b.WriteString(text)
-		case filled < 1e-9:
-			b.WriteString(" ")
-		default:
-			b.WriteRune([]rune("░▒▓█")[min(int(filled*3.3), 3)])
+// causesShown lists the letters in the lanes of gaps, each with its cause, as in "h host".
+func (t *textTimeline) causesShown() []string {
+	var drawn strings.Builder
+	for _, lane := range t.lanes {
+		if lane.holdsGaps() {
+			drawn.WriteString(lane.String())
 		}
 	}
-	return strings.TrimRight(b.String(), " ")
+	var causes []string
+	for cause, letter := range causeLetters {
+		if strings.Contains(drawn.String(), letter) {
+			causes = append(causes, letter+" "+cause)
+		}
+	}
+	slices.Sort(causes)
+	return causes
 }
 
 // ruler marks round times, in the unit that --from takes them in.
 func ruler(start, length int64, cells int) string {
-	step := int64(1)
-	for i := 0; step < length/int64(max(cells/14, 1)); i++ {
-		step = step * []int64{4, 5, 4}[i%3] / 2
-	}
+	ticks := max(cells/cellsPerTick, 1)
+	step := roundStep(length / int64(ticks))
 	scale := TimeScale("", math.Abs(float64(start))+float64(length))
-	digits := max(len(fmt.Sprint(scale.Size))-len(fmt.Sprint(step)), 0)
-	var line string
+	digits := scale.decimalsToShow(step)
+	line := ""
 	for tick := start - start%step; tick < start+length; tick += step {
-		cell, label := int(float64(tick-start)/float64(length)*float64(cells)), "|"+Fixed(table.Int(tick), scale, digits)+" "+scale.Name
-		if used := ansi.StringWidth(line); tick >= start && cell >= used && cell+len(label) <= cells {
-			line += strings.Repeat(" ", cell-used) + label
+		cell := int(float64(tick-start) / float64(length) * float64(cells))
+		label := "|" + Fixed(table.Int(tick), scale, digits) + " " + scale.Name
+		used := ansi.StringWidth(line)
+		if tick >= start && cell >= used && cell+len(label) <= cells {
+			line += spaces(cell-used) + label
 		}
 	}
 	return line
+}
+
+// roundStep is the first of 1, 2, 5, 10, 20, 50 and so on that reaches least.
+func roundStep(least int64) int64 {
+	for power := int64(1); ; power *= 10 {
+		for _, factor := range []int64{1, 2, 5} {
+			if factor*power >= least {
+				return factor * power
+			}
+		}
+	}
 }

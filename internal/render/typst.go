@@ -3,60 +3,33 @@ package render
 import (
 	"bufio"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/nsysq/nsysq/internal/table"
 )
 
+var typstSpecials = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+
 // typstString quotes text. A string, unlike markup, has nothing else to escape.
 func typstString(text string) string {
-	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(Escape(text)) + `"`
+	return `"` + typstSpecials.Replace(Escape(text)) + `"`
 }
 
+// writeTypst writes the main table as a figure, with the rules that booktabs would give it.
 func writeTypst(w *bufio.Writer, r *table.Result, o Options) error {
 	for _, text := range r.Text {
 		put(w, "#", typstString(text), "\n\n")
 	}
 	s := newSheet(r.MainTable(), o)
-	var alignment, header string
-	for i, title := range s.titles {
-		if s.text[i] {
-			alignment += "left, "
-		} else {
-			alignment += "right, "
-		}
-		if header += typstString(title); s.units[i] != "" {
-			header += ` + "\n" + ` + typstString("("+s.units[i]+")")
-		}
-		header += ", "
-	}
-	put(w, "#figure(\n  kind: table,\n")
+	putLine(w, "#figure(")
+	putLine(w, "  kind: table,")
 	if o.Caption != "" {
-		put(w, "  caption: figure.caption(position: top, ", typstString(o.Caption), "),\n")
+		putLine(w, "  caption: figure.caption(position: top, ", typstString(o.Caption), "),")
 	}
-	put(w, "  table(\n    columns: ", fmt.Sprint(len(s.titles)), ",\n    align: (", strings.TrimSpace(alignment), "),\n    stroke: none,\n",
-		"    table.hline(stroke: 0.08em),\n    table.header(", strings.TrimSuffix(header, ", "), "),\n    table.hline(stroke: 0.05em),\n")
-	name := s.nameColumn()
-	for i, row := range s.cells {
-		put(w, "   ")
-		for k, text := range row {
-			if rest, negative := strings.CutPrefix(text, "-"); negative && !s.text[k] {
-				text = "−" + rest
-			}
-			cell := typstString(text)
-			if depth := min(s.depth(i), deepest); k == name && depth > 0 {
-				cell = fmt.Sprintf("h(%dem) + %s", depth, cell)
-			}
-			if k == name && len(s.marks[i]) > 0 {
-				cell += ` + super("` + letters(s.marks[i]) + `")`
-			}
-			put(w, " ", cell, ",")
-		}
-		put(w, "\n")
-	}
-	put(w, "    table.hline(stroke: 0.08em),\n  )")
+	writeTypstTable(w, s)
 	for i, note := range s.footnotes {
-		put(w, " + align(left, text(size: 0.8em, super(\"", letters([]int{i + 1}), "\") + ", typstString(note), "))")
+		put(w, " + align(left, text(size: 0.8em, ", typstMarks(i+1), " + ", typstString(note), "))")
 	}
 	put(w, ",\n)")
 	if o.Label != "" {
@@ -65,3 +38,63 @@ func writeTypst(w *bufio.Writer, r *table.Result, o Options) error {
 	put(w, "\n")
 	return nil
 }
+
+// writeTypstTable leaves its last line open, for footnotes to be added to the table.
+func writeTypstTable(w *bufio.Writer, s *sheet) {
+	var alignments, headings []string
+	for _, h := range s.headings {
+		alignments = append(alignments, typstAlignment(h)+",") // without a comma, one item would not be an array
+		headings = append(headings, typstHeading(h))
+	}
+	putLine(w, "  table(")
+	putLine(w, "    columns: ", strconv.Itoa(len(s.headings)), ",")
+	putLine(w, "    align: (", strings.Join(alignments, " "), "),")
+	putLine(w, "    stroke: none,")
+	putLine(w, "    table.hline(stroke: 0.08em),")
+	putLine(w, "    table.header(", strings.Join(headings, ", "), "),")
+	putLine(w, "    table.hline(stroke: 0.05em),")
+	for _, row := range s.rows {
+		put(w, "   ")
+		for position := range row.cells {
+			put(w, " ", typstCell(s, row, position), ",")
+		}
+		put(w, "\n")
+	}
+	putLine(w, "    table.hline(stroke: 0.08em),")
+	put(w, "  )")
+}
+
+func typstAlignment(h heading) string {
+	if h.isText {
+		return "left"
+	}
+	return "right"
+}
+
+// typstHeading puts the unit under the title.
+func typstHeading(h heading) string {
+	if h.unit == "" {
+		return typstString(h.title)
+	}
+	return typstString(h.title) + ` + "\n" + ` + typstString("("+h.unit+")")
+}
+
+func typstCell(s *sheet, row sheetRow, position int) string {
+	text := row.cells[position]
+	if rest, negative := strings.CutPrefix(text, "-"); negative && !s.headings[position].isText {
+		text = "−" + rest // a true minus sign
+	}
+	cell := typstString(text)
+	if position != s.namePosition {
+		return cell
+	}
+	if row.indent > 0 {
+		cell = fmt.Sprintf("h(%dem) + %s", row.indent, cell)
+	}
+	if len(row.marks) > 0 {
+		cell += " + " + typstMarks(row.marks...)
+	}
+	return cell
+}
+
+func typstMarks(marks ...int) string { return `super("` + letters(marks...) + `")` }

@@ -1,0 +1,161 @@
+package render
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/nsysq/nsysq/internal/base/human"
+	"github.com/nsysq/nsysq/internal/table"
+)
+
+// longestPrintedName is the most characters of a name that fit a printed table.
+const longestPrintedName = 48
+
+// sheet is a table as print wants it: the unit in the header, and in each column the same
+// number of decimals, so that aligning to the right aligns the points.
+type sheet struct {
+	headings []heading
+	rows     []sheetRow
+	// namePosition is the column that takes indentation and footnote marks.
+	namePosition int
+	footnotes    footnotes
+}
+
+// heading describes a column of a sheet.
+type heading struct {
+	title  string
+	unit   string // or ""
+	isText bool
+}
+
+type sheetRow struct {
+	// cells are not escaped for any markup. Numbers hold only digits, signs, "," "." and "<".
+	cells  []string
+	indent int
+	marks  []int
+}
+
+func newSheet(t *table.Table, o Options) *sheet {
+	s := &sheet{}
+	v := newView(t, t.Len, &s.footnotes)
+	s.namePosition = v.namePosition()
+	for i := range v.rows {
+		s.rows = append(s.rows, sheetRow{indent: v.indent(i), marks: v.marks[i]})
+	}
+	durations := durationScale(v, o)
+	for _, column := range v.columns {
+		c := &t.Columns[column]
+		style := usualStyle(c.Unit, typicalSize(v.rows, column), durations)
+		style.digits = o.digitsOr(style.digits)
+		s.headings = append(s.headings, heading{title: c.Title, unit: style.scale.Name, isText: v.isText(column)})
+		for i, row := range v.rows {
+			s.rows[i].cells = append(s.rows[i].cells, style.cell(c, row.Cells[column], t.Origin))
+		}
+	}
+	return s
+}
+
+// durationScale is one unit for all durations, which lets a reader compare across columns.
+func durationScale(v *view, o Options) Scale {
+	var columns []int
+	for _, column := range v.columns {
+		if v.Columns[column].Unit == table.Nanos {
+			columns = append(columns, column)
+		}
+	}
+	return TimeScale(o.Unit, typicalSize(v.rows, columns...))
+}
+
+// typicalSize is the median size of the numbers in some columns, without the zeros.
+func typicalSize(rows []table.Row, columns ...int) float64 {
+	var sizes []float64
+	for _, column := range columns {
+		for _, row := range rows {
+			if size := math.Abs(row.Cells[column].Number()); size > 0 {
+				sizes = append(sizes, size)
+			}
+		}
+	}
+	if len(sizes) == 0 {
+		return 0
+	}
+	slices.Sort(sizes)
+	return sizes[len(sizes)/2]
+}
+
+// columnStyle is how all numbers of a printed column are written.
+type columnStyle struct {
+	scale  Scale
+	digits int
+}
+
+// usualStyle suits a column whose numbers have that typical size.
+func usualStyle(unit table.Unit, typical float64, durations Scale) columnStyle {
+	const digits = 2
+	switch unit {
+	case table.Nanos:
+		return wholeAtSmallest(durations, digits)
+	case table.Bytes:
+		return wholeAtSmallest(scaleFor(byteScales, typical), digits)
+	case table.Time:
+		return columnStyle{scale: seconds, digits: 6}
+	case table.Rate:
+		return columnStyle{scale: Scale{"GB/s", 1e9}, digits: digits}
+	case table.Percent:
+		return columnStyle{scale: Scale{"%", 1}, digits: 1}
+	case table.Ratio:
+		return columnStyle{scale: Scale{"×", 1}, digits: digits}
+	case table.Number:
+		return columnStyle{scale: unscaled, digits: significantDecimals(typical, usualDecimals)}
+	}
+	return columnStyle{scale: unscaled, digits: digits}
+}
+
+// wholeAtSmallest gives no decimals to nanoseconds and bytes, which have no parts.
+func wholeAtSmallest(scale Scale, digits int) columnStyle {
+	if scale.Size == 1 {
+		digits = 0
+	}
+	return columnStyle{scale: scale, digits: digits}
+}
+
+func (s columnStyle) cell(c *table.Column, v table.Value, origin int64) string {
+	switch {
+	case v.Kind == table.IsString && c.HoldsNames:
+		return Shorten(Escape(v.Str), longestPrintedName)
+	case v.Kind == table.IsInt && c.Unit == table.Count:
+		return human.Count(v.Int)
+	case v.Kind == table.IsFloat, v.Kind == table.IsInt && s.scale != unscaled:
+		if c.Unit == table.Time {
+			v.Int -= origin
+		}
+		return s.number(v)
+	}
+	return Cell(c, v, origin, Options{Digits: -1})
+}
+
+// number writes a positive number that would round to "0.00" as "<0.01".
+func (s columnStyle) number(v table.Value) string {
+	text := Fixed(v, s.scale, s.digits)
+	if v.Number() > 0 && strings.Trim(text, "0.") == "" {
+		return "<" + strings.TrimSuffix(text, "0") + "1"
+	}
+	return text
+}
+
+// holdsSentences reports whether a column has text so long that it must wrap.
+func (s *sheet) holdsSentences(position int) bool {
+	if !s.headings[position].isText {
+		return false
+	}
+	longest := longestPrintedName
+	hasNumbers := slices.ContainsFunc(s.headings, func(h heading) bool { return !h.isText })
+	if !hasNumbers && position > 0 { // a table of words has to fit one column of a page
+		longest /= 2
+	}
+	return slices.ContainsFunc(s.rows, func(row sheetRow) bool {
+		return utf8.RuneCountInString(row.cells[position]) > longest
+	})
+}
