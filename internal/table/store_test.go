@@ -11,7 +11,11 @@ import (
 func TestDetachedRowsSurviveTheDisk(t *testing.T) {
 	defer scratch.Close()
 	row := func(i int) []Value { return []Value{Int(-i), Str(fmt.Sprint(i % 7)), Float(float64(i) / 3), Null} }
-	big := &Table{Schema: Schema{Columns: make([]Column, 4)}, Len: 3 * spillBytes / (4 * cellBytes), Fill: func(i int, cells []Value) { copy(cells, row(i)) }}
+	big := &Table{
+		Schema: Schema{Columns: make([]Column, 4)},
+		Len:    3 * spillBytes / (4 * cellBytes),
+		Fill:   func(i int, cells []Value) { copy(cells, row(i)) },
+	}
 	if err := big.Detach(); err != nil {
 		t.Fatal(err)
 	}
@@ -20,4 +24,19 @@ func TestDetachedRowsSurviveTheDisk(t *testing.T) {
 			t.Errorf("row %d: %v", i, got)
 		}
 	}
+	for i, got := range big.Rows {
+		if !slices.Equal(got.Cells, row(i)) {
+			t.Fatalf("row %d, read in order: %v", i, got.Cells)
+		}
+	}
+}
+
+func TestDetachedRowsOutliveTheirSource(t *testing.T) {
+	source := []item{{name: "a"}, {name: "b"}, {name: "a"}}
+	table := items(source...)
+	if err := table.Detach(); err != nil {
+		t.Fatal(err)
+	}
+	clear(source)
+	checkColumn(t, table, "name", "a b a")
 }

@@ -1,0 +1,52 @@
+package table
+
+import (
+	"slices"
+	"testing"
+)
+
+func costs(table *Table) []int64 {
+	var all []int64
+	for _, row := range table.Rows {
+		all = append(all, row.Get("cost_ns").Int)
+	}
+	return all
+}
+
+func TestCombineAddsRowsWithOneKey(t *testing.T) {
+	def := addingItems(Merger[item]{Before: func(a, b *item) bool { return a.cost > b.cost }})
+	table := def.Of([]item{{"a", 5, 0}, {"b", 4, 0}})
+	table.Combine(def.Of([]item{{"c", 1, 0}, {"b", 3, 0}}))
+	table.Combine(def.Of([]item{{"c", 5, 0}}))
+	checkColumn(t, table, "name", "b c a")
+	if got := costs(table); !slices.Equal(got, []int64{7, 6, 5}) {
+		t.Errorf("costs %v", got)
+	}
+}
+
+func TestCombinedSettlesTheMergedRows(t *testing.T) {
+	def := addingItems(Merger[item]{Settle: func(rows []item) []item { return rows[1:] }})
+	table := def.Of([]item{{"a", 1, 0}, {"b", 2, 0}, {"b", 3, 0}})
+	if got := costs(table.Combined()); !slices.Equal(got, []int64{5}) {
+		t.Errorf("combined costs %v", got)
+	}
+	if got := costs(table); !slices.Equal(got, []int64{1, 2, 3}) {
+		t.Errorf("the table's own costs became %v", got)
+	}
+}
+
+func TestOnlyTablesWithAMergerCombine(t *testing.T) {
+	if items().CanCombine() || !addingItems(Merger[item]{}).Of(nil).CanCombine() {
+		t.Error("CanCombine does not follow the declaration")
+	}
+}
+
+func TestWithinIsNullWithoutItsPart(t *testing.T) {
+	type holder struct{ part *item }
+	name := TextCol("name", "Name", "", func(i *item) string { return i.name })
+	def := Define(Schema{}, Within(func(h *holder) *item { return h.part }, name))
+	table := def.Of([]holder{{&item{name: "a"}}, {nil}})
+	if got := []Value{table.Row(0).Get("name"), table.Row(1).Get("name")}; !slices.Equal(got, []Value{Str("a"), Null}) {
+		t.Errorf("got %v", got)
+	}
+}

@@ -1,0 +1,51 @@
+package table
+
+import (
+	"math"
+	"testing"
+)
+
+func TestGetIsLoudAboutAMissingColumn(t *testing.T) {
+	defer func() {
+		if got := recover(); got != `table items has no column "cost"` {
+			t.Errorf("recovered %v", got)
+		}
+	}()
+	items(item{}).Row(0).Get("cost")
+}
+
+func TestRowsOfAPlainTableHaveNoSourceOrDepth(t *testing.T) {
+	row := items(item{"a", 5, 3}).Row(0)
+	if row.GetIfAny("cost_ns") != Int(5) || row.GetIfAny("cost") != Null {
+		t.Errorf("GetIfAny gives %v and %v", row.GetIfAny("cost_ns"), row.GetIfAny("cost"))
+	}
+	if row.Source() != "" || row.Depth() != 0 {
+		t.Errorf("source %q, depth %d", row.Source(), row.Depth())
+	}
+}
+
+func TestFindTakesWhatUsersType(t *testing.T) {
+	schema := Schema{Columns: []Column{{Name: "busy_ns"}, {Name: "busy_pct"}, {Name: "cpu_only_ns", FormerName: "cpu"}}}
+	for typed, want := range map[string]int{"busy": 0, " BUSY_PCT": 1, "cpu-only": 2, "cpu": 2, "idle": -1} {
+		got, err := schema.Find(typed)
+		if got != want || (err != nil) != (want < 0) {
+			t.Errorf("Find(%q) = %d, %v; want %d", typed, got, err, want)
+		}
+	}
+}
+
+func TestWhatIsNoNumberIsNull(t *testing.T) {
+	tests := []struct{ got, want Value }{
+		{Float(math.NaN()), Null},
+		{Float(math.Inf(1)), Null},
+		{Round(1e19), Null},
+		{Round(-2.5), Int(-3)},
+		{Share(1, 0), Null},
+		{Share(1, 4), Float(25)},
+	}
+	for i, test := range tests {
+		if test.got != test.want {
+			t.Errorf("case %d: got %v, want %v", i, test.got, test.want)
+		}
+	}
+}
