@@ -6,16 +6,85 @@ import (
 	"testing"
 )
 
-func TestStableAgreesWithTheStandardSort(t *testing.T) {
+// event remembers its arrival, which shows whether equal times kept their order.
+type event struct{ time, arrival int }
+
+func earlier(a, b *event) bool { return a.time < b.time }
+
+// nearlySorted makes n events, three to a time, each late by less than jitter.
+func nearlySorted(n, jitter int) []event {
 	r := rand.New(rand.NewPCG(1, 1))
-	for _, shape := range [][2]int{{0, 1}, {20, 5}, {1000, 1}, {1000, 30}, {5000, 100_000}, {parallelLimit + 99, 40}} {
-		items := make([][2]int, shape[0])
-		for i := range items {
-			items[i] = [2]int{i/3 + r.IntN(shape[1]), i}
+	events := make([]event, n)
+	for i := range events {
+		events[i] = event{time: i/3 + r.IntN(jitter), arrival: i}
+	}
+	return events
+}
+
+func standardSort(events []event) []event {
+	return slices.SortedStableFunc(slices.Values(events), func(a, b event) int { return a.time - b.time })
+}
+
+func TestStableAgreesWithTheStandardSort(t *testing.T) {
+	for _, shape := range []struct{ n, jitter int }{
+		{0, 1}, {20, 5}, {1000, 1}, {1000, 30}, {5000, 100_000}, {parallelLimit + 99, 40},
+	} {
+		events := nearlySorted(shape.n, shape.jitter)
+		want := standardSort(events)
+		Stable(events, earlier)
+		if !slices.Equal(events, want) {
+			t.Errorf("%d items, up to %d out of place", shape.n, shape.jitter)
 		}
-		want := slices.SortedStableFunc(slices.Values(items), func(a, b [2]int) int { return a[0] - b[0] })
-		if Stable(items, func(a, b *[2]int) bool { return a[0] < b[0] }); !slices.Equal(items, want) {
-			t.Errorf("%d items, up to %d out of place", shape[0], shape[1])
+	}
+}
+
+func TestMergeAtEveryPlace(t *testing.T) {
+	const n = 40
+	for mid := range n + 1 {
+		events := nearlySorted(n, 8)
+		want := standardSort(events)
+		runs := slices.Concat(standardSort(events[:mid]), standardSort(events[mid:]))
+		Merge(runs, mid, earlier)
+		if !slices.Equal(runs, want) {
+			t.Errorf("runs that meet at %d give %v", mid, runs)
 		}
+	}
+}
+
+func TestByKeyAgreesWithTheStandardSort(t *testing.T) {
+	for _, n := range []int{0, 1, 500} {
+		events := nearlySorted(n, 50)
+		want := standardSort(events)
+		ByKey(events, func(e *event) int { return e.time }, func(a, b *int) bool { return *a < *b })
+		if !slices.Equal(events, want) {
+			t.Errorf("%d items give %v", n, events)
+		}
+	}
+}
+
+func TestPermuteMovesItemsAndRestoresItsPlan(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 1))
+	for n := range 27 {
+		items := []byte("abcdefghijklmnopqrstuvwxyz")[:n]
+		var from []int32
+		var want []byte
+		for _, i := range r.Perm(n) {
+			from = append(from, int32(i))
+			want = append(want, items[i])
+		}
+		plan := slices.Clone(from)
+		Permute(items, from)
+		if !slices.Equal(items, want) || !slices.Equal(from, plan) {
+			t.Errorf("%v gives %s and leaves %v, want %s", plan, items, from, want)
+		}
+	}
+}
+
+func BenchmarkStableNearlySorted(b *testing.B) {
+	events := nearlySorted(100_000, 10)
+	work := make([]event, len(events))
+	for b.Loop() {
+		copy(work, events)
+		Stable(work, earlier)
 	}
 }
