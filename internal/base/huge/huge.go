@@ -4,10 +4,14 @@ package huge
 
 import "unsafe"
 
+// leastBytes is two huge pages, so that at least one lies wholly inside the slice.
+const leastBytes = 4 << 20
+
 // Make is make for a slice that will be filled.
 func Make[T any](length, capacity int) []T {
 	items := make([]T, length, capacity)
-	if size := capacity * int(unsafe.Sizeof(*new(T))); size >= 4<<20 {
+	size := capacity * int(unsafe.Sizeof(*new(T)))
+	if size >= leastBytes {
 		advise(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(items))), size))
 	}
 	return items

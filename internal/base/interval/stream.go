@@ -1,10 +1,16 @@
 package interval
 
 // Stream forms the union of spans that arrive roughly in order, holding only the recent ones.
+//
+//	Add [0, 4) [10, 12) [3, 6)   holds all three, since Add joins a span only to the last
+//	Drain at 8                   hands over [0, 6), and keeps [10, 12), which may still grow
 type Stream struct {
 	spans []Span
-	kept  int
+	kept  int // how many the last Drain could not hand over
 }
+
+// leastBatch is the fewest new spans that are worth a sort.
+const leastBatch = 32
 
 // Add takes a non-empty span.
 func (u *Stream) Add(s Span) {
@@ -15,8 +21,9 @@ func (u *Stream) Add(s Span) {
 	u.spans = append(u.spans, s)
 }
 
-// Full reports whether enough has arrived for Drain to be worth its cost.
-func (u *Stream) Full() bool { return len(u.spans) >= 2*u.kept+32 }
+// Full reports whether enough has arrived for Drain to be worth its cost. Waiting for the spans to double
+// keeps those that stay from being sorted again and again.
+func (u *Stream) Full() bool { return len(u.spans) >= 2*u.kept+leastBatch }
 
 // Drain hands over and forgets each part of the union that ends by horizon.
 // No span added later may start before horizon.
@@ -26,8 +33,9 @@ func (u *Stream) Drain(horizon int64, take func(Span)) {
 		set = Union(set)
 	}
 	done := 0
-	for ; done < len(set) && set[done].End <= horizon; done++ {
+	for done < len(set) && set[done].End <= horizon {
 		take(set[done])
+		done++
 	}
 	u.spans = append(u.spans[:0], set[done:]...)
 	u.kept = len(u.spans)

@@ -10,8 +10,10 @@ import (
 )
 
 const (
+	// insertionLimit is the most items that are sorted without merging.
 	insertionLimit = 24
-	parallelLimit  = 1 << 18
+	// parallelLimit is the most items that one goroutine sorts alone.
+	parallelLimit = 1 << 18
 )
 
 // Stable sorts items by less and keeps the order of equal ones.
@@ -20,13 +22,10 @@ func Stable[T any](items []T, less func(a, b *T) bool) {
 	mergeSort(items, less, &spare)
 }
 
+// mergeSort keeps in spare the one buffer that all merges of a goroutine share.
 func mergeSort[T any](items []T, less func(a, b *T) bool, spare *[]T) {
 	if len(items) <= insertionLimit {
-		for i := 1; i < len(items); i++ {
-			for j := i; j > 0 && less(&items[j], &items[j-1]); j-- {
-				items[j], items[j-1] = items[j-1], items[j]
-			}
-		}
+		insertionSort(items, less)
 		return
 	}
 	mid := len(items) / 2
@@ -42,12 +41,27 @@ func mergeSort[T any](items []T, less func(a, b *T) bool, spare *[]T) {
 	merge(items, mid, less, spare)
 }
 
+func insertionSort[T any](items []T, less func(a, b *T) bool) {
+	for i := 1; i < len(items); i++ {
+		for j := i; j > 0 && less(&items[j], &items[j-1]); j-- {
+			items[j], items[j-1] = items[j-1], items[j]
+		}
+	}
+}
+
 // Merge joins the sorted runs items[:mid] and items[mid:].
 func Merge[T any](items []T, mid int, less func(a, b *T) bool) {
 	var spare []T
 	merge(items, mid, less, &spare)
 }
 
+// merge touches only the stretch in which the two runs overlap, which for events is short:
+//
+//	1 2 5 7 | 3 6 8 9
+//	    ^first  ^the last that moves
+//
+// 1 2 and 8 9 are in place. 3 6 are set aside, and the four places from first are filled from the back, each with
+// the larger of what is left of 5 7 and 3 6. At a tie the right run's item goes behind, which keeps the sort stable.
 func merge[T any](items []T, mid int, less func(a, b *T) bool, spare *[]T) {
 	if mid == 0 || mid == len(items) || !less(&items[mid], &items[mid-1]) {
 		return
@@ -55,60 +69,18 @@ func merge[T any](items []T, mid int, less func(a, b *T) bool, spare *[]T) {
 	first := sort.Search(mid, func(i int) bool { return less(&items[mid], &items[i]) })
 	moved := sort.Search(len(items)-mid, func(i int) bool { return !less(&items[mid+i], &items[mid-1]) })
 	if cap(*spare) < moved {
-		*spare = huge.Make[T](0, moved+moved/8)
+		*spare = huge.Make[T](0, moved+moved/8) // with room for a slightly longer one next time
 	}
-	right := append((*spare)[:0], items[mid:mid+moved]...)
-	left, out := mid-1, mid+moved-1
-	for r := moved - 1; r >= 0; out-- {
-		if left >= first && less(&right[r], &items[left]) {
+	aside := append((*spare)[:0], items[mid:mid+moved]...)
+	left := mid - 1
+	right := moved - 1
+	for out := mid + moved - 1; right >= 0; out-- {
+		if left >= first && less(&aside[right], &items[left]) {
 			items[out] = items[left]
 			left--
 		} else {
-			items[out] = right[r]
-			r--
+			items[out] = aside[right]
+			right--
 		}
-	}
-}
-
-// ByKey is Stable for large items, each of which it moves only once.
-func ByKey[T, K any](items []T, key func(*T) K, less func(a, b *K) bool) {
-	type place struct {
-		key  K
-		from int32
-	}
-	places := make([]place, len(items))
-	for i := range places {
-		places[i] = place{key(&items[i]), int32(i)}
-	}
-	Stable(places, func(a, b *place) bool { return less(&a.key, &b.key) })
-	from := make([]int32, len(items))
-	for i := range from {
-		from[i] = places[i].from
-	}
-	Permute(items, from)
-}
-
-// Permute moves items[from[i]] to position i, for every i, without a second copy of the items.
-//
-// It follows each cycle of the permutation. With from = [2 0 1] and items a b c, it holds a aside, moves c to 0
-// and b to 2, and puts a at 1: c a b. A position that is done has its entry of from complemented, until the end.
-func Permute[T any](items []T, from []int32) {
-	for start := range int32(len(from)) {
-		if from[start] < 0 {
-			continue
-		}
-		held := items[start]
-		at := start
-		for from[at] != start {
-			next := from[at]
-			items[at] = items[next]
-			from[at] = ^next
-			at = next
-		}
-		items[at] = held
-		from[at] = ^start
-	}
-	for i := range from {
-		from[i] = ^from[i]
 	}
 }

@@ -6,8 +6,11 @@ import (
 	"sync/atomic"
 )
 
-// Workers is how many goroutines share a sweep. Past eight, memory is the limit, not cores.
-func Workers() int { return min(runtime.GOMAXPROCS(0), 8) }
+// mostWorkers is where memory becomes the limit, and not cores.
+const mostWorkers = 8
+
+// Workers is how many goroutines share a sweep.
+func Workers() int { return min(runtime.GOMAXPROCS(0), mostWorkers) }
 
 // Do runs the tasks at the same time and waits for them.
 func Do(tasks ...func()) {
@@ -20,11 +23,12 @@ func Do(tasks ...func()) {
 
 // Each calls task for 0..n-1 on a few goroutines and waits for them.
 func Each(n int, task func(i int)) {
-	var next atomic.Int64
+	var taken atomic.Int64
+	next := func() int { return int(taken.Add(1)) - 1 }
 	var all Group
 	for range min(Workers(), n) {
 		all.Go(func() {
-			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+			for i := next(); i < n; i = next() {
 				task(i)
 			}
 		})
@@ -34,6 +38,10 @@ func Each(n int, task func(i int)) {
 
 // Split calls task on consecutive parts of 0..n-1 and waits for them.
 func Split(n int, task func(from, to int)) {
-	const part = 1 << 16
-	Each((n+part-1)/part, func(i int) { task(i*part, min(n, (i+1)*part)) })
+	const partSize = 1 << 16
+	parts := (n + partSize - 1) / partSize
+	Each(parts, func(i int) {
+		from := i * partSize
+		task(from, min(from+partSize, n))
+	})
 }

@@ -9,8 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"modernc.org/sqlite"
-	codes "modernc.org/sqlite/lib"
+	_ "modernc.org/sqlite" // registers the driver
 )
 
 // Magic begins every database.
@@ -22,7 +21,8 @@ func open(path, query string) (*sql.DB, error) {
 		return nil, err
 	}
 	// A Windows drive letter needs the leading slash too.
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"), RawQuery: query}
+	rooted := "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/")
+	address := url.URL{Scheme: "file", Path: rooted, RawQuery: query}
 	return sql.Open("sqlite", address.String())
 }
 
@@ -50,29 +50,6 @@ func Checkpoint(path string) error {
 		return fmt.Errorf("cannot apply its log to a temporary copy: %w; set TMPDIR to a folder with room", ErrNoRoom)
 	}
 	return err
-}
-
-// ErrNoRoom words what IsOutOfRoom finds. SQLite does not pass on the system's own error.
-var ErrNoRoom = errors.New("the disk is full, or a quota or the limit of `ulimit -f` is reached")
-
-// IsOutOfRoom reports whether the driver could not write to a file that it had opened.
-func IsOutOfRoom(err error) bool {
-	var e *sqlite.Error
-	if !errors.As(err, &e) {
-		return false
-	}
-	switch e.Code() {
-	case codes.SQLITE_FULL, codes.SQLITE_IOERR_WRITE, codes.SQLITE_IOERR_FSYNC, codes.SQLITE_IOERR_TRUNCATE,
-		codes.SQLITE_IOERR_SHMSIZE:
-		return true
-	}
-	return false
-}
-
-// IsCorrupt reports whether the driver found the file damaged.
-func IsCorrupt(err error) bool {
-	var e *sqlite.Error
-	return errors.As(err, &e) && (e.Code()&0xff == codes.SQLITE_CORRUPT || e.Code()&0xff == codes.SQLITE_NOTADB)
 }
 
 // Quote makes an identifier of a name.

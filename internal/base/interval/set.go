@@ -1,37 +1,6 @@
-// Package interval is the arithmetic of half-open time intervals that every analysis rests on.
 package interval
 
-import (
-	"math"
-
-	"github.com/nsysq/nsysq/internal/base/order"
-)
-
-// Span is the interval [Start, End) in nanoseconds.
-type Span struct{ Start, End int64 }
-
-// Always contains every time that an event can have.
-var Always = Span{math.MinInt64, math.MaxInt64}
-
-// Nothing is the identity of Hull.
-var Nothing = Span{math.MaxInt64, math.MinInt64}
-
-// Empty reports whether s holds no nanosecond.
-func (s Span) Empty() bool { return s.End <= s.Start }
-
-// Len is the number of nanoseconds in s.
-func (s Span) Len() int64 {
-	if s.Empty() {
-		return 0
-	}
-	return s.End - s.Start
-}
-
-// Clip is the part of s inside o, which may be empty.
-func (s Span) Clip(o Span) Span { return Span{max(s.Start, o.Start), min(s.End, o.End)} }
-
-// Hull is the smallest span around s and o.
-func (s Span) Hull(o Span) Span { return Span{min(s.Start, o.Start), max(s.End, o.End)} }
+import "github.com/nsysq/nsysq/internal/base/order"
 
 // Set is a list of non-empty spans in order, none touching another.
 type Set []Span
@@ -51,7 +20,7 @@ func (set Set) Add(s Span) Set {
 // Union makes a set of spans in any order, reusing their memory.
 func Union(spans []Span) Set {
 	order.Stable(spans, func(a, b *Span) bool { return a.Start < b.Start })
-	set := Set(spans[:0])
+	set := Set(spans[:0]) // it grows no faster than spans is read
 	for _, s := range spans {
 		set = set.Add(s)
 	}
@@ -79,7 +48,7 @@ func (set Set) Len() (total int64) {
 func (set Set) Seek(hint int, t int64) int {
 	hint = min(hint, len(set))
 	if (hint == len(set) || set[hint].End > t) && (hint == 0 || set[hint-1].End <= t) {
-		return hint
+		return hint // as it mostly is in a sweep
 	}
 	return Gallop(len(set), hint, func(i int) bool { return set[i].End > t })
 }
@@ -105,6 +74,10 @@ func (set Set) Intersect(other Set) Set {
 
 // Subtract appends to rest the time of the set that is not in other, and returns how much was in it.
 // The cursor carries a position in other from one call to the next.
+//
+//	set    [0            10)
+//	other     [2  4)   [8     12)
+//	rest   [0 2)  [4   8)          removed: 2 + 2
 func (set Set) Subtract(other Set, cursor *int, rest Set) (_ Set, removed int64) {
 	for _, s := range set {
 		*cursor = other.Seek(*cursor, s.Start)
@@ -114,43 +87,11 @@ func (set Set) Subtract(other Set, cursor *int, rest Set) (_ Set, removed int64)
 				rest = append(rest, Span{s.Start, cut.Start})
 			}
 			removed += cut.End - cut.Start
-			s.Start = cut.End
+			s.Start = cut.End // what is left of s
 		}
 		if !s.Empty() {
 			rest = append(rest, s)
 		}
 	}
 	return rest, removed
-}
-
-// Seek returns the index of the first of the sorted times that is at least t. It is quick when hint is near.
-func Seek(times []int64, hint int, t int64) int {
-	if hint > 0 && times[hint-1] >= t {
-		return Gallop(len(times), hint, func(i int) bool { return times[i] >= t })
-	}
-	for near := min(hint+6, len(times)); hint < near; hint++ {
-		if times[hint] >= t {
-			return hint
-		}
-	}
-	return Gallop(len(times), hint, func(i int) bool { return times[i] >= t })
-}
-
-// Gallop finds the first index in [0, n] where reached holds, in steps that double from hint.
-func Gallop(n, hint int, reached func(int) bool) int {
-	low, high := hint, hint
-	for step := 1; low > 0 && reached(low-1); step *= 2 {
-		low, high = max(low-step, 0), low-1
-	}
-	for step := 1; high < n && !reached(high); step *= 2 {
-		low, high = high+1, min(high+step, n)
-	}
-	for low < high {
-		if mid := int(uint(low+high) >> 1); reached(mid) {
-			high = mid
-		} else {
-			low = mid + 1
-		}
-	}
-	return low
 }
