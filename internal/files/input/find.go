@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -31,7 +32,9 @@ func allForms(folder string) ([]string, error) {
 	}
 	var names []string
 	for _, entry := range entries {
-		if path := filepath.Join(folder, entry.Name()); !strings.HasPrefix(entry.Name(), ".") && mayBeExport(path) {
+		path := filepath.Join(folder, entry.Name())
+		hidden := strings.HasPrefix(entry.Name(), ".")
+		if !hidden && mayBeExport(path) {
 			names = append(names, path)
 		}
 	}
@@ -43,49 +46,57 @@ var exportExtension = regexp.MustCompile(`(?i)\.sqlite(\.gz|\.zst)?$`)
 
 // mayBeExport is true for a broken export too: skipping one silently would change a combined result.
 func mayBeExport(path string) bool {
-	if stat, err := os.Stat(path); err != nil || !stat.Mode().IsRegular() {
-		return err != nil && exportExtension.MatchString(path)
+	namedLikeOne := exportExtension.MatchString(path)
+	stat, err := os.Stat(path)
+	if err != nil {
+		return namedLikeOne
+	}
+	if !stat.Mode().IsRegular() {
+		return false
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return exportExtension.MatchString(path)
+		return namedLikeOne
 	}
 	defer file.Close()
-	content, release, err := decompress(file)
-	defer release()
-	var head []byte
-	if err == nil {
-		head, _ = content.Peek(64)
-	}
+	head := unpackedHead(file)
 	if !bytes.HasPrefix(head, []byte(sqlite.Magic)) {
-		return isReport(path, head) || exportExtension.MatchString(path)
+		return namedLikeOne || isReport(path, head)
 	}
-	start := make([]byte, 4)
-	if _, err := file.ReadAt(start, 0); err == nil && isCompressed(start) {
-		return true
+	// To see the tables of a compressed database, all of it would have to be unpacked.
+	return isCompressedFile(file) || !isOtherDatabase(path)
+}
+
+// unpackedHead is as much of the start of a stream's content as can be read.
+func unpackedHead(stream io.Reader) []byte {
+	content, release, err := decompress(stream)
+	defer release()
+	if err != nil {
+		return nil
 	}
+	head, _ := content.Peek(sniffSize)
+	return head
+}
+
+func isCompressedFile(file *os.File) bool {
+	head := make([]byte, magicSize)
+	_, err := file.ReadAt(head, 0)
+	return err == nil && isCompressed(head)
+}
+
+// isOtherDatabase reports whether a database is known not to be an export.
+func isOtherDatabase(path string) bool {
 	export, err := trace.Open(path)
 	if err == nil {
 		_ = export.Close()
 	}
-	return !errors.Is(err, trace.ErrNotExport)
+	return errors.Is(err, trace.ErrNotExport)
 }
 
 // Expand turns files, folders and glob patterns into a list of different captures, and those that were named again.
 func Expand(args []string) (names []string, repeats []Repeat, err error) {
 	for _, arg := range args {
-		found := []string{arg}
-		switch stat, statErr := os.Stat(arg); {
-		case statErr == nil && stat.IsDir():
-			if found, err = allForms(arg); err == nil && len(found) == 0 {
-				err = fmt.Errorf("%s: this folder holds no export; make one with: nsys export --type sqlite REPORT.nsys-rep", arg)
-			}
-		case statErr != nil && strings.ContainsAny(arg, "*?["):
-			if found, _ = filepath.Glob(arg); len(found) == 0 {
-				err = fmt.Errorf("%s: no such file, and none matches it as a pattern; check the path", arg)
-			}
-			slices.SortFunc(found, CompareNatural)
-		}
+		found, err := expandOne(arg)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -95,11 +106,42 @@ func Expand(args []string) (names []string, repeats []Repeat, err error) {
 	return names, repeats, nil
 }
 
+// expandOne takes an argument for a pattern only if no file has that very name.
+func expandOne(arg string) ([]string, error) {
+	stat, err := os.Stat(arg)
+	switch {
+	case err == nil && stat.IsDir():
+		return expandFolder(arg)
+	case err != nil && strings.ContainsAny(arg, "*?["):
+		return expandPattern(arg)
+	}
+	return []string{arg}, nil
+}
+
+func expandFolder(folder string) ([]string, error) {
+	found, err := allForms(folder)
+	if err == nil && len(found) == 0 {
+		return nil, fmt.Errorf(
+			"%s: this folder holds no export; make one with: nsys export --type sqlite REPORT.nsys-rep", folder)
+	}
+	return found, err
+}
+
+func expandPattern(pattern string) ([]string, error) {
+	found, _ := filepath.Glob(pattern) // a malformed pattern matches nothing
+	if len(found) == 0 {
+		return nil, fmt.Errorf("%s: no such file, and none matches it as a pattern; check the path", pattern)
+	}
+	slices.SortFunc(found, CompareNatural)
+	return found, nil
+}
+
 // ErrSeveral is wrapped by the error for a folder with more than one export.
 var ErrSeveral = errors.New("name one, or . for all")
 
 // Only finds the one export in the current folder.
 func Only() (string, error) {
+	const mostListed = 20
 	names, err := InFolder(".")
 	switch {
 	case err != nil:
@@ -107,7 +149,8 @@ func Only() (string, error) {
 	case len(names) == 0:
 		return "", errors.New("no export was named, and this folder holds none; name one, or try `nsysq demo`")
 	case len(names) > 1:
-		return "", fmt.Errorf("this folder holds %d exports (%s); %w", len(names), human.List(names, 20), ErrSeveral)
+		listed := human.List(names, mostListed)
+		return "", fmt.Errorf("this folder holds %d exports (%s); %w", len(names), listed, ErrSeveral)
 	}
 	return names[0], nil
 }
@@ -116,8 +159,10 @@ var digitRun = regexp.MustCompile(`\d+`)
 
 // CompareNatural puts rank2 before rank10.
 func CompareNatural(a, b string) int {
-	padded := func(s string) string {
-		return digitRun.ReplaceAllStringFunc(s, func(digits string) string { return fmt.Sprintf("%020s", digits) })
-	}
-	return cmp.Or(cmp.Compare(padded(a), padded(b)), cmp.Compare(a, b))
+	return cmp.Or(cmp.Compare(padNumbers(a), padNumbers(b)), cmp.Compare(a, b))
+}
+
+// padNumbers makes every number as wide as the largest of 64 bits, so that numbers sort as text does.
+func padNumbers(name string) string {
+	return digitRun.ReplaceAllStringFunc(name, func(digits string) string { return fmt.Sprintf("%020s", digits) })
 }

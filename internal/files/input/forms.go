@@ -36,7 +36,7 @@ func formOf(path string) (form, string) {
 		return unreadable, exportBeside(unpacked)
 	case unpacked != path:
 		return compressedExport, unpacked
-	case logSuffix.MatchString(path) && byContent(logSuffix.ReplaceAllString(path, "")) != "":
+	case isLogPlace(path):
 		return unreadable, logSuffix.ReplaceAllString(path, "")
 	}
 	return plainExport, path
@@ -62,41 +62,68 @@ func homes(path string) (paths []string) {
 //	a.nsys-rep  a.sqlite  b.sqlite.gz  ./b.nsys-rep  other/a.sqlite
 //	1           1         2            2             4
 func BestForms(paths []string) []int {
-	forms := make([]form, len(paths))
-	bestFirst := make([]int, len(paths))
-	for i, path := range paths {
-		forms[i], _ = formOf(path)
-		bestFirst[i] = i
-	}
-	slices.SortStableFunc(bestFirst, func(a, b int) int { return cmp.Compare(forms[a], forms[b]) })
-
 	best := make([]int, len(paths))
-	stats := make([]os.FileInfo, len(paths))
-	bySize := map[int64][]int{} // spares comparing all pairs of files
-	byHome := map[string]int{}
-	for _, i := range bestFirst {
-		best[i] = i
-		stat, err := os.Stat(paths[i])
-		if err != nil || stat.IsDir() || paths[i] == Stdin {
-			continue // a missing file must get its error
-		}
-		alike := bySize[stat.Size()]
-		if at := slices.IndexFunc(alike, func(other int) bool { return os.SameFile(stat, stats[other]) }); at >= 0 {
-			best[i] = best[alike[at]]
-		}
-		places := homes(paths[i])
-		for _, home := range places {
-			if other, known := byHome[home]; known && best[i] == i {
-				best[i] = other
-			}
-		}
-		for _, home := range places {
-			byHome[home] = best[i]
-		}
-		stats[i] = stat
-		bySize[stat.Size()] = append(alike, i)
+	seen := sightings{bySize: map[int64][]sighting{}, byHome: map[string]int{}}
+	for _, i := range bestFirst(paths) {
+		best[i] = seen.add(i, paths[i])
 	}
 	return best
+}
+
+// bestFirst lists the indexes of paths in the order of their forms.
+func bestFirst(paths []string) []int {
+	forms := make([]form, len(paths))
+	indexes := make([]int, len(paths))
+	for i, path := range paths {
+		forms[i], _ = formOf(path)
+		indexes[i] = i
+	}
+	slices.SortStableFunc(indexes, func(a, b int) int { return cmp.Compare(forms[a], forms[b]) })
+	return indexes
+}
+
+// sightings remembers the captures met so far, each by the index of the path that is read for it.
+type sightings struct {
+	bySize map[int64][]sighting // spares comparing all pairs of files
+	byHome map[string]int
+}
+
+type sighting struct {
+	stat os.FileInfo
+	read int
+}
+
+// add records the path that has this index, and gives the index of the first path that was added for its capture.
+func (s sightings) add(index int, path string) int {
+	stat, err := os.Stat(path)
+	if err != nil || stat.IsDir() || path == Stdin {
+		return index // a missing file must get its error
+	}
+	places := homes(path)
+	read, known := s.find(stat, places)
+	if !known {
+		read = index
+	}
+	for _, home := range places {
+		s.byHome[home] = read
+	}
+	s.bySize[stat.Size()] = append(s.bySize[stat.Size()], sighting{stat: stat, read: read})
+	return read
+}
+
+// find looks for the same file, and then for another form of its capture.
+func (s sightings) find(stat os.FileInfo, places []string) (read int, known bool) {
+	for _, other := range s.bySize[stat.Size()] {
+		if os.SameFile(stat, other.stat) {
+			return other.read, true
+		}
+	}
+	for _, home := range places {
+		if read, known := s.byHome[home]; known {
+			return read, true
+		}
+	}
+	return 0, false
 }
 
 // Repeat is a path that is passed over, because another is read for its capture.
@@ -119,18 +146,22 @@ func distinct(paths []string) (kept []string, repeats []Repeat) {
 
 // DescribeRepeats is the one line that says what was passed over.
 func DescribeRepeats(repeats []Repeat) string {
+	const mostListed = 3
 	var phrases []string
 	for _, repeat := range repeats {
-		switch {
-		case repeat.Path == repeat.Read:
-			phrases = append(phrases, repeat.Path+" (named again)")
-		case hasReportExtension(repeat.Path) && isNewer(repeat.Path, repeat.Read):
-			phrases = append(phrases, fmt.Sprintf("%s (read as %s, which is older)", repeat.Path, repeat.Read))
-		default:
-			phrases = append(phrases, fmt.Sprintf("%s (read as %s)", repeat.Path, repeat.Read))
-		}
+		phrases = append(phrases, repeat.describe())
 	}
-	return "the same capture counts once: " + human.List(phrases, 3)
+	return "the same capture counts once: " + human.List(phrases, mostListed)
+}
+
+func (r Repeat) describe() string {
+	switch {
+	case r.Path == r.Read:
+		return r.Path + " (named again)"
+	case hasReportExtension(r.Path) && isNewer(r.Path, r.Read):
+		return fmt.Sprintf("%s (read as %s, which is older)", r.Path, r.Read)
+	}
+	return fmt.Sprintf("%s (read as %s)", r.Path, r.Read)
 }
 
 func isNewer(path, other string) bool {

@@ -15,6 +15,13 @@ const reportMagic = "NVIDIA Tegra Profiler Report"
 // nsysq writes no archive, so it need not search one: taking each for a capture spares no output of its own.
 const archive = "an archive that may hold a capture"
 
+const (
+	// signatureReach is how much of a file's start holds every signature.
+	signatureReach = 512
+	// mostLayers is how many layers of compression are looked under.
+	mostLayers = 3
+)
+
 // signatures tell a capture by the bytes at a place near its start.
 var signatures = []struct {
 	offset      int
@@ -53,7 +60,7 @@ func Recognise(path string) string {
 	}
 	for _, name := range []string{path, followLinks(path)} {
 		// Even if there is no log yet, SQLite would take a file of that name for one.
-		if logSuffix.MatchString(name) && byContent(logSuffix.ReplaceAllString(name, "")) != "" {
+		if isLogPlace(name) {
 			return "the place of an SQLite file's log"
 		}
 		if _, err := os.Lstat(name); err == nil && captureName.MatchString(name) {
@@ -61,6 +68,11 @@ func Recognise(path string) string {
 		}
 	}
 	return ""
+}
+
+// isLogPlace reports whether a path is where SQLite would keep the log of a capture that exists.
+func isLogPlace(path string) bool {
+	return logSuffix.MatchString(path) && byContent(logSuffix.ReplaceAllString(path, "")) != ""
 }
 
 // followLinks is the path without symbolic links, or the path itself if it leads nowhere.
@@ -72,6 +84,7 @@ func followLinks(path string) string {
 	return target
 }
 
+// byContent says what kind of capture a file begins like, or "" if none.
 func byContent(path string) string {
 	// Opening a pipe would wait for a writer.
 	stat, err := os.Stat(path)
@@ -84,7 +97,7 @@ func byContent(path string) string {
 	}
 	defer file.Close()
 	// ReadAt leaves the offset alone, which on macOS /dev/fd/N shares with the descriptor.
-	return byStart(io.NewSectionReader(file, 0, stat.Size()), 3)
+	return byStart(io.NewSectionReader(file, 0, stat.Size()), mostLayers)
 }
 
 // byStart looks at the start of a stream, under at most that many layers of compression.
@@ -94,7 +107,7 @@ func byStart(stream io.Reader, layers int) string {
 	if err != nil {
 		return ""
 	}
-	head, _ := content.Peek(512) // what can be read of a damaged stream still tells
+	head, _ := content.Peek(signatureReach) // what can be read of a damaged stream still tells
 	if isCompressed(head) && layers > 1 {
 		return byStart(content, layers-1)
 	}

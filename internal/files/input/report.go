@@ -8,17 +8,22 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/nsysq/nsysq/internal/base/sqlite"
 	"github.com/nsysq/nsysq/internal/files/scratch"
 )
 
+// lfsPointerMagic begins the stand-in that Git LFS leaves for a file that was not fetched.
+const lfsPointerMagic = "version https://git-lfs"
+
 // isReport recognises Nsight Systems' own format. Its content is undocumented, so the extension counts too.
 func isReport(name string, head []byte) bool {
-	known := len(head) == 0 || bytes.HasPrefix(head, []byte(sqlite.Magic)) || bytes.HasPrefix(head, []byte("version https://git-lfs"))
-	return !known && (hasReportExtension(name) || bytes.HasPrefix(head, []byte(reportMagic)))
+	begins := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
+	if len(head) == 0 || begins(sqlite.Magic) || begins(lfsPointerMagic) {
+		return false // known to be something else, whatever its name
+	}
+	return hasReportExtension(name) || begins(reportMagic)
 }
 
 func hasReportExtension(name string) bool {
@@ -36,52 +41,62 @@ func (e *Export) fromReport(ctx context.Context, name string, o Options) (string
 	if err != nil {
 		return "", err
 	}
-	beside, why := exportBeside(name), "has no export beside it"
-	if export, err := os.Stat(beside); err == nil && !os.SameFile(report, export) {
-		if !export.ModTime().Before(report.ModTime()) {
-			o.Notice(fmt.Sprintf("reading %s, the export of %s", beside, name))
-			e.Read = beside
-			return e.locate(ctx, beside, o)
-		}
-		why = "is newer than the export beside it"
+	beside := exportBeside(name)
+	export, err := os.Stat(beside)
+	switch {
+	case err != nil || os.SameFile(report, export):
+		return e.exportAnew(ctx, name, "has no export beside it", o)
+	case export.ModTime().Before(report.ModTime()):
+		return e.exportAnew(ctx, name, "is newer than the export beside it", o)
 	}
-	program, err := exec.LookPath(cmp.Or(o.Nsys, "nsys"))
+	o.Notice(fmt.Sprintf("reading %s, the export of %s", beside, name))
+	e.Read = beside
+	return e.locate(ctx, beside, o)
+}
+
+// exportAnew exports a report into a private folder. why completes "this report …", should there be no nsys.
+func (e *Export) exportAnew(ctx context.Context, report, why string, o Options) (string, error) {
+	nsys, err := exec.LookPath(cmp.Or(o.Nsys, "nsys"))
 	switch {
 	case err != nil && o.Nsys != "":
 		return "", fmt.Errorf("cannot run %s; give --nsys the path of the nsys program", o.Nsys)
 	case err != nil:
-		return "", fmt.Errorf("this report %s, and nsys is not on PATH; where nsys is, run: nsys export --type sqlite --force-overwrite true --output %s %s",
-			why, ShellQuote(beside), ShellQuote(name))
+		return "", fmt.Errorf("this report %s, and nsys is not on PATH; where nsys is, run: "+
+			"nsys export --type sqlite --force-overwrite true --output %s %s",
+			why, ShellQuote(exportBeside(report)), ShellQuote(report))
 	}
-	if e.private, err = scratch.Dir(); err != nil {
+	e.private, err = scratch.Dir()
+	if err != nil {
 		return "", fmt.Errorf("cannot make a temporary folder (%w); set TMPDIR to one with room", err)
 	}
-	absolute, err := filepath.Abs(name) // and so not mistaken for a flag
-	if err != nil {
+	path := filepath.Join(e.private, privateName)
+	if err := runExport(ctx, nsys, report, path); err != nil {
 		return "", err
 	}
-	path := filepath.Join(e.private, "export.sqlite")
-	said, err := exec.CommandContext(ctx, program, "export", "--type", "sqlite", "--force-overwrite", "true", "--quiet", "true", "--output", path, absolute).CombinedOutput()
-	if err == nil {
-		_, err = os.Stat(path)
-	}
-	if err != nil {
-		lines := strings.Split(strings.TrimSpace(string(said)), "\n")
-		return "", fmt.Errorf("nsys export failed (%s); use an nsys at least as new as the one that made the report", cmp.Or(lines[len(lines)-1], err.Error()))
-	}
-	o.Notice(fmt.Sprintf("exported %s into a temporary folder; an export beside it would save that time", name))
+	o.Notice(fmt.Sprintf("exported %s into a temporary folder; an export beside it would save that time", report))
 	return path, nil
 }
 
-var plainWord = regexp.MustCompile(`^[\w./:=@%+,-]+$`)
+// runExport has nsys write a report's export. It does not take the exit code's word for it.
+func runExport(ctx context.Context, nsys, report, export string) error {
+	absolute, err := filepath.Abs(report) // and so not mistaken for a flag
+	if err != nil {
+		return err
+	}
+	command := exec.CommandContext(ctx, nsys, "export", "--type", "sqlite", "--force-overwrite", "true",
+		"--quiet", "true", "--output", export, absolute)
+	said, err := command.CombinedOutput()
+	if err == nil {
+		_, err = os.Stat(export)
+	}
+	if err != nil {
+		return fmt.Errorf("nsys export failed (%s); use an nsys at least as new as the one that made the report",
+			cmp.Or(lastLine(string(said)), err.Error()))
+	}
+	return nil
+}
 
-// ShellQuote makes a path one word of a POSIX shell command.
-func ShellQuote(path string) string {
-	if strings.HasPrefix(path, "-") {
-		path = "./" + path
-	}
-	if plainWord.MatchString(path) {
-		return path
-	}
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+func lastLine(text string) string {
+	lines := strings.Split(strings.TrimSpace(text), "\n")
+	return lines[len(lines)-1]
 }

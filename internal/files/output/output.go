@@ -6,19 +6,20 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"sync"
-	"syscall"
 
-	"github.com/nsysq/nsysq/internal/base/sqlite"
 	"github.com/nsysq/nsysq/internal/files/input"
 	"github.com/nsysq/nsysq/internal/files/scratch"
 )
 
 // pending is a finished temporary file.
-type pending struct{ path, target, temporary string }
+type pending struct {
+	path      string // as the user wrote it
+	target    string // the file to replace: a link stays, and what it leads to changes
+	temporary string
+}
 
 // Write replaces the file at path by what write produces.
 func Write(path string, write func(io.Writer) error) error {
@@ -47,7 +48,7 @@ func (b *Batch) Add(path string, write func(io.Writer) error) error {
 	}
 	p, err := prepare(path, write)
 	if err != nil {
-		return err
+		return Explain(path, err)
 	}
 	b.lock.Lock()
 	defer b.lock.Unlock()
@@ -72,35 +73,48 @@ func (b *Batch) Discard() {
 	}
 }
 
+// prepare writes a temporary file beside the one to replace, since only a rename within a file system is atomic.
 func prepare(path string, write func(io.Writer) error) (*pending, error) {
-	p := &pending{path: path, target: path}
+	target := path
 	old, err := os.Stat(path)
 	if err == nil {
-		if p.target, err = filepath.EvalSymlinks(path); err != nil {
-			return nil, Explain(path, err)
+		target, err = filepath.EvalSymlinks(path)
+		if err != nil {
+			return nil, err
 		}
 	}
-	var file *os.File
-	// The dot hides it from the globs of programs that read the folder meanwhile.
-	p.temporary, err = scratch.Track(func() (name string, err error) {
-		name = filepath.Join(filepath.Dir(p.target), ".nsysq-"+rand.Text()+".tmp")
-		file, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-		return name, err
-	})
+	file, err := createTemporary(filepath.Dir(target))
 	if err != nil {
-		return nil, Explain(path, err)
+		return nil, err
 	}
 	if old != nil {
 		_ = file.Chmod(old.Mode().Perm()) // some file systems have no modes
 	}
-	if err = write(file); err == nil {
+	if err := writeAndClose(file, write); err != nil {
+		scratch.Remove(file.Name())
+		return nil, err
+	}
+	return &pending{path: path, target: target, temporary: file.Name()}, nil
+}
+
+// createTemporary gives the file the usual mode, where os.CreateTemp would make it private.
+func createTemporary(folder string) (*os.File, error) {
+	// The dot hides it from the globs of programs that read the folder meanwhile.
+	name := filepath.Join(folder, ".nsysq-"+rand.Text()+".tmp")
+	var file *os.File
+	_, err := scratch.Track(func() (_ string, err error) {
+		file, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		return name, err
+	})
+	return file, err
+}
+
+func writeAndClose(file *os.File, write func(io.Writer) error) error {
+	err := write(file)
+	if err == nil {
 		err = file.Sync()
 	}
-	if err = errors.Join(err, file.Close()); err != nil {
-		scratch.Remove(p.temporary)
-		return nil, Explain(path, err)
-	}
-	return p, nil
+	return errors.Join(err, file.Close())
 }
 
 // Check refuses a path that holds a capture. Every write does so itself; a command calls it to fail early.
@@ -109,28 +123,6 @@ func Check(path string) error {
 		return fmt.Errorf("will not write over %s, which is %s; choose another output name", path, what)
 	}
 	return nil
-}
-
-// Explain adds the cure to an error of writing. Other errors pass as they are.
-func Explain(path string, err error) error {
-	if sqlite.IsOutOfRoom(err) {
-		return fmt.Errorf("cannot write %s: %w; free some space, or choose another place with -o",
-			path, sqlite.ErrNoRoom)
-	}
-	var errno syscall.Errno
-	if !errors.As(err, &errno) {
-		return err
-	}
-	cure := "choose another place with -o"
-	switch {
-	case errno == syscall.ENOSPC || errno == syscall.EDQUOT || errno == syscall.EFBIG:
-		cure = "free some space, or " + cure
-	case errno == syscall.EBADF:
-		cure = "open that descriptor for writing, or " + cure
-	case errors.Is(err, fs.ErrNotExist):
-		cure = "create its folder first"
-	}
-	return fmt.Errorf("cannot write %s: %w; %s", path, errno, cure)
 }
 
 // SameFile reports whether two paths, however spelled, are one existing file.

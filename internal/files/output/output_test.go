@@ -75,11 +75,20 @@ func contentOf(t *testing.T, path string) string {
 func TestNoCaptureIsReplaced(t *testing.T) {
 	compressed := gzipped(t, database)
 	captures := map[string]string{
-		"export.csv": database, "report.csv": report, "compute.csv": "NVR\x00\x01", "log": "\x37\x7f\x06\x82\x00",
-		"export.json.gz": compressed, "report.pb.gz": gzipped(t, report), "zstd": zstded(t, database),
-		"twice": zstded(t, compressed), "truncated": compressed[:len(compressed)-8],
-		"tar": tarred(t, tar.FormatUSTAR), "tgz": gzipped(t, tarred(t, tar.FormatGNU)), "zip": zipped(t),
-		"xz": "\xfd7zXZ\x00\x00\x04", "bzip2": "BZh91AY&SY",
+		"export.csv":     database,
+		"report.csv":     report,
+		"compute.csv":    "NVR\x00\x01",
+		"log":            "\x37\x7f\x06\x82\x00",
+		"export.json.gz": compressed,
+		"report.pb.gz":   gzipped(t, report),
+		"zstd":           zstded(t, database),
+		"twice":          zstded(t, compressed),
+		"truncated":      compressed[:len(compressed)-8],
+		"tar":            tarred(t, tar.FormatUSTAR),
+		"tgz":            gzipped(t, tarred(t, tar.FormatGNU)),
+		"zip":            zipped(t),
+		"xz":             "\xfd7zXZ\x00\x00\x04",
+		"bzip2":          "BZh91AY&SY",
 	}
 	names := "a.sqlite a.NSYS-REP a.qdrep a.qdstrm a.ncu-rep a.sqlite.gz a.sqlite.xz a.nsys-rep.zip a.qdrep.tar.zst " +
 		"a.sqlite-wal a.sqlite-journal"
@@ -112,9 +121,13 @@ func TestNoLogIsPutBesideAnExport(t *testing.T) {
 
 func TestEarlierOutputsAreReplaced(t *testing.T) {
 	for name, content := range map[string]string{
-		"trace.json.gz": gzipped(t, `{"traceEvents": []}`), "gpu.pb.gz": gzipped(t, "\x0a\x04"),
-		"cut.json.gz":  "\x1f\x8b",
-		"a.sqlite.csv": "name\n", "a.nsys-rep.json.gz": gzipped(t, "{}"), "empty": "", "lab-journal": "notes",
+		"trace.json.gz":      gzipped(t, `{"traceEvents": []}`),
+		"gpu.pb.gz":          gzipped(t, "\x0a\x04"),
+		"cut.json.gz":        "\x1f\x8b",
+		"a.sqlite.csv":       "name\n",
+		"a.nsys-rep.json.gz": gzipped(t, "{}"),
+		"empty":              "",
+		"lab-journal":        "notes",
 	} {
 		path := create(t, name, content)
 		if err := Write(path, writing("new")); err != nil || contentOf(t, path) != "new" {
@@ -132,5 +145,27 @@ func TestFullDatabaseGetsCauseAndCure(t *testing.T) {
 	err = Explain("demo.sqlite", err)
 	if !errors.Is(err, sqlite.ErrNoRoom) || !strings.Contains(err.Error(), "; free some space") {
 		t.Error(err)
+	}
+}
+
+func TestAFailedWriteLeavesTheOldFileAndNoOther(t *testing.T) {
+	path := create(t, "a.csv", "old")
+	failure := errors.New("half way")
+	err := Write(path, func(w io.Writer) error { return errors.Join(writing("new")(w), failure) })
+	files, _ := os.ReadDir(filepath.Dir(path))
+	if !errors.Is(err, failure) || contentOf(t, path) != "old" || len(files) != 1 {
+		t.Errorf("%v leaves %q among %v", err, contentOf(t, path), files)
+	}
+}
+
+func TestABatchAppearsOnlyWhenCommitted(t *testing.T) {
+	path := create(t, "a.csv", "old")
+	var batch Batch
+	defer batch.Discard()
+	testkit.Must(t, batch.Add(path, writing("new")))
+	before := contentOf(t, path)
+	testkit.Must(t, batch.Commit())
+	if after := contentOf(t, path); before != "old" || after != "new" {
+		t.Errorf("it reads %q before and %q after", before, after)
 	}
 }

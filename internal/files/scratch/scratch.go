@@ -7,10 +7,11 @@ import (
 	"sync"
 )
 
+// The state is global, because the signal handler must reach all of it.
 var (
 	lock   sync.Mutex
-	live   = map[string]bool{}
-	open   []*os.File
+	live   = map[string]bool{} // the paths to remove
+	open   []*os.File          // the files to close first
 	closed bool
 )
 
@@ -19,7 +20,7 @@ func Dir() (string, error) {
 	return Track(func() (string, error) { return os.MkdirTemp("", "nsysq-") })
 }
 
-// Track records the path that create makes.
+// Track records the path that create makes. It holds the lock meanwhile, so that Close cannot miss the path.
 func Track(create func() (string, error)) (string, error) {
 	lock.Lock()
 	defer lock.Unlock()
@@ -36,12 +37,13 @@ func Track(create func() (string, error)) (string, error) {
 // Create makes a file that stays open until Close, in a folder from Dir.
 func Create(path string) (*os.File, error) {
 	file, err := os.Create(path)
+	if err != nil {
+		return nil, err
+	}
 	lock.Lock()
 	defer lock.Unlock()
-	if err == nil {
-		open = append(open, file)
-	}
-	return file, err
+	open = append(open, file)
+	return file, nil
 }
 
 // Remove deletes a tracked path, if it is still there.

@@ -18,14 +18,19 @@ func Reader(r io.Reader) io.Reader {
 
 // ReadFile reads a whole file. Its error names the file and the cure.
 func ReadFile(path string) (string, error) {
-	file, err := os.Open(path)
-	var text []byte
-	if err == nil {
-		defer file.Close()
-		text, err = io.ReadAll(Reader(file))
-	}
+	text, err := read(path)
 	if err != nil {
+		// The system's error would name the path a second time.
 		return "", fmt.Errorf("cannot read %s: %w; check the path", path, errors.Unwrap(err))
 	}
 	return string(text), nil
+}
+
+func read(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(Reader(file))
 }
