@@ -28,6 +28,7 @@ var (
 	errorCode    = regexp.MustCompile(`^SQL logic error: | \(\d+\)$`)
 )
 
+// explain words an error of the driver for the user, with its cure.
 func explain(err error) error {
 	message := errorCode.ReplaceAllString(err.Error(), "")
 	switch {

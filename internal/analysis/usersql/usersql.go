@@ -5,14 +5,11 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"encoding/hex"
 	"errors"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	driver "modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
@@ -21,9 +18,6 @@ import (
 	"github.com/nsysq/nsysq/internal/base/sqlite"
 	"github.com/nsysq/nsysq/internal/table"
 )
-
-// Derived makes the tables that a query may name beside the export's own.
-type Derived map[string]func() (*table.Table, error)
 
 // database is an export with the derived tables that have been built so far.
 type database struct {
@@ -45,29 +39,44 @@ func Run(ctx context.Context, path, text string, derived Derived) (*table.Table,
 		return nil, err
 	}
 	defer conn.Close()
-	// VACUUM INTO attaches its target too, so this closes both ways to write a file.
-	if _, err := driver.Limit(conn, codes.SQLITE_LIMIT_ATTACHED, 0); err != nil {
+	if err := forbidWriting(ctx, conn); err != nil {
 		return nil, err
 	}
 	d := &database{conn: conn, unbuilt: derived, tables: slices.Sorted(maps.Keys(derived))}
-	if _, err := conn.ExecContext(ctx, "PRAGMA query_only = ON"); err != nil {
-		return nil, explain(err)
+	if err := d.addOwnTables(ctx, text); err != nil {
+		return nil, err
 	}
-	own, err := read(ctx, conn, "SELECT name FROM sqlite_master WHERE type IN ('table', 'view')")
+	return d.runAll(ctx, text)
+}
+
+func forbidWriting(ctx context.Context, conn *sql.Conn) error {
+	// VACUUM INTO attaches its target too, so this closes both ways to write a file.
+	if _, err := driver.Limit(conn, codes.SQLITE_LIMIT_ATTACHED, 0); err != nil {
+		return err
+	}
+	if _, err := conn.ExecContext(ctx, "PRAGMA query_only = ON"); err != nil {
+		return explain(err)
+	}
+	return nil
+}
+
+// addOwnTables lists the export's tables. Another tool may have added one with the name of a derived table, which
+// must not pass for ours. If the query mentions that name, ours is built at once, and so hides the other.
+func (d *database) addOwnTables(ctx context.Context, query string) error {
+	own, err := read(ctx, d.conn, "SELECT name FROM sqlite_master WHERE type IN ('table', 'view')")
 	if err != nil {
-		return nil, explain(err)
+		return explain(err)
 	}
 	for _, row := range own.Rows {
 		name := row.Cells[0].Str
 		d.tables = append(d.tables, name)
-		// Another tool may have added a table with one of our names, which must not pass for ours.
-		if derived[strings.ToLower(name)] != nil && mentions(text, name) {
-			if err := d.build(ctx, strings.ToLower(name)); err != nil {
-				return nil, err
+		if d.canBuild(name) && mentions(query, name) {
+			if err := d.build(ctx, name); err != nil {
+				return err
 			}
 		}
 	}
-	return d.runAll(ctx, text)
+	return nil
 }
 
 func mentions(text, name string) bool {
@@ -89,7 +98,7 @@ func (d *database) runAll(ctx context.Context, text string) (*table.Table, error
 		switch {
 		case err != nil:
 			return nil, err
-		case len(result.Columns) == 0:
+		case len(result.Columns) == 0: // such as BEGIN
 		case setting.MatchString(statement): // some repeat their new value, which nobody asked for
 			echo = result
 		case answer != nil:
@@ -112,131 +121,16 @@ func (d *database) run(ctx context.Context, statement string) (*table.Table, err
 			return result, nil
 		}
 		// SQLite's own parser says which tables the query needs.
-		missing := noSuchTable.FindStringSubmatch(err.Error())
-		if missing == nil {
+		match := noSuchTable.FindStringSubmatch(err.Error())
+		if match == nil {
 			return nil, d.explainStatement(ctx, statement, err)
 		}
-		if d.unbuilt[strings.ToLower(missing[1])] == nil {
-			return nil, &MissingTable{missing[1], human.Nearest(missing[1], d.tables)}
+		missing := match[1]
+		if !d.canBuild(missing) {
+			return nil, &MissingTable{Name: missing, Nearest: human.Nearest(missing, d.tables)}
 		}
-		if err := d.build(ctx, strings.ToLower(missing[1])); err != nil {
+		if err := d.build(ctx, missing); err != nil {
 			return nil, err
 		}
 	}
-}
-
-// build makes a derived table, and leaves the connection as writable as it was.
-func (d *database) build(ctx context.Context, name string) error {
-	t, err := d.unbuilt[name]()
-	if err != nil {
-		return err
-	}
-	delete(d.unbuilt, name)
-	var queryOnly bool
-	if err := d.conn.QueryRowContext(ctx, "PRAGMA query_only").Scan(&queryOnly); err != nil {
-		return err
-	}
-	if err := fill(ctx, d.conn, name, t); err != nil {
-		if sqlite.IsOutOfRoom(err) {
-			err = sqlite.ErrNoRoom
-		}
-		return fmt.Errorf("cannot build table %s: %w; set TMPDIR to a folder with room", name, err)
-	}
-	_, err = d.conn.ExecContext(ctx, fmt.Sprint("PRAGMA query_only = ", queryOnly))
-	return err
-}
-
-// fill creates a table in SQLite's temporary database, where joins on it get automatic indexes.
-func fill(ctx context.Context, conn *sql.Conn, name string, t *table.Table) error {
-	var columns []string
-	for _, c := range t.Columns {
-		columns = append(columns, sqlite.Quote(c.Name)+map[bool]string{true: " TEXT", false: " INTEGER"}[c.Unit == table.Text])
-	}
-	// Unlike BEGIN, a savepoint works inside a transaction that the query has opened.
-	const create = "PRAGMA query_only = OFF; CREATE TEMP TABLE %s (%s); SAVEPOINT fill"
-	if _, err := conn.ExecContext(ctx, fmt.Sprintf(create, name, strings.Join(columns, ", "))); err != nil {
-		return err
-	}
-	insert, err := conn.PrepareContext(ctx, fmt.Sprintf("INSERT INTO temp.%s VALUES (?%s)", name, strings.Repeat(", ?", len(columns)-1)))
-	if err != nil {
-		return err
-	}
-	defer insert.Close()
-	values := make([]any, len(columns))
-	for _, row := range t.Rows {
-		for i, v := range row.Cells {
-			switch v.Kind {
-			case table.IsNull:
-				values[i] = nil
-			case table.IsString:
-				values[i] = v.Str
-			case table.IsFloat:
-				values[i] = v.Number()
-			default:
-				values[i] = v.Int
-			}
-		}
-		// With a context, the driver would start a goroutine for every row.
-		if _, err := insert.Exec(values...); err != nil {
-			return err
-		}
-	}
-	_, err = conn.ExecContext(ctx, "RELEASE fill")
-	return err
-}
-
-type cell struct{ into *table.Value }
-
-func (c cell) Scan(value any) error {
-	switch v := value.(type) {
-	case int64:
-		*c.into = table.Int(v)
-	case float64:
-		*c.into = table.Float(v)
-	case string:
-		*c.into = table.Str(v)
-	case []byte:
-		*c.into = table.Str(hex.EncodeToString(v))
-	case time.Time:
-		*c.into = table.Str(v.Format(time.RFC3339Nano))
-	default:
-		*c.into = table.Null
-	}
-	return nil
-}
-
-func read(ctx context.Context, conn *sql.Conn, text string) (*table.Table, error) {
-	rows, err := conn.QueryContext(ctx, text)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	names, err := rows.Columns()
-	if err != nil {
-		return nil, err
-	}
-	t := &table.Table{Schema: table.Schema{Name: "result", Limit: 50}, IfEmpty: "The query gave no rows."}
-	cells, targets := make([]table.Value, len(names)), make([]any, len(names))
-	for i, name := range names {
-		for n := 2; t.Index(name) >= 0; n++ { // JSON's keys must differ
-			name = fmt.Sprint(names[i], "_", n)
-		}
-		t.Columns, targets[i] = append(t.Columns, table.Column{Name: name, Title: name, None: "NULL"}), cell{&cells[i]}
-	}
-	store := table.NewStore(len(names))
-	for rows.Next() {
-		if err := rows.Scan(targets...); err != nil {
-			return nil, err
-		}
-		if err := store.Append(cells); err != nil {
-			return nil, storeError{err}
-		}
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	if err := store.Into(t); err != nil {
-		return nil, storeError{err}
-	}
-	return t, nil
 }
