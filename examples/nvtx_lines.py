@@ -38,20 +38,25 @@ class nvtx_lines:
     def __enter__(self) -> nvtx_lines:
         self._caller = sys._getframe(1)
         self._files = self._files or {Path(self._caller.f_code.co_filename).resolve()}
-        self._previous = (sys.gettrace(), self._caller.f_trace)
+        self._previous_tracer = sys.gettrace()
+        self._previous_frame_tracer = self._caller.f_trace
         # settrace reaches only new frames, so the running one is given the tracer by hand.
         self._caller.f_trace = self._trace
         sys.settrace(self._trace)
         return self
 
     def __exit__(self, *error: object) -> None:
-        sys.settrace(self._previous[0])
-        self._caller.f_trace = self._previous[1]
+        sys.settrace(self._previous_tracer)
+        self._caller.f_trace = self._previous_frame_tracer
         while self._open:
-            self._open.pop()
-            pop_range()
+            self._close_range()
+
+    def _close_range(self) -> None:
+        self._open.pop()
+        pop_range()
 
     def _name(self, filename: str) -> str | None:
+        """How ranges name a file, or None if it is not traced. It is kept, since every line asks."""
         if filename not in self._names:
             path = Path(filename).resolve()
             shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
@@ -64,8 +69,7 @@ class nvtx_lines:
             return None
         # A generator's yield arrives as a return too.
         if event in ("line", "return") and self._open and self._open[-1] is frame:
-            self._open.pop()
-            pop_range()
+            self._close_range()
         if event == "line":
             self._open.append(frame)
             push_range(f"{name}:{frame.f_lineno}")
