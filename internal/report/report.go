@@ -176,7 +176,12 @@ func asset(name string) string {
 
 // Write writes the page. Its policy lets nothing load, and no script run but its own.
 func (p *Page) Write(w io.Writer) error {
-	script := "'use strict';\n" + asset("dom.js") + asset("tables.js") + asset("timeline.js") + asset("page.js")
+	script := "'use strict';\n" + asset("dom.js") + asset("format.js") +
+		asset("rows.js") + asset("table.js") + asset("source.js") + asset("section.js") +
+		asset("timeline/colours.js") + asset("timeline/lanes.js") + asset("timeline/decode.js") +
+		asset("timeline/view.js") + asset("timeline/selection.js") + asset("timeline/draw.js") +
+		asset("timeline/track.js") + asset("timeline/input.js") + asset("timeline/controls.js") +
+		asset("timeline/timeline.js") + asset("page.js")
 	hash := sha256.Sum256([]byte(script))
 	layout, err := template.New("page").Parse(asset("page.html"))
 	if err != nil {
