@@ -1,70 +1,74 @@
 // Package nvtx works out which NVTX range owns which GPU op: a range owns what was launched inside
-// it, whenever that ran. Its [Attribution] is the input of package stats.
+// it, whenever that ran.
+//
+// [Load] reads an export and gives an [Attribution], which answers for single instances: their ops, where
+// those ran, and what is around them. It is also the input of package stats, which adds instances up.
 package nvtx
 
 import (
-	"regexp"
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
 
+	"github.com/nsysq/nsysq/internal/analysis/idle"
+	"github.com/nsysq/nsysq/internal/meter"
 	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/session/prepare"
 	"github.com/nsysq/nsysq/trace"
 )
 
-// Scope says from which threads a range admits launches.
-type Scope uint8
-
-// The scopes.
-const (
-	// ScopeAuto admits a range's own thread and, on the host thread, PyTorch's autograd threads.
-	ScopeAuto = Scope(model.Auto)
-	// ScopeThread admits only a range's own thread, as Nsight Systems does.
-	ScopeThread = Scope(model.Thread)
-	// ScopeProcess admits every thread of the process.
-	ScopeProcess = Scope(model.Process)
-)
-
-// Rename replaces each range name that Pattern matches by Name, in which $1 is the first group.
-type Rename struct {
-	Pattern *regexp.Regexp
-	Name    string
-}
-
-// Selection is the part of a trace to analyse. The zero value selects all of it.
-// Ranges are clipped to it; an op counts whole if it was launched inside it.
-type Selection struct {
-	// From and To are nanoseconds since the capture's start; nil is no bound.
-	From, To *int64
-	// Within is a range's "name" or "domain:name".
-	Within        string
-	PIDs, Devices []int64
-}
-
-// Options are the choices that change who owns what. The zero value gives the defaults of the nsysq command.
-type Options struct {
-	Scope Scope
-	// BlockedAfter is the nanoseconds from which any CUDA call counts as waiting; 0 means 100 µs.
-	BlockedAfter int64
-	// Of Renames, the first that matches applies.
-	Renames   []Rename
-	Selection Selection
-}
-
 // Attribution ties a trace's ops to its ranges. It is safe for concurrent use.
-type Attribution model.Handle
+//
+// An instance is an index in [Attribution.Ranges], and an op one in the trace's Ops.
+type Attribution struct {
+	handle
+	// meters keeps some for reuse, since each goroutine needs its own.
+	meters *sync.Pool
+}
 
-// Attribute prepares a trace for analysis. It fails if the selection names something that the trace lacks.
-func Attribute(t *trace.Trace, options Options) (*Attribution, error) {
-	o := model.Options{Scope: model.Scope(options.Scope), BlockedAfter: options.BlockedAfter, Selection: model.Selection(options.Selection)}
-	for _, rename := range options.Renames {
-		o.Renames = append(o.Renames, model.Rename(rename))
-	}
-	m, err := model.New(t, o)
+// handle lets package stats reach the model, and nobody else.
+type handle = prepare.Handle
+
+// Load reads an SQLite export and prepares it for analysis, as the nsysq command does.
+func Load(ctx context.Context, path string, options LoadOptions) (*Attribution, error) {
+	choices, err := options.internal()
 	if err != nil {
 		return nil, err
 	}
-	return (*Attribution)(model.Wrap(m)), nil
+	t, err := trace.Read(ctx, path, trace.Options{Parts: idle.Parts | options.Parts, Fold: choices.FoldOnLoad()})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return attribute(t, choices)
 }
 
-func (a *Attribution) model() *model.Model { return model.Unwrap((*model.Handle)(a)) }
+// Attribute prepares a trace that is loaded already, and leaves its names as they are. It fails if the
+// selection names something that the trace lacks, or if the trace does not pass [trace.Trace.Check].
+func Attribute(t *trace.Trace, options Options) (*Attribution, error) {
+	choices, err := LoadOptions{Options: options}.internal()
+	if err != nil {
+		return nil, err
+	}
+	if err := t.Check(); err != nil {
+		return nil, err
+	}
+	return attribute(t, choices)
+}
+
+func attribute(t *trace.Trace, choices prepare.Options) (*Attribution, error) {
+	m, err := prepare.Model(t, choices)
+	if err != nil {
+		return nil, err
+	}
+	return &Attribution{handle: prepare.Hide(m), meters: new(sync.Pool)}, nil
+}
+
+func (a *Attribution) model() *model.Model { return prepare.Reveal(a) }
+
+// Trace is the export's events, selected or not. Do not change them.
+func (a *Attribution) Trace() *trace.Trace { return a.model().Trace }
 
 // Ranges are the selected instances, to which the other methods refer by index. Do not change them.
 func (a *Attribution) Ranges() []trace.Range { return a.model().Ranges }
@@ -74,12 +78,60 @@ func (a *Attribution) Label(instance int) trace.Label { return *a.model().Label(
 
 // Owner is the innermost owner of the op with that index in the trace. An op that is not selected has none.
 func (a *Attribution) Owner(op int) (instance int, ok bool) {
-	if !a.model().OpSelected(op) {
+	m := a.model()
+	if !m.OpSelected(op) {
 		return model.None, false
 	}
-	owner := a.model().Owners()(op)
+	owner := m.Owners()(op)
 	return int(owner), owner != model.None
 }
 
-// Parents gives, for each instance, the innermost one that holds it whole, or -1.
-func (a *Attribution) Parents() []int32 { return a.model().Parents(true) }
+var parentsOf = model.PerSelection((*model.Model).Parents)
+
+// Parent is the innermost instance that holds this one whole, if any does.
+func (a *Attribution) Parent(instance int) (parent int, ok bool) {
+	parent = int(parentsOf(a.model())[instance])
+	return parent, parent != model.None
+}
+
+// Parents gives the [Attribution.Parent] of every instance, or -1, in a slice that is the caller's.
+func (a *Attribution) Parents() []int32 { return slices.Clone(parentsOf(a.model())) }
+
+// Ops lists the selected ops that an instance owns, by start. It includes those of the instances inside it.
+func (a *Attribution) Ops(instance int) []int {
+	w := a.borrowMeter()
+	defer a.meters.Put(w)
+	var ops []int
+	for _, op := range w.Ops(instance) {
+		ops = append(ops, int(op))
+	}
+	slices.Sort(ops)
+	return ops
+}
+
+// Projection is where an instance's work ran on one GPU: from its first op's start to its last op's end.
+// The GPU may have been idle in between, or run the work of other ranges.
+type Projection struct {
+	// GPU is an index in the trace's GPUs.
+	GPU        int
+	Start, End int64
+}
+
+// Projections has one for each GPU on which an instance owns an op, in the order of the trace's GPUs.
+func (a *Attribution) Projections(instance int) []Projection {
+	w := a.borrowMeter()
+	defer a.meters.Put(w)
+	var projections []Projection
+	for _, p := range w.Project(instance) {
+		projections = append(projections, Projection{GPU: int(p.GPU), Start: p.Start, End: p.End})
+	}
+	slices.SortFunc(projections, func(a, b Projection) int { return cmp.Compare(a.GPU, b.GPU) })
+	return projections
+}
+
+func (a *Attribution) borrowMeter() *meter.Meter {
+	if w, ok := a.meters.Get().(*meter.Meter); ok {
+		return w
+	}
+	return meter.New(a.model())
+}

@@ -4,7 +4,9 @@
 package stats
 
 import (
+	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/session/prepare"
 	"github.com/nsysq/nsysq/nvtx"
 )
 
@@ -15,15 +17,14 @@ type Warning struct {
 	Message string `json:"message"`
 }
 
-func modelOf(a *nvtx.Attribution) *model.Model { return model.Unwrap((*model.Handle)(a)) }
+func modelOf(a *nvtx.Attribution) *model.Model { return prepare.Reveal(a) }
 
-func publish(lists ...[]model.Warning) (warnings []Warning) {
-	for _, list := range lists {
-		for _, w := range list {
-			warnings = append(warnings, Warning(w))
-		}
+func publish(warnings diag.List) []Warning {
+	var public []Warning
+	for _, w := range warnings {
+		public = append(public, Warning{Code: string(w.Code), Message: w.Message})
 	}
-	return warnings
+	return public
 }
 
 // convert makes public rows of internal ones.

@@ -50,16 +50,16 @@ func TestCases(t *testing.T) {
 
 func runCase(t *testing.T, path string, checks []string) {
 	var last outcome
-	var got answer
+	var got reply
 	for i, line := range checks {
 		words := append(wordsOf(line), "")
 		warned := slices.ContainsFunc(got.Warnings, func(w struct{ Code string }) bool { return len(words) > 1 && w.Code == words[1] })
 		var ok bool
 		switch words = words[:max(len(words)-1, 1)]; words[0] {
 		case "run":
-			last, got = execute(t, in(filepath.Dir(path), "nsysq", slices.Concat(words[1:2], []string{path, "--format=json"}, words[2:])...)), answer{}
+			last, got = execute(t, in(filepath.Dir(path), "nsysq", slices.Concat(words[1:2], []string{path, "--format=json"}, words[2:])...)), reply{}
 			if last.code == 0 {
-				got = decode[answer](t, last.stdout)
+				got = decode[reply](t, last.stdout)
 			}
 			ok = last.code == 0 || strings.HasPrefix(checks[i+1], "exits")
 		case "expect":

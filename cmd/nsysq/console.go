@@ -15,7 +15,8 @@ import (
 
 // console is standard error: notices, and a progress bar if it is a terminal.
 type console struct {
-	lock           sync.Mutex
+	lock sync.Mutex
+	// what is being read, and share how much of it has been; that is negative before any reading.
 	what           string
 	share          float64
 	drawn, stopped bool
@@ -24,6 +25,14 @@ type console struct {
 }
 
 func newConsole() *console { return &console{share: -1} }
+
+// say writes one line to standard error.
+func (c *console) say(text string) {
+	c.lock.Lock()
+	defer c.lock.Unlock()
+	c.clearBar()
+	fmt.Fprintln(os.Stderr, "nsysq: "+render.Escape(strings.TrimSpace(text)))
+}
 
 // notice says a thing once, however many of a document's commands find it.
 func (c *console) notice(text string) {
@@ -63,29 +72,39 @@ func (c *console) startProgress() {
 func (c *console) progress(what string, share float64) {
 	c.lock.Lock()
 	defer c.lock.Unlock()
-	c.what, c.share = what, share
+	c.what = what
+	c.share = share
 }
 
+// drawBar reports whether to go on.
 func (c *console) drawBar(frame int) bool {
-	const width = 24
 	c.lock.Lock()
 	defer c.lock.Unlock()
 	if c.stopped {
 		return false
 	}
-	name := render.Shorten(render.Escape(filepath.Base(c.what)), 30)
-	line := fmt.Sprintf("working %c", `|/-\`[frame%4])
-	if done := int(c.share * width); c.share >= 0 && c.share < 0.99 {
-		line = fmt.Sprintf("reading %s [%s%s] %2.0f%%", name, strings.Repeat("=", done), strings.Repeat(" ", width-done), 100*c.share)
-	}
-	fmt.Fprint(os.Stderr, "\r\x1b[K", line)
+	fmt.Fprint(os.Stderr, eraseLine, progressLine(c.what, c.share, frame))
 	c.drawn = true
 	return true
 }
 
+const eraseLine = "\r\x1b[K"
+
+// progressLine is a bar while an export is read, and a spinner before and after.
+func progressLine(what string, share float64, frame int) string {
+	const spinner = `|/-\`
+	const nameWidth, barWidth = 30, 24
+	if reading := share >= 0 && share < 0.99; !reading {
+		return fmt.Sprintf("working %c", spinner[frame%len(spinner)])
+	}
+	name := render.Shorten(render.Escape(filepath.Base(what)), nameWidth)
+	bar := strings.Repeat("=", int(share*barWidth))
+	return fmt.Sprintf("reading %s [%-*s] %2.0f%%", name, barWidth, bar, 100*share)
+}
+
 func (c *console) clearBar() {
 	if c.drawn {
-		fmt.Fprint(os.Stderr, "\r\x1b[K")
+		fmt.Fprint(os.Stderr, eraseLine)
 		c.drawn = false
 	}
 }

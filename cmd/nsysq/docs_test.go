@@ -153,7 +153,7 @@ func TestReleasedNamesStay(t *testing.T) {
 		}
 	}
 	visit(newRoot(newConsole()))
-	for _, c := range command.All() {
+	for _, c := range command.All {
 		for _, schema := range c.Tables {
 			for _, column := range schema.Columns {
 				current[c.Name+"/"+schema.Name] = append(current[c.Name+"/"+schema.Name], column.Name)

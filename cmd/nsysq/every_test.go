@@ -162,7 +162,7 @@ func TestHostileNamesStayText(t *testing.T) {
 			}
 		}
 	}
-	if got := decode[answer](t, outputs["ranges run8.sqlite --format json"]).Tables["ranges"][1]["name"]; got != name {
+	if got := decode[reply](t, outputs["ranges run8.sqlite --format json"]).Tables["ranges"][1]["name"]; got != name {
 		t.Errorf("JSON has %q", got)
 	}
 	rows := strings.Split(outputs["ranges run8.sqlite --format table"], "\n")[2:6]

@@ -11,16 +11,20 @@ import (
 )
 
 func explainCommand() *cobra.Command {
-	return &cobra.Command{Use: "explain [COLUMN|WARNING]", Short: "Define a column or a warning, or answer the usual questions",
+	return &cobra.Command{
+		Use:     "explain [COLUMN|WARNING]",
+		Short:   "Define a column or a warning, or answer the usual questions",
 		Example: "nsysq explain\nnsysq explain busy\nnsysq explain lost-ops",
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 			return explain.Names(), cobra.ShellCompDirectiveNoFileComp
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			text, err := explain.Topic(strings.Join(args, " "))
-			if err == nil {
-				_, err = io.WriteString(cmd.OutOrStdout(), text)
+			if err != nil {
+				return err
 			}
-			return output.Explain("standard output", err)
-		}}
+			_, err = io.WriteString(cmd.OutOrStdout(), text)
+			return output.Explain(stdoutName, err)
+		},
+	}
 }

@@ -68,7 +68,7 @@ func TestSeveralExports(t *testing.T) {
 	testkit.Must(t, fixtures.Write(filepath.Join(folder, "c.sqlite"), "range step 0 1"))
 	writeFile(t, "", folder, "broken.sqlite")
 	got := execute(t, in(folder, "nsysq", "ranges", ".", "--combine", "--keep-going", "--format", "json"))
-	if got.code != 1 || !strings.Contains(got.stderr, "broken.sqlite") || !holds(decode[answer](t, got.stdout).Tables["ranges"][0], []string{"count=6", "busy=null"}) {
+	if got.code != 1 || !strings.Contains(got.stderr, "broken.sqlite") || !holds(decode[reply](t, got.stdout).Tables["ranges"][0], []string{"count=6", "busy=null"}) {
 		t.Errorf("%+v", got)
 	}
 }

@@ -8,14 +8,12 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
-	"strings"
 	"syscall"
 
 	"github.com/nsysq/nsysq/internal/base/parallel"
-	"github.com/nsysq/nsysq/internal/command"
+	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/files/output"
 	"github.com/nsysq/nsysq/internal/files/scratch"
-	"github.com/nsysq/nsysq/internal/render"
 )
 
 func main() { os.Exit(run(os.Args[1:])) }
@@ -44,31 +42,38 @@ func run(args []string) (code int) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			console.sayPanic(fault)
-			code = command.ExitFailure
+			code = diag.ExitFailure
 		}
 	}()
-	// A closed pipe must come back as an error, so that temporary files are still removed.
-	signal.Ignore(syscall.SIGPIPE)
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	interrupted := make(chan struct{})
-	go func() {
-		defer console.exitOnPanic()
-		received, _ := (<-signals).(syscall.Signal)
-		close(interrupted)
-		cleanUp()
-		os.Exit(128 + int(received))
-	}()
+	interrupted := exitOnSignal(console, cleanUp)
 
 	root := newRoot(console)
 	root.SetArgs(normalise(root, args))
 	err := root.ExecuteContext(ctx)
 	select {
 	case <-interrupted:
-		select {} // the error is only the interruption's, and the goroutine above is ending the program
+		select {} // the error is only the interruption's, and exitOnSignal is ending the program
 	default:
 	}
 	return exitCode(console, err)
+}
+
+// exitOnSignal cleans up and ends the program when it is told to stop. It closes the channel first.
+func exitOnSignal(console *console, cleanUp func()) <-chan struct{} {
+	// A closed pipe must come back as an error, so that temporary files are still removed.
+	signal.Ignore(syscall.SIGPIPE)
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	interrupted := make(chan struct{})
+	go func() {
+		const signalExits = 128 // as shells number them
+		defer console.exitOnPanic()
+		received, _ := (<-signals).(syscall.Signal)
+		close(interrupted)
+		cleanUp()
+		os.Exit(signalExits + int(received))
+	}()
+	return interrupted
 }
 
 func exitCode(console *console, err error) int {
@@ -79,12 +84,12 @@ func exitCode(console *console, err error) int {
 	case errors.As(err, &exit):
 		console.say(exit.message)
 		return exit.code
-	case errors.As(err, new(command.UsageError)):
+	case diag.IsUsage(err):
 		console.say(err.Error())
-		return command.ExitUsage
+		return diag.ExitUsage
 	}
 	console.say(err.Error())
-	return command.ExitFailure
+	return diag.ExitFailure
 }
 
 // sayPanic reports a fault of nsysq's own.
@@ -100,14 +105,6 @@ func (c *console) exitOnPanic() {
 	if fault := recover(); fault != nil {
 		c.sayPanic(fault)
 		scratch.Close()
-		os.Exit(command.ExitFailure)
+		os.Exit(diag.ExitFailure)
 	}
-}
-
-// say writes one line to standard error.
-func (c *console) say(text string) {
-	c.lock.Lock()
-	defer c.lock.Unlock()
-	c.clearBar()
-	fmt.Fprintln(os.Stderr, "nsysq: "+render.Escape(strings.TrimSpace(text)))
 }

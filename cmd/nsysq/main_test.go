@@ -53,7 +53,7 @@ func succeed(t *testing.T, folder, program string, args ...string) string {
 	return got.stdout
 }
 
-type answer struct {
+type reply struct {
 	Tables   map[string][]map[string]any
 	Warnings []struct{ Code string }
 }
@@ -66,9 +66,9 @@ func decode[T any](t *testing.T, text string) (value T) {
 	return value
 }
 
-func ask(t *testing.T, folder string, args ...string) answer {
+func ask(t *testing.T, folder string, args ...string) reply {
 	t.Helper()
-	return decode[answer](t, succeed(t, folder, "nsysq", append(args, "--format", "json")...))
+	return decode[reply](t, succeed(t, folder, "nsysq", append(args, "--format", "json")...))
 }
 
 func readFile(t *testing.T, path ...string) string {

@@ -7,12 +7,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spf13/pflag"
-
 	"github.com/nsysq/nsysq/internal/base/order"
 	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/internal/command"
 	"github.com/nsysq/nsysq/internal/files/scratch"
+	"github.com/nsysq/nsysq/internal/session"
 	"github.com/nsysq/nsysq/internal/table"
 	"github.com/nsysq/nsysq/trace"
 )
@@ -30,19 +29,21 @@ var faults = map[string]func(){
 
 // runWithFault is the program with a kernels command that makes a temporary folder and then panics.
 func runWithFault(fault func()) int {
-	command.Find("kernels").PerCapture = func(*pflag.FlagSet) command.Analyser {
-		return command.Analyser{
-			Needs: func() (command.Needs, error) { return command.Needs{}, nil },
-			Analyse: func(*command.Capture) (*table.Result, error) {
-				_, err := scratch.Dir()
-				if err == nil {
-					fault()
-				}
-				return nil, err
-			},
+	compute := func(*session.Capture) (bool, error) {
+		_, err := scratch.Dir()
+		if err == nil {
+			fault()
+		}
+		return false, err
+	}
+	command.Find("kernels").Declare = func(*command.Flags) command.Runner {
+		return func(s *session.Session, names []string) (*table.Result, error) {
+			batch := session.Batch{KeepGoing: true, Memory: 1000}
+			_, err := session.ForEach(s, names, session.Work[bool]{Batch: batch, Compute: compute})
+			return nil, err
 		}
 	}
-	return run([]string{"kernels", ".", "--keep-going", "--memory", "1kB"})
+	return run([]string{"kernels", "a.sqlite", "b.sqlite", "c.sqlite"})
 }
 
 func TestPanicOnAnyGoroutineEndsWithOneLine(t *testing.T) {

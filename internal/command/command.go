@@ -1,112 +1,107 @@
-// Package command is the list of nsysq's questions: options in, tables out. The command line,
-// paper manifests and the HTML report all run it.
+// Package command declares nsysq's commands: their help and their flags, which it turns into the options of
+// package answer. The command line and a paper's manifest both go through it.
 package command
 
 import (
-	"fmt"
-	"slices"
-
 	"github.com/spf13/pflag"
 
+	"github.com/nsysq/nsysq/internal/answer"
+	"github.com/nsysq/nsysq/internal/session"
 	"github.com/nsysq/nsysq/internal/table"
-	"github.com/nsysq/nsysq/trace"
 )
 
-// Command is one question.
+// Command is one question, as a user types it.
 type Command struct {
 	Name, Args           string
 	Short, Long, Example string
 	// Tables are all the tables that it can answer with.
 	Tables []*table.Schema
-	// Several is set if it takes many exports, with --combine and --keep-going.
-	Several bool
-	// A command has one of these. Each declares the command's own flags and returns what reads them.
-	// PerCapture answers for one export at a time; Whole does its own loading.
-	PerCapture func(flags *pflag.FlagSet) Analyser
-	Whole      func(flags *pflag.FlagSet) Runner
+	// Declare declares the command's own flags, and returns what reads them.
+	Declare func(flags *Flags) Runner
 }
 
-// Runner answers for the command's arguments.
-type Runner func(s *Session, args []string) (*table.Result, error)
-
-// Analyser answers for one export.
-type Analyser struct {
-	// Needs checks the flags, and says what to load.
-	Needs   func() (Needs, error)
-	Analyse func(c *Capture) (*table.Result, error)
-}
-
-// Needs is what an analysis wants of a capture beyond its ops, calls and ranges.
-type Needs struct {
-	Parts        trace.Parts
-	LinkBackward bool
-	// AsNsys keeps names whole and ownership on one thread, unless flags say otherwise.
-	AsNsys bool
-}
-
-func needing(parts trace.Parts) func() (Needs, error) {
-	return func() (Needs, error) { return Needs{Parts: parts}, nil }
-}
+// Runner answers for a command's arguments, once its flags are parsed.
+type Runner func(s *session.Session, args []string) (*table.Result, error)
 
 // All lists the commands.
-func All() []*Command {
-	return []*Command{summaryCommand, rangesCommand, kernelsCommand, transfersCommand, callsCommand, linesCommand, memoryCommand,
-		idleCommand, utilCommand, checkCommand, ranksCommand, stepsCommand, compareCommand, sweepCommand, methodsCommand, timelineCommand, sqlCommand, statsCommand}
+var All = []*Command{
+	summaryCommand, rangesCommand, kernelsCommand, transfersCommand, callsCommand, linesCommand, memoryCommand,
+	idleCommand, utilCommand, checkCommand, ranksCommand,
+	stepsCommand, compareCommand, sweepCommand,
+	methodsCommand, timelineCommand, sqlCommand, statsCommand,
 }
 
 // Find returns the named command, or nil.
 func Find(name string) *Command {
-	if i := slices.IndexFunc(All(), func(c *Command) bool { return c.Name == name }); i >= 0 {
-		return All()[i]
+	for _, c := range All {
+		if c.Name == name {
+			return c
+		}
 	}
 	return nil
 }
 
+// Names lists the commands' names.
+func Names() []string {
+	var names []string
+	for _, c := range All {
+		names = append(names, c.Name)
+	}
+	return names
+}
+
 // Bind declares the command's own flags, and returns the function that runs it.
 func (c *Command) Bind(flags *pflag.FlagSet) Runner {
-	var run Runner
-	if c.Whole != nil {
-		run = c.Whole(flags)
-	} else {
-		run = c.eachCapture(flags)
-	}
-	return func(s *Session, args []string) (*table.Result, error) {
+	own := &Flags{FlagSet: flags}
+	run := c.Declare(own)
+	return func(s *session.Session, args []string) (*table.Result, error) {
 		result, err := run(s, args)
-		if err == nil {
-			result.Command, result.Inputs = c.Name, s.Inputs()
-			result.Notes = append(result.Notes, mootFlags(c.Name, flags)...)
+		if err != nil {
+			return nil, err
 		}
-		return result, err
-	}
-}
-
-// Ask answers a PerCapture command for an export that is loaded already.
-func (c *Command) Ask(capture *Capture, args ...string) (*table.Result, error) {
-	flags := pflag.NewFlagSet(c.Name, pflag.ContinueOnError)
-	analyser := c.PerCapture(flags)
-	if err := flags.Parse(args); err != nil {
-		return nil, err
-	}
-	if _, err := analyser.Needs(); err != nil {
-		return nil, err
-	}
-	result, err := capture.answer(analyser)
-	if err == nil {
 		result.Command = c.Name
+		result.Inputs = s.Inputs()
+		result.Notes.Add(own.unusedNotes()...)
+		return result, nil
 	}
-	return result, err
 }
 
-// UsageError is a mistake in the command line rather than in an input.
-type UsageError struct{ error }
+// asker checks a command's flags, and makes its question of them. It runs before any export is read.
+type asker func(s *session.Session) (answer.Question, error)
 
-// Usagef makes a UsageError.
-func Usagef(format string, args ...any) error { return UsageError{fmt.Errorf(format, args...)} }
+// always is the asker of a command without options.
+func always(q answer.Question) asker {
+	return func(*session.Session) (answer.Question, error) { return q, nil }
+}
 
-// The exit codes.
-const (
-	ExitFailure  = 1
-	ExitUsage    = 2
-	ExitGate     = 3
-	ExitUntested = 4
-)
+// ofOne runs a command that takes a single export.
+func ofOne(ask asker) Runner {
+	return func(s *session.Session, args []string) (*table.Result, error) {
+		question, err := ask(s)
+		if err != nil {
+			return nil, err
+		}
+		name, err := s.One(args)
+		if err != nil {
+			return nil, err
+		}
+		return answer.LoadAndAsk(s, name, question)
+	}
+}
+
+// ofEach runs a command that takes many exports, and declares the flags for that.
+func ofEach(flags *Flags, ask asker) Runner {
+	combine := flags.Bool("combine", false, "aggregate the rows of several exports")
+	batch := BatchFlags(flags.FlagSet)
+	return func(s *session.Session, args []string) (*table.Result, error) {
+		question, err := ask(s)
+		if err != nil {
+			return nil, err
+		}
+		names, err := s.Resolve(args)
+		if err != nil {
+			return nil, err
+		}
+		return answer.AskEach(s, names, question, answer.Several{Batch: batch(), Combine: *combine})
+	}
+}

@@ -2,234 +2,133 @@
 package export
 
 import (
-	"bufio"
-	"fmt"
 	"io"
 	"strconv"
 	"strings"
 
+	"github.com/nsysq/nsysq/internal/analysis/idle"
 	"github.com/nsysq/nsysq/internal/analysis/timeline"
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/base/order"
+	"github.com/nsysq/nsysq/internal/meter"
 	"github.com/nsysq/nsysq/internal/model"
-	"github.com/nsysq/nsysq/internal/render"
-	"github.com/nsysq/nsysq/internal/table"
-	"github.com/nsysq/nsysq/stats"
 	"github.com/nsysq/nsysq/trace"
 )
 
 // ChromeParts is what Chrome needs.
-const ChromeParts = trace.OpDetails | stats.IdleParts
+const ChromeParts = trace.OpDetails | idle.Parts
 
-// chrome streams trace events. Viewers hold times as floats, so they count from the first event.
 type chrome struct {
-	*model.Model
-	out    *bufio.Writer
-	line   []byte
-	origin int64
-	tids   int
-	pids   map[int]bool
-	tracks map[trackKey]*track
-}
-
-// trackKey names a track: its viewer pid, its place there, and a thread or stream.
-type trackKey struct {
-	pid, part int
-	id        int64
-}
-
-// track is the lanes that one thread or stream needs, so that the slices of each lane nest.
-type track struct {
-	key   trackKey
-	name  string
-	nests bool
-	tids  []int
-	open  [][]int64 // per lane, the ends of its open slices
+	model       *model.Model
+	events      *eventWriter
+	tracks      map[trackKey]*track
+	namedGroups map[int]bool // by pid
+	nextTID     int
 }
 
 // Chrome writes the selected events in the trace event format.
 func Chrome(w io.Writer, m *model.Model) error {
-	t := m.Trace
-	c := &chrome{Model: m, out: bufio.NewWriterSize(w, 1<<16), origin: m.FirstTime(), pids: map[int]bool{}, tracks: map[trackKey]*track{}}
-	c.write(fmt.Appendf(nil, `{"displayTimeUnit":"ns","otherData":{"origin_ns":"%d"},"traceEvents":[`, c.origin))
-	c.line = nil
-	threadTrack := func(thread int32, part int, what string) *track {
-		process := int(m.ProcessOf(thread))
-		return c.track(trackKey{1 + process, part, int64(thread)}, true, func() (string, string) {
-			return fmt.Sprint("Process ", m.PID(int32(process))), strings.TrimSpace(fmt.Sprint("Thread ", t.Threads[thread].TID, " ", t.Threads[thread].Name)) + what
-		})
+	c := &chrome{
+		model:       m,
+		events:      newEventWriter(w, model.FirstTime(m.Trace)),
+		tracks:      map[trackKey]*track{},
+		namedGroups: map[int]bool{},
 	}
+	// The tids follow all pids, since viewers take tid = pid for a main thread.
+	c.nextTID = c.pidOfGPU(int32(len(m.Trace.GPUs)))
+	c.addRanges()
+	callTIDs := c.addCalls()
+	c.addProjections()
+	c.addOps(callTIDs)
+	c.addGaps()
+	return c.events.close()
+}
+
+func (c *chrome) addRanges() {
+	m := c.model
 	for i := range m.Ranges {
 		r := &m.Ranges[i]
-		c.slice(threadTrack(r.Thread(), 0, ""), "range", m.Label(int32(i)).String(), model.RangeSpan(r), nil)
+		s := slice{category: "range", name: m.Label(int32(i)).String(), Span: model.RangeSpan(r)}
+		c.place(trackKey{content: threadRanges, owner: r.Thread()}, s)
 	}
-	callLanes := make([]int32, len(t.Calls))
-	for i := range t.Calls {
-		if call := &t.Calls[i]; m.CallSelected(call) {
-			callLanes[i] = int32(c.slice(threadTrack(call.Thread, 1, " CUDA calls"), "call", m.Classes[call.Name].Name, model.CallSpan(call), nil))
+}
+
+// addCalls returns the tid of each call's row, or 0 for a call that is not selected.
+func (c *chrome) addCalls() (tids []int32) {
+	m := c.model
+	tids = make([]int32, len(m.Trace.Calls))
+	for i := range m.Trace.Calls {
+		call := &m.Trace.Calls[i]
+		if m.CallSelected(call) {
+			s := slice{category: "call", name: m.Classes[call.Name].Name, Span: model.CallSpan(call)}
+			tids[i] = int32(c.place(trackKey{content: threadCalls, owner: call.Thread}, s).tid)
 		}
 	}
-	c.projections()
-	c.ops(callLanes)
-	gaps := timeline.Gaps(m, 0)
-	order.Stable(gaps, func(a, b *timeline.GPUGap) bool { return a.Start < b.Start })
-	for _, gap := range gaps {
-		c.slice(c.gpuTrack(gap.GPU, 2, 0, false, func() string { return "Idle" }), "gap", "idle: "+gap.Cause.String(), gap.Span, nil)
-	}
-	c.write([]byte("\n]}\n"))
-	return c.out.Flush()
+	return tids
 }
 
-func (c *chrome) write(bytes []byte) {
-	_, _ = c.out.Write(bytes) // the buffer keeps the first error for Flush
-}
-
-// begin starts an event in c.line, which the caller ends and writes.
-func (c *chrome) begin(phase, category, name string, pid, tid int) {
-	if c.line == nil {
-		c.line = []byte("\n{")
-	} else {
-		c.line = append(c.line[:0], ",\n{"...)
-	}
-	c.line = render.AppendJSON(append(append(append(append(append(c.line, `"ph":"`...), phase...), `","cat":"`...), category...), `","name":`...), table.Str(name))
-	c.line = strconv.AppendInt(append(strconv.AppendInt(append(c.line, `,"pid":`...), int64(pid), 10), `,"tid":`...), int64(tid), 10)
-}
-
-// micros appends a key and nanoseconds as exact microseconds.
-func (c *chrome) micros(key string, ns int64) {
-	c.line = append(strconv.AppendInt(append(c.line, key...), ns/1000, 10), '.', byte('0'+ns/100%10), byte('0'+ns/10%10), byte('0'+ns%10))
-}
-
-func (c *chrome) metadata(name string, pid, tid int, key string, value table.Value) {
-	c.begin("M", "meta", name, pid, tid)
-	c.line = append(render.AppendJSON(fmt.Appendf(c.line, `,"args":{%q:`, key), value), "}}"...)
-	c.write(c.line)
-}
-
-func (c *chrome) track(key trackKey, nests bool, names func() (process, thread string)) *track {
-	if c.tracks[key] == nil {
-		process, thread := names()
-		if c.tracks[key] = (&track{key: key, name: thread, nests: nests}); !c.pids[key.pid] {
-			c.pids[key.pid] = true
-			c.metadata("process_name", key.pid, c.firstTID(), "name", table.Str(process))
-		}
-	}
-	return c.tracks[key]
-}
-
-// firstTID is the next lane's number. It follows all pids, since viewers take tid = pid for a main thread.
-func (c *chrome) firstTID() int { return len(c.Trace.Processes) + len(c.Trace.GPUs) + c.tids + 1 }
-
-func (c *chrome) gpuTrack(gpu int32, part int, id int64, nests bool, name func() string) *track {
-	g := &c.Trace.GPUs[gpu]
-	return c.track(trackKey{1 + len(c.Trace.Processes) + int(gpu), part, id}, nests, func() (string, string) {
-		return strings.TrimSpace(fmt.Sprintf("GPU %d of process %d %s", g.Device, c.PID(g.Process), g.Model)), name()
-	})
-}
-
-// searchedLanes bounds the look for a free lane where thousands of ranges cross, or a million nest.
-const searchedLanes = 256
-
-// deepestNesting is the most slices that are open on a lane. Perfetto drops those past 512.
-const deepestNesting = 500
-
-// fits closes a lane's slices that end before a span, and reports whether the span can go there.
-func (t *track) fits(lane int, s interval.Span) bool {
-	open := t.open[lane]
-	for len(open) > 0 && open[len(open)-1] <= s.Start {
-		open = open[:len(open)-1]
-	}
-	t.open[lane] = open
-	return len(open) == 0 || t.nests && len(open) < deepestNesting && open[len(open)-1] >= s.End
-}
-
-// slice writes a complete event on the first lane where it fits, and returns that lane's tid.
-// A track's slices must come in order of start.
-func (c *chrome) slice(t *track, category, name string, s interval.Span, args []byte) int {
-	lane := max(len(t.open)-searchedLanes, 0)
-	for lane < len(t.open) && !t.fits(lane, s) {
-		lane++
-	}
-	if lane == len(t.open) {
-		t.open, t.tids, c.tids = append(t.open, nil), append(t.tids, c.firstTID()), c.tids+1
-		title := t.name
-		if lane > 0 {
-			title += fmt.Sprintf(" (%d)", lane+1)
-		}
-		c.metadata("thread_name", t.key.pid, t.tids[lane], "name", table.Str(title))
-	}
-	t.open[lane] = append(t.open[lane], s.End)
-	c.begin("X", category, name, t.key.pid, t.tids[lane])
-	c.micros(`,"ts":`, s.Start-c.origin)
-	c.micros(`,"dur":`, s.Len())
-	c.line = append(append(c.line, args...), '}')
-	c.write(c.line)
-	return t.tids[lane]
-}
-
-func (c *chrome) projections() {
+func (c *chrome) addProjections() {
+	m := c.model
 	type projected struct {
 		interval.Span
 		index, gpu int32
 	}
 	var all []projected
-	meter := c.NewMeter()
-	for i := range c.Ranges {
-		for _, p := range meter.Project(i) {
-			all = append(all, projected{p.Span, int32(i), p.GPU})
+	projector := meter.New(m)
+	for i := range m.Ranges {
+		for _, p := range projector.Project(i) {
+			all = append(all, projected{Span: p.Span, index: int32(i), gpu: p.GPU})
 		}
 	}
-	order.Stable(all, func(a, b *projected) bool { return a.Start < b.Start || a.Start == b.Start && a.End > b.End })
+	outerFirst := func(a, b *projected) bool { return a.Start < b.Start || a.Start == b.Start && a.End > b.End }
+	order.Stable(all, outerFirst)
 	for _, p := range all {
-		thread := c.Ranges[p.index].Thread()
-		t := c.gpuTrack(p.gpu, 0, int64(thread), true, func() string { return fmt.Sprint("Projected ranges of thread ", c.Trace.Threads[thread].TID) })
-		c.slice(t, "projection", c.Label(p.index).String(), p.Span, nil)
+		key := trackKey{content: projectedRanges, owner: p.gpu, part: int64(m.Ranges[p.index].Thread())}
+		c.place(key, slice{category: "projection", name: m.Label(p.index).String(), Span: p.Span})
 	}
 }
 
-func (c *chrome) ops(callLanes []int32) {
-	t := c.Trace
-	var args []byte
-	for _, i := range c.SelectedOps(model.AllKinds...) {
+func (c *chrome) addOps(callTIDs []int32) {
+	t := c.model.Trace
+	for _, i := range c.model.SelectedOps(model.AllKinds[:]...) {
 		op := &t.Ops[i]
 		shape := &t.Shapes[op.Shape]
-		args = c.appendOpArgs(args[:0], op)
-		on := c.gpuTrack(op.GPU, 1, shape.Stream, false, func() string { return strings.Replace(fmt.Sprint("Stream ", shape.Stream), "-1", "unknown", 1) })
-		tid := c.slice(on, op.Kind.String(), shape.Name, model.OpSpan(op), args)
-		if op.Launch == model.None || callLanes[op.Launch] == 0 {
+		s := slice{category: op.Kind.String(), name: shape.Name, Span: model.OpSpan(op), args: opArgs(t, op)}
+		on := c.place(trackKey{content: streamOps, owner: op.GPU, part: shape.Stream}, s)
+		if op.Launch == model.None || callTIDs[op.Launch] == 0 {
 			continue
 		}
-		call := &t.Calls[op.Launch]
 		// An arrow must not run backwards, and must end inside its op. Where the clocks disagree, it
 		// ends as the launch begins; an op that is over by then gets none.
-		if op.Start < call.Start && op.End <= call.Start {
+		call := &t.Calls[op.Launch]
+		if op.End <= call.Start {
 			continue
 		}
-		c.arrowEnd("s", 1+int(c.ProcessOf(call.Thread)), int(callLanes[op.Launch]), call.Start, i)
-		c.arrowEnd("f", on.key.pid, tid, max(op.Start, call.Start), i)
+		from := row{c.pidOfProcess(c.model.ProcessOf(call.Thread)), int(callTIDs[op.Launch])}
+		id := int64(i) + 1
+		c.events.arrowPoint(phaseArrowStart, from, call.Start, id)
+		c.events.arrowPoint(phaseArrowEnd, on, max(op.Start, call.Start), id)
 	}
 }
 
-// appendOpArgs appends what a viewer shows about an op, if there is anything.
-func (c *chrome) appendOpArgs(args []byte, op *trace.Op) []byte {
-	var fields []string
-	if bytes := c.Trace.Shapes[op.Shape].Bytes; bytes >= 0 {
-		fields = append(fields, `"bytes":`+strconv.FormatInt(bytes, 10))
+func opArgs(t *trace.Trace, op *trace.Op) string {
+	var members []string
+	if bytes := t.Shapes[op.Shape].Bytes; bytes >= 0 {
+		members = append(members, `"bytes":`+strconv.FormatInt(bytes, 10))
 	}
 	if op.Launch != model.None {
-		if early := c.Trace.Calls[op.Launch].Start - op.Start; early > 0 {
-			fields = append(fields, `"starts_before_launch_ns":`+strconv.FormatInt(early, 10))
+		if early := t.Calls[op.Launch].Start - op.Start; early > 0 {
+			members = append(members, `"starts_before_launch_ns":`+strconv.FormatInt(early, 10))
 		}
 	}
-	if len(fields) == 0 {
-		return args
-	}
-	return fmt.Appendf(args, `,"args":{%s}`, strings.Join(fields, ","))
+	return strings.Join(members, ",")
 }
 
-func (c *chrome) arrowEnd(phase string, pid, tid int, time int64, op int32) {
-	c.begin(phase, "launch", "launch", pid, tid)
-	c.micros(`,"ts":`, time-c.origin)
-	c.line = append(strconv.AppendInt(append(c.line, `,"bp":"e","id":`...), int64(op)+1, 10), '}')
-	c.write(c.line)
+func (c *chrome) addGaps() {
+	gaps := timeline.Gaps(c.model, 0)
+	order.Stable(gaps, func(a, b *timeline.GPUGap) bool { return a.Start < b.Start })
+	for _, gap := range gaps {
+		s := slice{category: "gap", name: "idle: " + gap.Cause.String(), Span: gap.Span}
+		c.place(trackKey{content: idleGaps, owner: gap.GPU}, s)
+	}
 }

@@ -30,7 +30,7 @@ func chromeEvents(t *testing.T, lines ...string) []chromeEvent {
 	defer export.Close()
 	loaded, err := export.Load(t.Context(), trace.Options{Parts: ChromeParts})
 	testkit.Must(t, err)
-	m, err := model.New(loaded, model.Options{})
+	m, err := model.New(loaded, model.Options{}, model.Hints{})
 	testkit.Must(t, err)
 	var written bytes.Buffer
 	testkit.Must(t, Chrome(&written, m))

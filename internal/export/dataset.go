@@ -2,7 +2,6 @@ package export
 
 import (
 	"encoding/json"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -92,10 +91,9 @@ func (d *Dataset) commit(source string, paths []string, putInPlace func() error)
 
 // Warnings say where the selection differs from that of the files that were replaced, or of the others in the folder.
 // It is called after all writing, so that of two processes that write at once, at least one sees the other's files.
-func (d *Dataset) Warnings() (warnings []diag.Remark) {
-	warn := func(format string, args ...any) {
-		warnings = append(warnings, diag.Remark{Code: diag.DifferentSelection, Message: fmt.Sprintf(format, args...)})
-	}
+func (d *Dataset) Warnings() diag.List {
+	var warnings diag.List
+	warn := func(format string, args ...any) { warnings.Addf(diag.DifferentSelection, format, args...) }
 	if len(d.written) == 0 {
 		return nil
 	}

@@ -10,19 +10,24 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/spf13/pflag"
 
+	"github.com/nsysq/nsysq/internal/answer"
 	"github.com/nsysq/nsysq/internal/command"
+	"github.com/nsysq/nsysq/internal/session"
 	"github.com/nsysq/nsysq/internal/testkit"
 )
 
 // addWithFlags exports a small capture under a source's name, and returns the warnings about selections.
 func addWithFlags(t *testing.T, folder, source, flags string) (warnings string) {
 	set := pflag.NewFlagSet("", pflag.ContinueOnError)
-	session := &command.Session{Context: t.Context(), Reading: command.NewReading(set)}
+	reading := command.NewReading(set)
 	testkit.Must(t, set.Parse(strings.Fields(flags)))
 	path := testkit.Export(t, "range step 0 10\ncall cudaLaunchKernel 1 2 id=1\nkernel 3 4 id=1")
-	capture, err := session.Load(path, command.Needs{Parts: command.EventParts})
+	settings, err := reading.Settings()
 	testkit.Must(t, err)
-	dataset := NewDataset(folder, session.Reading.Canonical())
+	s := &session.Session{Context: t.Context(), Settings: settings}
+	capture, err := s.Load(path, session.Needs{Parts: answer.EventParts})
+	testkit.Must(t, err)
+	dataset := NewDataset(folder, reading.Canonical())
 	_, err = dataset.Add(source, FileName(source), capture)
 	testkit.Must(t, err)
 	for _, warning := range dataset.Warnings() {

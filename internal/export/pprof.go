@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/pprof/profile"
 
+	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/render"
 )
@@ -13,49 +14,110 @@ import (
 // deepestStack is how many of the innermost ranges a stack holds.
 const deepestStack = 1024
 
+// The positions of a sample's values.
+const (
+	opCount = iota
+	gpuTime
+	valueCount
+)
+
+// These stand for the path of an op that has none.
+const (
+	outsideRanges = -1
+	noLaunch      = -2
+)
+
+// stackKey is what samples differ in.
+type stackKey struct{ path, shape int32 }
+
+type profiler struct {
+	model     *model.Model
+	profile   *profile.Profile
+	paths     []model.Path
+	locations map[string]*profile.Location
+	samples   map[stackKey]*profile.Sample
+}
+
 // Pprof writes a gzipped profile whose stacks are the range path and then the op.
 func Pprof(w io.Writer, m *model.Model) error {
-	// A mapping that has its functions keeps pprof from looking for a binary.
-	mapping := &profile.Mapping{ID: 1, HasFunctions: true}
-	p := &profile.Profile{DefaultSampleType: "gpu", Mapping: []*profile.Mapping{mapping},
-		SampleType: []*profile.ValueType{{Type: "ops", Unit: "count"}, {Type: "gpu", Unit: "nanoseconds"}}}
-	locations := map[string]*profile.Location{}
-	location := func(name string) *profile.Location {
-		if name = render.Escape(name); locations[name] == nil {
-			id := uint64(len(locations) + 1)
-			// Without a system name, pprof does not take the name for C++ and cut it.
-			p.Function = append(p.Function, &profile.Function{ID: id, Name: name})
-			locations[name] = &profile.Location{ID: id, Mapping: mapping, Line: []profile.Line{{Function: p.Function[id-1]}}}
-			p.Location = append(p.Location, locations[name])
-		}
-		return locations[name]
-	}
-	const outside, noLaunch = -1, -2
 	paths, pathOf := m.Paths()
-	samples, owner := map[[2]int32]*profile.Sample{}, m.Owners()
-	for _, i := range m.SelectedOps(model.AllKinds...) {
+	p := &profiler{
+		model:     m,
+		profile:   emptyProfile(),
+		paths:     paths,
+		locations: map[string]*profile.Location{},
+		samples:   map[stackKey]*profile.Sample{},
+	}
+	ownerOf := m.Owners()
+	for _, i := range m.SelectedOps(model.AllKinds[:]...) {
 		op := &m.Trace.Ops[i]
-		key := [2]int32{outside, op.Shape}
+		key := stackKey{path: outsideRanges, shape: op.Shape}
 		if op.Launch == model.None {
-			key[0] = noLaunch
-		} else if owner(int(i)) != model.None {
-			key[0] = pathOf[owner(int(i))]
+			key.path = noLaunch
+		} else if owner := ownerOf(int(i)); owner != model.None {
+			key.path = pathOf[owner]
 		}
-		s := samples[key]
-		if s == nil {
-			s = &profile.Sample{Value: make([]int64, 2), Location: []*profile.Location{location(m.OpName(i))}}
-			for path := key[0]; path >= 0 && len(s.Location) <= deepestStack; path = paths[path].Parent {
-				s.Location = append(s.Location, location(cmp.Or(m.Names[paths[path].Name].String(), "(unnamed)")))
-			}
-			if key[0] < 0 {
-				s.Location = append(s.Location, location(map[int32]string{outside: "(no range)", noLaunch: "(no launch)"}[key[0]]))
-			}
-			samples[key], p.Sample = s, append(p.Sample, s)
-		}
-		s.Value[0], s.Value[1] = s.Value[0]+1, s.Value[1]+op.End-op.Start
+		sample := p.sample(key)
+		sample.Value[opCount]++
+		sample.Value[gpuTime] += op.End - op.Start
 	}
-	for _, warning := range m.Warnings() {
-		p.Comments = append(p.Comments, render.Escape(warning.Code+": "+warning.Message))
+	for _, warning := range diag.Warnings(m) {
+		p.profile.Comments = append(p.profile.Comments, render.Escape(string(warning.Code)+": "+warning.Message))
 	}
-	return p.Write(w)
+	return p.profile.Write(w)
+}
+
+func emptyProfile() *profile.Profile {
+	return &profile.Profile{
+		SampleType: []*profile.ValueType{
+			opCount: {Type: "ops", Unit: "count"},
+			gpuTime: {Type: "gpu", Unit: "nanoseconds"},
+		},
+		DefaultSampleType: "gpu",
+		// A mapping that has its functions keeps pprof from looking for a binary.
+		Mapping: []*profile.Mapping{{ID: 1, HasFunctions: true}},
+	}
+}
+
+func (p *profiler) sample(key stackKey) *profile.Sample {
+	if known := p.samples[key]; known != nil {
+		return known
+	}
+	sample := &profile.Sample{Value: make([]int64, valueCount)}
+	for _, name := range p.stack(key) {
+		sample.Location = append(sample.Location, p.location(render.Escape(name)))
+	}
+	p.samples[key] = sample
+	p.profile.Sample = append(p.profile.Sample, sample)
+	return sample
+}
+
+// stack names the frames, the innermost first.
+func (p *profiler) stack(key stackKey) []string {
+	names := []string{p.model.Trace.Shapes[key.shape].Name}
+	switch key.path {
+	case outsideRanges:
+		return append(names, "(no range)")
+	case noLaunch:
+		return append(names, "(no launch)")
+	}
+	for path := key.path; path != model.None && len(names) <= deepestStack; path = p.paths[path].Parent {
+		label := p.model.Names[p.paths[path].Name]
+		names = append(names, cmp.Or(label.String(), "(unnamed)"))
+	}
+	return names
+}
+
+func (p *profiler) location(name string) *profile.Location {
+	if known := p.locations[name]; known != nil {
+		return known
+	}
+	id := uint64(len(p.locations) + 1)
+	// Without a system name, pprof does not take the name for C++ and cut it.
+	function := &profile.Function{ID: id, Name: name}
+	location := &profile.Location{ID: id, Mapping: p.profile.Mapping[0], Line: []profile.Line{{Function: function}}}
+	p.locations[name] = location
+	p.profile.Function = append(p.profile.Function, function)
+	p.profile.Location = append(p.profile.Location, location)
+	return location
 }

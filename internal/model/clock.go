@@ -1,6 +1,9 @@
 package model
 
-import "github.com/nsysq/nsysq/internal/base/interval"
+import (
+	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/trace"
+)
 
 const (
 	// epochTimes is three years: no capture lasts so long, and every date is later.
@@ -11,8 +14,7 @@ const (
 
 // FirstTime is when the first op, CUDA call or range starts, or 0 if there is none. Every command loads
 // those, so all agree on it.
-func (f *Facts) FirstTime() int64 {
-	t := f.Trace
+func FirstTime(t *trace.Trace) int64 {
 	first := interval.Nothing.Start
 	if len(t.Ops) > 0 {
 		first = t.Ops[0].Start
@@ -29,35 +31,58 @@ func (f *Facts) FirstTime() int64 {
 	return first
 }
 
-// origin is the capture's start on the export's clock, which --ts-normalize and --ts-shift both move.
-func (f *Facts) origin() int64 {
-	info := &f.Trace.Info
-	if !f.hasEpochTimes() {
+// origin is the capture's start on the export's clock, which the exporter may have shifted or set to Unix time.
+func origin(t *trace.Trace) int64 {
+	info := &t.Info
+	if !hasEpochTimes(t) {
 		return info.TimeShift
 	}
-	first := f.FirstTime()
+	first := FirstTime(t)
 	start := info.SessionStart + info.TimeShift
+	// The session's start is trusted only if the events fit it.
 	if info.SessionStart > epochTimes && first-start > -second && first-start <= max(info.Duration, day) {
 		return start
 	}
 	return first
 }
 
-func (f *Facts) hasEpochTimes() bool { return f.FirstTime()-f.Trace.Info.TimeShift >= epochTimes }
+func hasEpochTimes(t *trace.Trace) bool { return FirstTime(t)-t.Info.TimeShift >= epochTimes }
 
 // UnixOffset is what turns the export's times into nanoseconds since 1970, if the export tells.
-func (f *Facts) UnixOffset() (offset int64, known bool) {
-	info := &f.Trace.Info
-	if f.hasEpochTimes() {
-		return -info.TimeShift, true
+func UnixOffset(t *trace.Trace) (offset int64, known bool) {
+	if hasEpochTimes(t) {
+		return -t.Info.TimeShift, true
 	}
-	return info.SessionStart - info.TimeShift, info.SessionStart > 0
+	return t.Info.SessionStart - t.Info.TimeShift, t.Info.SessionStart > 0
 }
 
-// Time reads a time that a user gave: since the capture's start, unless it is an epoch time itself.
-func (f *Facts) Time(given int64) int64 {
+// exportTime reads a time that a user gave: since the capture's start, unless it is an epoch time itself.
+func (f *Facts) exportTime(given int64) int64 {
 	if given >= epochTimes {
 		return given
 	}
 	return given + f.Origin
+}
+
+// Lifetimes is, for each process, the hull of its calls and ranges.
+func (f *Facts) Lifetimes() []interval.Span { return lifetimesOf(f) }
+
+var lifetimesOf = PerTrace(findLifetimes)
+
+func findLifetimes(f *Facts) []interval.Span {
+	t := f.Trace
+	threads := Filled(len(t.Threads), interval.Nothing)
+	for i := range t.Calls {
+		c := &t.Calls[i]
+		threads[c.Thread] = threads[c.Thread].Hull(CallSpan(c))
+	}
+	for i := range t.Ranges {
+		r := &t.Ranges[i]
+		threads[r.Thread()] = threads[r.Thread()].Hull(RangeSpan(r))
+	}
+	processes := Filled(len(t.Processes), interval.Nothing)
+	for i, thread := range t.Threads {
+		processes[thread.Process] = processes[thread.Process].Hull(threads[i])
+	}
+	return processes
 }

@@ -1,35 +1,47 @@
 package model
 
 import (
+	"fmt"
 	"regexp"
-	"strings"
 
 	"github.com/nsysq/nsysq/trace"
 )
 
-func (f *Facts) findNames(options Options) {
-	if f.Names = f.Trace.Labels; len(options.Renames) == 0 && options.LinkBackward == nil {
-		return
+// Rename replaces each range name that Pattern matches by Name, in which $1 is the first group.
+type Rename struct {
+	Pattern *regexp.Regexp
+	Name    string
+}
+
+// rename gives the distinct final labels and, unless they are the same, the index among them of each label.
+func rename(labels []trace.Label, fold func([]byte) []byte, renames []Rename) (names []trace.Label, nameOf []int32) {
+	if fold == nil && len(renames) == 0 {
+		return labels, nil
 	}
-	f.Names = nil
 	index := map[trace.Label]int32{}
-	for _, label := range f.Trace.Labels {
-		if options.LinkBackward != nil {
-			label.Name = string(options.LinkBackward([]byte(label.Name)))
+	for _, label := range labels {
+		if fold != nil {
+			label.Name = string(fold([]byte(label.Name)))
 		}
-		for _, rename := range options.Renames {
-			if match := rename.Pattern.FindStringSubmatchIndex(label.Name); match != nil {
-				label.Name = string(rename.Pattern.ExpandString(nil, rename.Name, label.Name, match))
-				break
-			}
-		}
+		label.Name = applyFirst(renames, label.Name)
 		id, known := index[label]
 		if !known {
-			id = int32(len(f.Names))
-			index[label], f.Names = id, append(f.Names, label)
+			id = int32(len(names))
+			index[label] = id
+			names = append(names, label)
 		}
-		f.nameOf = append(f.nameOf, id)
+		nameOf = append(nameOf, id)
 	}
+	return names, nameOf
+}
+
+func applyFirst(renames []Rename, name string) string {
+	for _, r := range renames {
+		if match := r.Pattern.FindStringSubmatchIndex(name); match != nil {
+			return string(r.Pattern.ExpandString(nil, r.Name, name, match))
+		}
+	}
+	return name
 }
 
 // NameID is the index in Names of a range's name.
@@ -48,22 +60,66 @@ func (m *Model) Label(index int32) *trace.Label {
 	return &m.Names[m.NameID(&m.Ranges[index])]
 }
 
-var (
-	libraryName   = regexp.MustCompile(`^(aten|autograd|c10d|torch|prims?|triton|flash_attn|FSDP|cub|thrust)::|^(nccl|cublas|cudnn|cusolver|cufft|MPI[_:]|record_param_comms)|Backward\d+$|, (op_id|seq) = `)
-	libraryDomain = regexp.MustCompile(`(?i)^(nccl|cublas\w*|cudnn|cusolver|cusparse|cufft|cutensor|cccl|cub|thrust|(lib)?cudf\w*|rmm|raft|tensorrt|mpi|ucx|nvshmem|dali|tsl|xla|cupy|numba|openacc|domain \d+)$`)
-)
-
-// FromLibrary guesses, for each name, whether a library made it: by its domain, its prefix, or the
-// counters that PyTorch appends to its operators.
-func (f *Facts) FromLibrary() []bool {
-	library := make([]bool, len(f.Names))
-	for label, suffixed := range f.Trace.Suffixed {
-		if name := f.NameID(&trace.Range{Label: int32(label)}); suffixed {
-			library[name] = true
+// Instances lists the ranges with that name.
+func (m *Model) Instances(name int32) []int32 {
+	var instances []int32
+	for i := range m.Ranges {
+		if m.NameID(&m.Ranges[i]) == name {
+			instances = append(instances, int32(i))
 		}
 	}
-	for name, l := range f.Names {
-		library[name] = library[name] || strings.HasPrefix(l.Name, "aten::") || libraryName.MatchString(l.Name) || libraryDomain.MatchString(l.Domain)
+	return instances
+}
+
+// Counts gives the number of ranges with each name.
+func (m *Model) Counts() []int {
+	counts := make([]int, len(m.Names))
+	for i := range m.Ranges {
+		counts[m.NameID(&m.Ranges[i])]++
 	}
-	return library
+	return counts
+}
+
+// RangeError says that a text names no range, or several.
+type RangeError struct {
+	Text string
+	// Ambiguous are the ranges that have the text as their bare name, if those are several.
+	Ambiguous []trace.Label
+	// Others are the ranges that do not, or the first mostOthers of them.
+	Others []trace.Label
+}
+
+// mostOthers bounds the search for the name that the user meant.
+const mostOthers = 100_000
+
+func (e *RangeError) Error() string { return fmt.Sprintf("no single range %q", e.Text) }
+
+// Find resolves "name" or "domain:name" to a name that has an instance, or gives a [*RangeError].
+// A bare name means the default domain if it is there, and else the only domain that has it.
+func (m *Model) Find(text string) (int32, error) {
+	qualified := int32(None)
+	bare := int32(None)
+	failure := &RangeError{Text: text}
+	for id, count := range m.Counts() {
+		label := m.Names[id]
+		switch {
+		case count == 0:
+		case label.Domain == "" && label.Name == text:
+			return int32(id), nil
+		case label.Domain+":"+label.Name == text:
+			qualified = int32(id)
+		case label.Name == text:
+			bare = int32(id)
+			failure.Ambiguous = append(failure.Ambiguous, label)
+		case len(failure.Others) < mostOthers:
+			failure.Others = append(failure.Others, label)
+		}
+	}
+	if qualified != None {
+		return qualified, nil
+	}
+	if len(failure.Ambiguous) == 1 {
+		return bare, nil
+	}
+	return None, failure
 }

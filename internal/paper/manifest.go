@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -31,6 +30,7 @@ type Manifest struct {
 	Figures  []Figure          `toml:"figure"`
 	Numbers  []Number          `toml:"number"`
 
+	// path and text are for errors, which name the line.
 	path, text string
 }
 
@@ -92,7 +92,8 @@ func Read(path string) (*Manifest, error) {
 		return nil, m.decodeError(err)
 	}
 	if head.Version > FormatVersion {
-		return nil, fmt.Errorf("%s has format version %d, and this nsysq reads up to %d; update nsysq", path, head.Version, FormatVersion)
+		return nil, fmt.Errorf("%s has format version %d, and this nsysq reads up to %d; update nsysq",
+			path, head.Version, FormatVersion)
 	}
 	if err := toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(m); err != nil {
 		return nil, m.decodeError(err)
@@ -104,62 +105,13 @@ func Read(path string) (*Manifest, error) {
 	return m, m.checkNames()
 }
 
-func (m *Manifest) decodeError(err error) error {
-	var unknown *toml.StrictMissingError
-	var syntax *toml.DecodeError
-	switch {
-	case errors.As(err, &unknown):
-		line, _ := unknown.Errors[0].Position()
-		key := unknown.Errors[0].Key()
-		t, wrong := reflect.TypeFor[Manifest](), ""
-		for _, wrong = range key {
-			field, known := keysOf(t)[wrong]
-			if !known {
-				break
-			}
-			t = field
-		}
-		return fmt.Errorf("%s:%d: unknown key %q; did you mean %q?", m.path, line, wrong, human.Nearest(wrong, slices.Sorted(maps.Keys(keysOf(t)))))
-	case errors.As(err, &syntax):
-		line, _ := syntax.Position()
-		message, cure := strings.TrimPrefix(syntax.Error(), "toml: "), "put text in plain double quotes, and paths or patterns with backslashes in single ones"
-		if odd := lookAlike.FindString(strings.Split(m.text, "\n")[max(line-1, 0)]); odd != "" {
-			message, cure = fmt.Sprintf("this line has %+q, which only looks like a space or a quote", odd), "retype it"
-		} else if match := wrongType.FindStringSubmatch(message); match != nil {
-			message = "this value has the wrong type"
-			cure = cmp.Or(map[string]string{"[]string": `write a list, such as ["a", "b"]`, "string": "write text in quotes", "int": "write a whole number"}[match[1]],
-				"tables, figures and numbers begin with [[double brackets]], and the rest with single ones")
-		}
-		return fmt.Errorf("%s:%d: %s; %s", m.path, line, message, cure)
-	}
-	return fmt.Errorf("%s: %s; `nsysq paper --init` writes an example", m.path, strings.TrimPrefix(err.Error(), "toml: "))
-}
-
-var lookAlike = regexp.MustCompile(`[\x{a0}\x{2000}-\x{200b}\x{202f}\x{3000}“”„‘’]`)
-
-var wrongType = regexp.MustCompile(`^cannot (?:decode|store) .*?(\S+)$`)
-
-// keysOf maps a section's keys to their types.
-func keysOf(t reflect.Type) map[string]reflect.Type {
-	for t.Kind() == reflect.Slice || t.Kind() == reflect.Pointer {
-		t = t.Elem()
-	}
-	keys := map[string]reflect.Type{}
-	if t.Kind() == reflect.Struct {
-		for _, field := range reflect.VisibleFields(t) {
-			if key := field.Tag.Get("toml"); key != "" {
-				keys[key] = field.Type
-			}
-		}
-	}
-	return keys
-}
-
 // at wraps an error with the place of the i-th section of a kind.
 func (m *Manifest) at(section string, i int, err error) error {
 	place := m.path
-	if found := regexp.MustCompile(`(?mi)^[ \t]*\[\[?[ \t]*`+section+`[ \t]*\]`).FindAllStringIndex(m.text, -1); i < len(found) {
-		place += fmt.Sprint(":", 1+strings.Count(m.text[:found[i][0]], "\n"))
+	heading := regexp.MustCompile(`(?mi)^[ \t]*\[\[?[ \t]*` + section + `[ \t]*\]`)
+	if found := heading.FindAllStringIndex(m.text, -1); i < len(found) {
+		before := m.text[:found[i][0]]
+		place += fmt.Sprint(":", 1+strings.Count(before, "\n"))
 	}
 	// A mistake in a manifest is bad input, whatever it would be on a command line.
 	return fmt.Errorf("%s: in this %s: %s", place, section, err.Error())

@@ -16,6 +16,7 @@ import (
 // RecordName is the output that says how the others were made.
 const RecordName = "record.json"
 
+// recipe says how one output was made.
 type recipe struct {
 	File    string   `json:"file"`
 	Macro   string   `json:"macro,omitempty"`
@@ -30,13 +31,13 @@ type digest struct {
 }
 
 type record struct {
-	Version  int           `json:"version"`
-	Nsysq    string        `json:"nsysq"`
-	Inputs   []digest      `json:"inputs"`
-	Outputs  []digest      `json:"outputs"`
-	Recipes  []recipe      `json:"recipes"`
-	Warnings []diag.Remark `json:"warnings"`
-	Notes    []string      `json:"notes"`
+	Version  int       `json:"version"`
+	Nsysq    string    `json:"nsysq"`
+	Inputs   []digest  `json:"inputs"`
+	Outputs  []digest  `json:"outputs"`
+	Recipes  []recipe  `json:"recipes"`
+	Warnings diag.List `json:"warnings"`
+	Notes    []string  `json:"notes"`
 	// Replacing lists the outputs of the build before. Only the record of an unfinished build has it.
 	Replacing []digest `json:"replacing,omitempty"`
 }
@@ -60,32 +61,56 @@ func hashFile(path string) (string, error) {
 }
 
 func (b *Build) addRecord() error {
-	r := record{Version: FormatVersion, Nsysq: b.Environment.Version, Recipes: b.recipes, Warnings: append([]diag.Remark{}, b.Warnings...), Notes: append([]string{}, b.Notes...)}
-	for _, path := range slices.Clone(b.read) {
-		if log, err := os.Stat(path + "-wal"); err == nil && log.Size() > 0 {
-			b.read = append(b.read, path+"-wal")
-		}
+	inputs, err := b.digestInputs()
+	if err != nil {
+		return fmt.Errorf("cannot record an input: %w", err)
 	}
-	for _, path := range slices.Compact(slices.Sorted(slices.Values(b.read))) {
-		sum, err := hashFile(path)
-		if err != nil {
-			return fmt.Errorf("cannot record an input: %w", err)
-		}
-		if relative, err := filepath.Rel(filepath.Dir(b.path), path); err == nil && !slices.Contains(slices.Collect(maps.Values(b.Captures)), path) {
-			path = relative
-		}
-		r.Inputs = append(r.Inputs, digest{filepath.ToSlash(path), sum})
+	// An empty list is written as one, and not as null.
+	b.record = record{
+		Version:  FormatVersion,
+		Nsysq:    b.Environment.Version,
+		Inputs:   inputs,
+		Recipes:  b.recipes,
+		Warnings: append(diag.List{}, b.Warnings...),
+		Notes:    b.Notes.Texts(),
+	}
+	for i := range b.recipes {
+		b.recipes[i].Flags = append([]string{}, b.recipes[i].Flags...)
 	}
 	for _, f := range b.files {
-		r.Outputs = append(r.Outputs, digest{f.name, hashOf(f.content)})
+		b.record.Outputs = append(b.record.Outputs, digest{f.name, hashOf(f.content)})
 	}
-	for i := range r.Recipes {
-		r.Recipes[i].Flags = append([]string{}, r.Recipes[i].Flags...)
-	}
-	b.record = r
-	content, err := r.encode()
+	content, err := b.record.encode()
 	if err != nil {
 		return err
 	}
 	return b.add(RecordName, content)
+}
+
+func (b *Build) digestInputs() ([]digest, error) {
+	paths := slices.Clone(b.read)
+	for _, path := range b.read {
+		if log, err := os.Stat(path + "-wal"); err == nil && log.Size() > 0 { // it holds rows too
+			paths = append(paths, path+"-wal")
+		}
+	}
+	slices.Sort(paths)
+	var digests []digest
+	for _, path := range slices.Compact(paths) {
+		sum, err := hashFile(path)
+		if err != nil {
+			return nil, err
+		}
+		digests = append(digests, digest{filepath.ToSlash(b.recordedPath(path)), sum})
+	}
+	return digests, nil
+}
+
+// recordedPath is the same wherever the paper's folder is. A path that the manifest spells out stays as it is.
+func (b *Build) recordedPath(path string) string {
+	relative, err := filepath.Rel(filepath.Dir(b.path), path)
+	if err != nil || slices.Contains(slices.Collect(maps.Values(b.Captures)), path) {
+		return path
+	}
+	return relative
 }

@@ -33,7 +33,7 @@ func writeJSON(w *bufio.Writer, r *table.Result, _ Options) error {
 	}
 	put(w, "}")
 	put(w, ",\n", ` "warnings": `, marshalList(r.Warnings))
-	put(w, ",\n", ` "notes": `, marshalList(noteTexts(r)))
+	put(w, ",\n", ` "notes": `, marshalList(r.Notes.Texts()))
 	if len(r.Text) > 0 {
 		put(w, ",\n", ` "text": `, marshalList(r.Text))
 	}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/diag"
-	"github.com/nsysq/nsysq/internal/table"
 )
 
 // Remarks gives a line per warning code, since many exports tend to raise the same ones. A warning that names no
@@ -37,6 +36,3 @@ func sourcedRemark(w diag.Remark, others int) string {
 	}
 	return line
 }
-
-// noteTexts are a result's notes as the formats show them.
-func noteTexts(r *table.Result) []string { return r.Notes }

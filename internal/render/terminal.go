@@ -97,7 +97,7 @@ func (s *screen) caveats(r *table.Result) {
 	for i, note := range s.footnotes {
 		notes = append(notes, superscript(i+1)+" "+note)
 	}
-	notes = append(notes, noteTexts(r)...)
+	notes = append(notes, r.Notes.Texts()...)
 	s.paragraphs(s.plain, "", notes...)
 	s.paragraphs(s.alert, "! ", Remarks(r.Warnings)...)
 	s.paragraphs(s.faint, "", r.Hints...)

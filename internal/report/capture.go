@@ -2,19 +2,15 @@ package report
 
 import (
 	"errors"
-	"fmt"
-	"maps"
 	"path/filepath"
-	"slices"
-	"strings"
 
+	"github.com/nsysq/nsysq/internal/analysis/idle"
+	"github.com/nsysq/nsysq/internal/analysis/ranks"
 	"github.com/nsysq/nsysq/internal/analysis/steps"
-	"github.com/nsysq/nsysq/internal/base/human"
+	"github.com/nsysq/nsysq/internal/analysis/util"
+	"github.com/nsysq/nsysq/internal/answer"
 	"github.com/nsysq/nsysq/internal/base/parallel"
-	"github.com/nsysq/nsysq/internal/command"
-	"github.com/nsysq/nsysq/internal/diag"
-	"github.com/nsysq/nsysq/internal/figure"
-	"github.com/nsysq/nsysq/internal/render"
+	"github.com/nsysq/nsysq/internal/session"
 	"github.com/nsysq/nsysq/internal/table"
 )
 
@@ -25,150 +21,128 @@ type capture struct {
 	Timeline *picture   `json:"timeline"`
 }
 
-// question is a command to run for the page, and its answer.
-type question struct {
-	args   []string
-	result *table.Result
-	err    error
+// describer makes the part of the page that is about one export.
+type describer struct {
+	session *session.Session
+	options Options
+	// shares is how many exports share the page's size, and alone is set if no other is in it at all.
+	shares int
+	alone  bool
 }
 
-// describe answers every question about a capture, which has one of that many equal shares of the page.
-func describe(s *command.Session, c *command.Capture, o Options, shares int, withRanks bool) (*capture, error) {
-	var lineFlags []string
-	if o.Source != "" {
-		lineFlags = []string{"--source=" + o.Source}
+// answers are the results that the sections show.
+type answers struct {
+	summary, tree, idle, kernels, transfers, calls, memory, lines, util *table.Result
+	// steps is nil if no range repeats, and noSteps then says so.
+	steps   *table.Result
+	noSteps steps.NoRepeatError
+}
+
+// question is one to ask for the page, and where its answer goes.
+type question struct {
+	answer.Question
+	into **table.Result
+}
+
+// utilWindows is how many points the overview's figure has.
+const utilWindows = 150
+
+func (d describer) questions(a *answers) []question {
+	o := d.options
+	return []question{
+		{answer.Calls{}, &a.calls},
+		{answer.Idle{Options: idle.Options{MinGap: o.MinGap, MinWait: o.MinGap, ByRange: true}}, &a.idle},
+		{answer.Kernels{}, &a.kernels},
+		{answer.Lines{Source: o.Source}, &a.lines},
+		{answer.Memory{}, &a.memory},
+		{answer.Steps{Options: o.Steps}, &a.steps},
+		{answer.Summary{}, &a.summary},
+		{answer.Transfers{}, &a.transfers},
+		{answer.Ranges{View: answer.ByPath}, &a.tree},
+		{answer.Util{Options: util.Options{Windows: utilWindows}}, &a.util},
 	}
-	asked := map[string]*question{
-		"summary": {args: []string{"summary"}}, "tree": {args: []string{"ranges", "--tree"}}, "idle": {args: []string{"idle", "--by=range", "--min=" + o.MinGap}},
-		"kernels": {args: []string{"kernels"}}, "transfers": {args: []string{"transfers"}}, "calls": {args: []string{"calls"}}, "memory": {args: []string{"memory"}},
-		"steps": {args: append([]string{"steps"}, o.stepFlags()...)}, "lines": {args: append([]string{"lines"}, lineFlags...)}, "util": {args: []string{"util", "--windows=150"}},
+}
+
+// needs is what all the questions need together.
+func (d describer) needs() session.Needs {
+	var needs session.Needs
+	for _, q := range d.questions(new(answers)) {
+		needs.Parts |= q.Needs().Parts
 	}
-	keys := slices.Sorted(maps.Keys(asked))
-	parallel.Each(len(keys), func(i int) {
-		q := asked[keys[i]]
-		q.result, q.err = command.Find(q.args[0]).Ask(c, q.args[1:]...)
+	return needs
+}
+
+// askAll asks the questions at the same time.
+func (d describer) askAll(c *session.Capture) (*answers, error) {
+	a := new(answers)
+	questions := d.questions(a)
+	failures := make([]error, len(questions))
+	parallel.Each(len(questions), func(i int) {
+		*questions[i].into, failures[i] = answer.Ask(c, questions[i].Question)
 	})
-	stepSection := &section{ID: "steps", Title: "Steps"}
-	var none steps.NoRepeatError
-	for _, key := range keys {
-		if err := asked[key].err; key == "steps" && errors.As(err, &none) {
-			stepSection.Lead = []string{"Unavailable: " + none.Error()}
-		} else if err != nil {
+	for _, err := range failures {
+		if err != nil && !errors.As(err, &a.noSteps) {
 			return nil, err
 		}
 	}
-	answer := func(key string) *table.Result { return asked[key].result }
-	if r := answer("steps"); r != nil {
-		stepSection.addFigure(figure.Steps, r, "Elapsed time of each step")
-		r.Notes = append(r.Notes, command.OneRunNote)
-		stepSection.add(r)
-	}
-	sections := []*section{overview(c, answer("summary"), answer("util")), {ID: "timeline", Title: "Timeline"}, rangeSection(answer("summary"), answer("tree")),
-		newSection("idle", "Idle", answer("idle"), "causes", "gpu_gaps", "idle_ranges", "gpus", "cpu_waits", "threads"),
-		newSection("kernels", "Kernels", answer("kernels")), newSection("transfers", "Transfers", answer("transfers")),
-		newSection("calls", "CUDA calls", answer("calls")), newSection("memory", "Memory", answer("memory")), stepSection}
-	var drawn *picture
-	parallel.Do(func() { drawn = drawTimeline(c, answer("steps"), shares) }, func() {
-		if withRanks && len(c.Trace.GPUs) > 1 {
-			if r := command.RanksOf(c, o.stepFlags()); r != nil {
-				sections = append(sections, ranksSection(r))
-			}
-		}
-	})
-	lineSection, err := sourceSection(s, answer("lines"), o.Source)
+	return a, nil
+}
+
+func (d describer) describe(c *session.Capture) (*capture, error) {
+	a, err := d.askAll(c)
 	if err != nil {
 		return nil, err
 	}
-	var method command.Method
-	for _, name := range []string{"wall", "busy", "span", "span_idle", "cpu_only", "elapsed"} {
-		metric, _ := command.FindMetric(name) // these exist
-		method.Metrics = append(method.Metrics, metric)
-	}
-	sections = append(sections, lineSection, newSection("methods", "Methods", command.MethodsOf(s, c, method)))
-	return &capture{filepath.Base(c.Name), sections, drawn}, nil
-}
-
-// missingData are the warnings that say why a whole section is empty.
-var missingData = []diag.Code{diag.NoGPUData, diag.NoMemoryData, diag.UntrackedFrees, diag.NoLocations, diag.NoCalls}
-
-func newSection(id, title string, r *table.Result, tables ...string) *section {
-	s := &section{ID: id, Title: title}
-	for _, w := range r.Warnings {
-		if slices.Contains(missingData, w.Code) && id != "methods" {
-			s.Warnings = append(s.Warnings, string(w.Code)+": "+w.Message)
-		}
-	}
-	s.add(r, tables...)
-	return s
-}
-
-func rangeSection(summary, tree *table.Result) *section {
-	s := &section{ID: "ranges", Title: "Ranges", Warnings: render.Remarks(tree.Warnings.Only(diag.NoRanges, diag.NoGPUData, diag.OtherThreads, diag.CapturedRanges))}
-	flat := *summary.Table("ranges")
-	flat.Title, tree.Table("ranges").Title, tree.Table("ranges").Name = "By name", "By call path", "range_tree"
-	if s.add(&table.Result{Tables: []*table.Table{&flat}}); flat.Len > 0 {
-		s.Lead = []string{"A range owns the GPU work that was launched inside it, whenever that ran. Wall and GPU time overlap, and a range includes those inside it: add neither columns nor rows."}
-	}
-	s.add(tree, "range_tree", "totals")
-	return s
-}
-
-func overview(c *command.Capture, summary, util *table.Result) *section {
-	s := &section{ID: "overview", Title: "Overview", Warnings: render.Remarks(summary.Warnings), Lead: summary.Lead}
-	gpus := summary.Table("gpus")
-	all := gpus.Combined()
-	for _, item := range [][2]string{{"GPU busy", "busy_ns"}, {"GPU idle", "idle_ns"}, {"Kernels", "kernel_busy_ns"}, {"Copies", "copy_busy_ns"},
-		{"Whole graphs", "graph_busy_ns"}, {"Exposed communication", "exposed_comm_ns"}} {
-		switch optional := strings.HasPrefix(item[1], "graph") || strings.HasPrefix(item[1], "exposed"); {
-		case all.Len == 0 && !optional:
-			s.Cards = append(s.Cards, card{Title: item[0], Value: "unavailable", Detail: "no GPU work was recorded"})
-		case all.Len > 0 && (!optional || all.Row(0).Get(item[1]).Int > 0):
-			ns, of := all.Row(0).Get(item[1]).Int, all.Row(0).Get("observed_ns").Int
-			detail := human.Share(ns, of) + " of " + human.Duration(of)
-			if gpus.Len > 1 {
-				detail += fmt.Sprintf(" (%d GPUs)", gpus.Len)
-			}
-			s.Cards = append(s.Cards, card{Title: item[0], Value: human.Duration(ns), Detail: detail})
-		}
-	}
-	findings := summary.Table("findings")
-	for _, f := range findings.Rows {
-		s.Findings = append(s.Findings, card{f.Get("code").Str, human.Duration(f.Get("at_stake_ns").Int) + " at stake", render.Escape(f.Get("evidence").Str), f.Get("cure").Str})
-	}
-	if findings.Len == 0 {
-		s.Findings = []card{{Detail: findings.IfEmpty}}
-	}
-	if len(c.GPUs()) <= 2 {
-		s.addFigure(figure.Utilisation, util, "Utilisation over time")
-	}
-	s.add(&table.Result{Tables: []*table.Table{gpus}})
-	return s
-}
-
-func sourceSection(s *command.Session, r *table.Result, folder string) (*section, error) {
-	lines := newSection("lines", "Source lines", r)
-	if folder == "" {
-		for _, row := range r.Table("lines").Rows {
-			if row.Get("file") != table.Null {
-				lines.Notes = append(lines.Notes, "To open a line's code here, make the report with --source DIR.")
-				break
-			}
-		}
-		return lines, nil
-	}
-	sources, err := command.OpenSources(s.Path(folder))
+	lines, err := sourceSection(a.lines, d.options.Source)
 	if err != nil {
 		return nil, err
 	}
-	defer sources.Close()
-	const mostLines = 50_000
-	lines.Files = map[string][]string{}
-	total := 0
-	for _, row := range r.Table("lines").Rows {
-		name := row.Get("file").Str
-		if text := sources.File(name); name != "" && text != nil && lines.Files[name] == nil && total+len(text) <= mostLines {
-			lines.Files[name], total = text, total+len(text)
-		}
+	described := &capture{Name: filepath.Base(c.Name)}
+	var job *table.Result
+	parallel.Do(
+		func() { described.Timeline = drawTimeline(c.Model, a.steps, d.shares) },
+		func() { job = d.ranksOf(c) },
+	)
+	described.Sections = []*section{
+		overview(a.summary, a.util),
+		{ID: "timeline", Title: "Timeline"},
+		rangeSection(a.summary, a.tree),
+		newSection("idle", "Idle", a.idle, "causes", "gpu_gaps", "idle_ranges", "gpus", "cpu_waits", "threads"),
+		newSection("kernels", "Kernels", a.kernels),
+		newSection("transfers", "Transfers", a.transfers),
+		newSection("calls", "CUDA calls", a.calls),
+		newSection("memory", "Memory", a.memory),
+		stepSection(a),
 	}
-	return lines, nil
+	if job != nil {
+		described.Sections = append(described.Sections, ranksSection(job))
+	}
+	described.Sections = append(described.Sections, lines, d.methodsSection(c))
+	return described, nil
+}
+
+// ranksOf is nil unless the export is a whole job: it is the only one, and has GPUs that communicate.
+func (d describer) ranksOf(c *session.Capture) *table.Result {
+	q := ranksBySteps(d.options)
+	if !d.alone || len(c.Trace.GPUs) < 2 || !q.Communicates(c) {
+		return nil
+	}
+	job, err := q.OfLoaded(c)
+	if err != nil {
+		job, _ = answer.Ranks{Options: ranks.Defaults}.OfLoaded(c) // only steps can fail
+	}
+	return job
+}
+
+// definedMetrics are those that the section Methods defines, of the ones that the page shows most.
+var definedMetrics = []steps.Metric{steps.Wall, steps.Busy, steps.Span, steps.SpanIdle, steps.CPUOnly, steps.Elapsed}
+
+func (d describer) methodsSection(c *session.Capture) *section {
+	var q answer.Methods
+	for _, metric := range definedMetrics {
+		q.Metrics = append(q.Metrics, answer.MetricColumn(metric))
+	}
+	s := &section{ID: "methods", Title: "Methods"}
+	s.add(q.OfLoaded(d.session, c))
+	return s
 }

@@ -3,48 +3,32 @@
 package report
 
 import (
-	"cmp"
-	"crypto/sha256"
-	"embed"
-	"encoding/base64"
 	"errors"
-	"fmt"
-	"html/template"
-	"io"
 	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/spf13/pflag"
-
+	"github.com/nsysq/nsysq/internal/analysis/compare"
+	"github.com/nsysq/nsysq/internal/analysis/ranks"
 	"github.com/nsysq/nsysq/internal/analysis/steps"
+	"github.com/nsysq/nsysq/internal/answer"
 	"github.com/nsysq/nsysq/internal/base/human"
-	"github.com/nsysq/nsysq/internal/command"
 	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/figure"
 	"github.com/nsysq/nsysq/internal/files/input"
 	"github.com/nsysq/nsysq/internal/render"
+	"github.com/nsysq/nsysq/internal/session"
 	"github.com/nsysq/nsysq/internal/table"
 )
 
-// Options are the report's own flags.
+// Options say what the page shows.
 type Options struct {
-	// Range and Skip are passed on as --range and --skip, unless empty.
-	Range, Skip string
-	// MinGap is idle's --min.
-	MinGap string
-	Source string
-	Ranks  bool
-}
-
-func (o Options) stepFlags() (flags []string) {
-	if o.Range != "" {
-		flags = append(flags, "--range="+o.Range)
-	}
-	if o.Skip != "" {
-		flags = append(flags, "--skip="+o.Skip)
-	}
-	return flags
+	Steps steps.Options
+	// MinGap is the length in nanoseconds from which gaps and waits are listed.
+	MinGap int64
+	// Source, unless it is nil, has the source files to put into the page.
+	Source *answer.SourceFolder
+	// Ranks takes two exports as the ranks of one job, and not as two runs to compare.
+	Ranks bool
 }
 
 // Page is all that the page shows.
@@ -52,15 +36,51 @@ type Page struct {
 	Title   string `json:"title"`
 	Version string `json:"version"`
 	// Shared are the sections about all exports together.
-	Shared   []*section    `json:"shared"`
-	Captures []*capture    `json:"captures"`
-	Warnings []diag.Remark `json:"-"`
+	Shared   []*section `json:"shared"`
+	Captures []*capture `json:"captures"`
+	// Warnings are for the one who makes the page.
+	Warnings diag.List `json:"-"`
 }
 
-const allParts = command.EventParts | command.LinesParts
+// Build makes the page of one export, of a comparison of two, or of a job of more.
+func Build(s *session.Session, args []string, o Options) (*Page, error) {
+	names, err := resolve(s, args, o)
+	if err != nil {
+		return nil, err
+	}
+	page := &Page{Title: filepath.Base(names[0]), Version: s.Version, Shared: []*section{}}
+	detailed := names
+	switch {
+	case len(names) == 2 && !o.Ranks:
+		page.Title = filepath.Base(names[1]) + " against " + page.Title
+		err = page.addComparison(s, names[0], names[1], o)
+	case len(names) > 1:
+		page.Title = human.Plural(len(names), "export")
+		detailed, err = page.addJob(s, names, o)
+	}
+	if err != nil {
+		return nil, err
+	}
+	d := describer{session: s, options: o, shares: len(detailed), alone: len(names) == 1}
+	for _, name := range detailed {
+		loaded, err := s.Load(name, d.needs())
+		if err != nil {
+			return nil, err
+		}
+		described, err := d.describe(loaded)
+		if err != nil {
+			return nil, err
+		}
+		page.Captures = append(page.Captures, described)
+		if d.alone {
+			page.Warnings = diag.AllWarnings(loaded.Model)
+		}
+	}
+	return page, nil
+}
 
-// Build runs the commands.
-func Build(s *command.Session, args []string, o Options) (*Page, error) {
+// resolve counts an export once however often it is named, unless it is to be compared with itself.
+func resolve(s *session.Session, args []string, o Options) ([]string, error) {
 	againstItself := len(args) == 2 && args[0] == args[1] && !o.Ranks
 	if againstItself {
 		args = args[:1]
@@ -73,125 +93,82 @@ func Build(s *command.Session, args []string, o Options) (*Page, error) {
 		names = append(names, names[0])
 	}
 	if len(names) > 1 && slices.Contains(names, input.Stdin) {
-		return nil, command.Usagef("a report of several exports reads each twice, which standard input does not allow; save it to a file")
+		return nil, diag.Usagef("a report of several exports reads each twice, which standard input does not allow; " +
+			"save it to a file")
 	}
-	page := &Page{Title: filepath.Base(names[0]), Version: s.Version, Shared: []*section{}}
-	detailed := names[:1]
-	switch {
-	case len(names) == 2 && !o.Ranks:
-		page.Title, detailed = filepath.Base(names[1])+" against "+page.Title, names
-		err = page.addComparison(s, names, o)
-	case len(names) > 1:
-		page.Title = human.Plural(len(names), "export")
-		detailed, err = page.addJob(s, names, o)
-	}
-	if err != nil {
-		return nil, err
-	}
-	for _, name := range detailed {
-		loaded, err := s.Load(name, command.Needs{Parts: allParts})
+	return names, nil
+}
+
+func (p *Page) addComparison(s *session.Session, base, changed string, o Options) error {
+	ask := func(by compare.By) (*table.Result, error) {
+		q := answer.Compare{Options: compare.Defaults, Steps: o.Steps}
+		q.By = by
+		result, err := q.Of(s, [][]string{{base}, {changed}})
 		if err != nil {
 			return nil, err
 		}
-		c, err := describe(s, loaded, o, len(detailed), len(names) == 1)
-		if err != nil {
-			return nil, err
-		}
-		if page.Captures = append(page.Captures, c); len(names) == 1 {
-			page.Warnings = loaded.AllWarnings()
-		}
+		result.MainTable().Title = "Cost per instance, by " + by.String()
+		return result, nil
 	}
-	return page, nil
-}
-
-// run answers a command that does its own loading.
-func run(s *command.Session, name string, inputs []string, args ...string) (*table.Result, error) {
-	flags := pflag.NewFlagSet(name, pflag.ContinueOnError)
-	runner := command.Find(name).Bind(flags)
-	if err := flags.Parse(args); err != nil {
-		return nil, err
-	}
-	return runner(s, inputs)
-}
-
-func (p *Page) addComparison(s *command.Session, names []string, o Options) error {
-	shared := &section{ID: "compare", Title: "Comparison"}
-	for _, by := range []string{"range", "kernel"} {
-		result, err := run(s, "compare", names, append(o.stepFlags(), "--by="+by)...)
-		if err != nil {
-			return err
-		}
-		result.Tables[0].Title = "Cost per instance, by " + by
-		if by == "range" {
-			shared.addFigure(figure.Comparison, result, "The shift in cost of the costliest ranges")
-			p.Warnings, shared.Warnings, result.Notes = result.Warnings, render.Remarks(result.Warnings), append(result.Notes, command.OneRunNote)
-		} else {
-			result.Lead, result.Notes = nil, nil
-		}
-		shared.add(result)
-	}
-	p.Shared = append(p.Shared, shared)
-	return nil
-}
-
-// addJob adds the ranks' section, and picks the export to show in detail: the straggler's, or else the first.
-func (p *Page) addJob(s *command.Session, names []string, o Options) (detailed []string, err error) {
-	o.Skip = cmp.Or(o.Skip, "0")
-	result, err := run(s, "ranks", names, o.stepFlags()...)
-	if errors.As(err, new(steps.NoRepeatError)) {
-		result, err = run(s, "ranks", names)
-	}
-	if err != nil {
-		return nil, err
-	}
-	combined, err := run(s, "ranges", names, "--combine")
-	if err != nil {
-		return nil, err
-	}
-	detailed = names[:1]
-	if stragglers := result.Table("stragglers"); stragglers != nil && stragglers.Len > 0 {
-		detailed = []string{stragglers.Row(0).Get("source").Str}
-	}
-	shared := ranksSection(result)
-	combined.Table("ranges").Title = "Ranges, combined over all exports"
-	shared.add(combined, "ranges")
-	p.Warnings, shared.Warnings, p.Shared = combined.Warnings, render.Remarks(combined.Warnings), append(p.Shared, shared)
-	return detailed, nil
-}
-
-func ranksSection(result *table.Result) *section {
-	s := &section{ID: "ranks", Title: "Ranks"}
-	s.addFigure(figure.Ranks, result, "How long the other ranks waited for each rank, step by step")
-	s.add(result, "stragglers", "ranks", "collectives", "steps")
-	return s
-}
-
-//go:embed assets
-var assets embed.FS
-
-func asset(name string) string {
-	content, _ := assets.ReadFile("assets/" + name) // embedded files are always there
-	return strings.ReplaceAll(string(content), "\r\n", "\n")
-}
-
-// Write writes the page. Its policy lets nothing load, and no script run but its own.
-func (p *Page) Write(w io.Writer) error {
-	script := "'use strict';\n" + asset("dom.js") + asset("format.js") +
-		asset("rows.js") + asset("table.js") + asset("source.js") + asset("section.js") +
-		asset("timeline/colours.js") + asset("timeline/lanes.js") + asset("timeline/decode.js") +
-		asset("timeline/view.js") + asset("timeline/selection.js") + asset("timeline/draw.js") +
-		asset("timeline/track.js") + asset("timeline/input.js") + asset("timeline/controls.js") +
-		asset("timeline/timeline.js") + asset("page.js")
-	hash := sha256.Sum256([]byte(script))
-	layout, err := template.New("page").Parse(asset("page.html"))
+	byRange, err := ask(compare.ByRange)
 	if err != nil {
 		return err
 	}
-	return layout.Execute(w, struct {
-		*Page
-		Policy string
-		Style  template.CSS
-		Script template.JS
-	}{p, fmt.Sprintf("default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'sha256-%s'", base64.StdEncoding.EncodeToString(hash[:])),
-		template.CSS(asset("page.css")), template.JS(script)})
+	byKernel, err := ask(compare.ByKernel)
+	if err != nil {
+		return err
+	}
+	shared := &section{ID: "compare", Title: "Comparison", Warnings: render.Remarks(byRange.Warnings)}
+	shared.addFigure(figure.Comparison, byRange, "The shift in cost of the costliest ranges")
+	shared.add(byRange)
+	shared.Notes = append(shared.Notes, answer.OneRunNote)
+	shared.addTables(byKernel.Tables...)
+	p.Shared = append(p.Shared, shared)
+	p.Warnings = byRange.Warnings
+	return nil
+}
+
+// ranksBySteps compares the ranks' steps, whether the user spoke of those or not.
+func ranksBySteps(o Options) answer.Ranks {
+	q := answer.Ranks{Options: ranks.Defaults}
+	q.Steps = o.Steps
+	q.Steps.Skip.Given = true
+	return q
+}
+
+// addJob adds the ranks' section, and picks the export to show in detail: the straggler's, or else the first.
+func (p *Page) addJob(s *session.Session, names []string, o Options) (detailed []string, err error) {
+	job, err := ranksBySteps(o).Of(s, names, session.DefaultBatch)
+	if errors.As(err, new(steps.NoRepeatError)) {
+		job, err = answer.Ranks{Options: ranks.Defaults}.Of(s, names, session.DefaultBatch)
+	}
+	if err != nil {
+		return nil, err
+	}
+	combined, err := answer.AskEach(s, names, answer.Ranges{}, answer.Several{Batch: session.DefaultBatch, Combine: true})
+	if err != nil {
+		return nil, err
+	}
+	combined.Table("ranges").Title = "Ranges, combined over all exports"
+	shared := ranksSection(job)
+	shared.add(combined, "ranges")
+	shared.Warnings = render.Remarks(combined.Warnings)
+	p.Shared = append(p.Shared, shared)
+	p.Warnings = combined.Warnings
+
+	if stragglers := job.Table("stragglers"); stragglers != nil && stragglers.Len > 0 {
+		return []string{stragglers.Row(0).Source()}, nil
+	}
+	return names[:1], nil
+}
+
+func ranksSection(job *table.Result) *section {
+	s := &section{ID: "ranks", Title: "Ranks"}
+	s.addFigure(figure.Ranks, job, "How long the other ranks waited for each rank, step by step")
+	if job.Table("steps") == nil {
+		s.add(job, "ranks", "collectives")
+	} else {
+		s.add(job, "stragglers", "ranks", "collectives", "steps")
+	}
+	return s
 }

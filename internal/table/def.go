@@ -27,6 +27,18 @@ func TextCol[T any](name, title, doc string, get func(*T) string) Field[T] {
 	return Col(name, title, Text, doc, func(row *T) Value { return Str(get(row)) })
 }
 
+// As reads a column that is declared elsewhere.
+func As[T any](column Column, get func(*T) Value) Field[T] { return Field[T]{column, get} }
+
+// AllUnless gives several fields one reason for which they may be unknown.
+func AllUnless[T any](reason string, fields ...Field[T]) []Field[T] {
+	qualified := make([]Field[T], len(fields))
+	for i, f := range fields {
+		qualified[i] = f.Unless(reason)
+	}
+	return qualified
+}
+
 // Unless gives the reason for which the field may be unknown.
 func (f Field[T]) Unless(reason string) Field[T] {
 	f.Unknown = reason
@@ -110,15 +122,19 @@ func (d *Def[T]) Lazy(n int, row func(i int) T) *Table {
 func (d *Def[T]) Of(rows []T) *Table {
 	t := d.Lazy(len(rows), func(i int) T { return rows[i] })
 	if d.merger != nil {
-		t.typed, t.combine = rows, func(tables ...*Table) *Table {
-			var all []T
-			for _, t := range tables {
-				all = append(all, t.typed.([]T)...)
-			}
-			return d.Of(d.merger.merge(all))
-		}
+		t.typed = rows
+		t.combine = d.combine
 	}
 	return t
+}
+
+// combine takes tables that Of has made.
+func (d *Def[T]) combine(tables ...*Table) *Table {
+	var all []T
+	for _, t := range tables {
+		all = append(all, t.typed.([]T)...)
+	}
+	return d.Of(d.merger.merge(all))
 }
 
 func (m *Merger[T]) merge(rows []T) (merged []T) {
@@ -131,7 +147,8 @@ func (m *Merger[T]) merge(rows []T) (merged []T) {
 		if i, known := index[key]; known {
 			m.Add(&merged[i], &row)
 		} else {
-			index[key], merged = len(merged), append(merged, row)
+			index[key] = len(merged)
+			merged = append(merged, row)
 		}
 	}
 	if m.Before != nil {
@@ -152,5 +169,7 @@ func (t *Table) Combined() *Table { return t.combine(t) }
 // Combine aggregates the rows of another export's table into t.
 func (t *Table) Combine(other *Table) {
 	merged := t.combine(t, other)
-	t.Len, t.Fill, t.typed = merged.Len, merged.Fill, merged.typed
+	t.Len = merged.Len
+	t.Fill = merged.Fill
+	t.typed = merged.typed
 }

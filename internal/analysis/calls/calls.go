@@ -9,6 +9,7 @@ import (
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/model/waits"
 )
 
 // Function is the selected calls of one name.
@@ -24,8 +25,15 @@ type Function struct {
 	Sync bool
 }
 
-// Summarise groups the CUDA calls, or with os the OS calls, the largest total first.
-func Summarise(m *model.Model, os bool) []Function {
+// Options choose the calls. The zero value takes CUDA's.
+type Options struct {
+	// OS takes the OS calls instead, which needs trace.OSCalls.
+	OS bool
+}
+
+// Summarise groups the selected calls by name, the largest total first.
+func Summarise(m *model.Model, options Options) []Function {
+	os := options.OS
 	t := m.Trace
 	list := t.Calls
 	if os {
@@ -38,13 +46,15 @@ func Summarise(m *model.Model, os bool) []Function {
 	}
 	all := make([]Function, len(groups.Keys))
 	cursors := make([]interval.Cursor, len(t.Processes))
+	covers := m.Running()
+	kinds := waits.InCalls(m.Facts)
 	for i := range list {
 		c := &list[i]
 		if !m.CallSelected(c) {
 			continue
 		}
 		group, process := groupOf[c.Name], m.ProcessOf(c.Thread)
-		f, running := &all[group], m.Running(process).Within(model.CallSpan(c), &cursors[process])
+		f, running := &all[group], covers[process].Within(model.CallSpan(c), &cursors[process])
 		groups.Values[group] = append(groups.Values[group], c.End-c.Start)
 		if f.Running, f.Sync = f.Running+running, m.Classes[c.Name].Sync; c.Failed() {
 			f.Failed++
@@ -52,10 +62,10 @@ func Summarise(m *model.Model, os bool) []Function {
 		if os {
 			continue
 		}
-		switch m.WaitKind(i) {
-		case model.SyncWait, model.CopyWait:
+		switch kinds.Kind(i) {
+		case waits.Sync, waits.Copy:
 			f.Waiting += c.End - c.Start
-		case model.BlockedWait:
+		case waits.Blocked:
 			f.Waiting += running
 		}
 	}

@@ -108,7 +108,7 @@ func (c *checker) slowFirstCalls() []Finding {
 				continue
 			}
 			span, usual := model.CallSpan(f.call), f.later/f.count
-			excess := span.Len() - c.Running(int32(process)).Within(span, new(interval.Cursor)) - usual
+			excess := span.Len() - c.Running()[int32(process)].Within(span, new(interval.Cursor)) - usual
 			if excess < c.BlockedAfter || float64(excess+usual) < c.SlowFirst*float64(usual) {
 				continue
 			}

@@ -11,7 +11,9 @@ import (
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/base/parallel"
+	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/model/quality"
 	"github.com/nsysq/nsysq/trace"
 )
 
@@ -27,6 +29,12 @@ type Thresholds struct {
 	// Idle is the share of idle time that is a finding by itself.
 	Idle float64
 }
+
+// DefaultThresholds apply unless the user says otherwise.
+var DefaultThresholds = Thresholds{MinTime: 1_000_000, MinShare: 0.05, Repeats: 10, Flatter: 1.5, SlowFirst: 10, Idle: 0.5}
+
+// Parts is what a trace must be loaded with for the rules.
+const Parts = trace.Stalls | trace.OpDetails
 
 // Finding is something worth changing.
 type Finding struct {
@@ -83,7 +91,7 @@ func Run(m *model.Model, t Thresholds) []Finding {
 	for process, life := range lives {
 		selected := interval.Set{}.Add(life).Intersect(m.SelectedTime(int32(process))).Len()
 		c.life += selected
-		if m.Running(int32(process)).Count() > 0 {
+		if m.Running()[int32(process)].Count() > 0 {
 			c.gpuLife += selected
 		}
 	}
@@ -112,7 +120,7 @@ func (c *checker) ifMatters(atStake, of int64, cure, format string, args ...any)
 }
 
 func (c *checker) gpuUnused() []Finding {
-	if c.HasOps() || !c.TracedCUDA() || c.HasLaunchCalls() || c.Unread(model.OpData) != "" {
+	if c.HasOps() || !quality.TracedCUDA(c.Trace) || quality.HasLaunchCalls(c.Facts) || quality.Unread(c.Trace, quality.OpData) != "" {
 		return nil
 	}
 	length := max(c.Trace.Info.Duration, c.life)
@@ -122,7 +130,7 @@ func (c *checker) gpuUnused() []Finding {
 }
 
 func (c *checker) lostData() []Finding {
-	t, lost := c.Trace, c.Losses().Lost
+	t, lost := c.Trace, quality.SelectedLosses(c.Model).Lost
 	stretches := make([]interval.Set, len(t.Processes))
 	for k, i := range lost {
 		call := &t.Calls[i]
@@ -151,13 +159,13 @@ func (c *checker) lostData() []Finding {
 		parts = append(parts, fmt.Sprintf("no launch was recorded for %s (%s)", human.Plural(orphans, "op"), human.Duration(orphanTime)))
 	}
 	// A capture's edges nearly always cut a few ops off from their launches.
-	midway := slices.ContainsFunc(lost, c.LostMidway)
+	midway := slices.ContainsFunc(lost, quality.AllLosses(c.Facts).Midway)
 	if len(parts) == 0 || !midway && 100*(atStake+orphanTime) < c.life {
 		return nil
 	}
 	return []Finding{{AtStake: min(atStake+orphanTime, max(c.life, c.observed)), Of: max(c.life, c.observed),
 		Evidence: "The capture lost data, so GPU times by range are too low: " + human.List(parts, 2) + ".",
-		Cure: c.CureFor(slices.Concat(model.OpData, model.CallData),
+		Cure: diag.CureFor(c.Trace, slices.Concat(quality.OpData, quality.CallData),
 			"Synchronise before the capture starts and before it ends, and let every process exit normally.")}}
 }
 
@@ -189,7 +197,7 @@ func (c *checker) gpuIdle() []Finding {
 	for h, observed := range extent {
 		idle, of = idle+observed.Len()-interval.Union(busy[h]).Intersect(observed).Len(), of+observed.Len()
 	}
-	spots := c.BlindSpots(gpus...)
+	spots := quality.BlindSpotsOf(c.Model, gpus...)
 	if spots.Lost > 0 {
 		idle = max(idle-c.afterLost(), 0)
 	}

@@ -6,7 +6,9 @@ import (
 
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/internal/meter"
 	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/model/quality"
 )
 
 // helpers stands for all the processes that use no GPU, such as data loaders. Their ranges are held
@@ -24,7 +26,7 @@ func (c *checker) emptyRanges() (findings []Finding) {
 	if !c.HasOps() {
 		return nil
 	}
-	usages := c.MeasureNames()
+	usages := meter.ByName(c.Model)
 	// The CPU-only time is added over threads and knows only the range's own process, so it is an upper bound.
 	candidates := make([]bool, len(usages))
 	for name := range usages {
@@ -73,7 +75,7 @@ func (c *checker) measureEmptiness(candidates []bool) map[int32]emptiness {
 			continue
 		}
 		k := key{c.NameID(r), c.ProcessOf(r.Thread())}
-		if c.Running(k.process).Count() == 0 {
+		if c.Running()[k.process].Count() == 0 {
 			k.process = helpers
 		}
 		open[k] = open[k].Add(model.RangeSpan(r))
@@ -84,7 +86,7 @@ func (c *checker) measureEmptiness(candidates []bool) map[int32]emptiness {
 		e := measured[k.name]
 		e.open += set.Len()
 		e.idle += c.idleOn(gpus, set).Len()
-		e.doubtful = e.doubtful || c.BlindSpots(gpus...).MayHideWork()
+		e.doubtful = e.doubtful || quality.BlindSpotsOf(c.Model, gpus...).MayHideWork()
 		measured[k.name] = e
 	}
 	return measured
@@ -125,7 +127,7 @@ func (c *checker) holdsCapture(name int32) bool {
 	for _, i := range c.Instances(name) {
 		open = open.Add(model.RangeSpan(&c.Ranges[i]))
 	}
-	return slices.ContainsFunc(c.Losses().Captured, func(call int32) bool {
+	return slices.ContainsFunc(quality.SelectedLosses(c.Model).Captured, func(call int32) bool {
 		return open.Contains(c.Trace.Calls[call].Start)
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/model/quality"
 	"github.com/nsysq/nsysq/trace"
 )
 
@@ -20,10 +21,10 @@ const (
 
 // Lacks names what the selection is missing for the rule, or is "" if the rule could be checked.
 func (r Rule) Lacks(m *model.Model) string {
-	survey := m.Survey()
+	survey := quality.SurveyOf(m)
 	switch {
 	case r.needs == needsTracing:
-		if !m.HasOps() && (!m.TracedCUDA() || m.Unread(model.OpData) != "") {
+		if !m.HasOps() && (!quality.TracedCUDA(m.Trace) || quality.Unread(m.Trace, quality.OpData) != "") {
 			return "a trace of CUDA"
 		}
 	case r.needs == needsCalls:

@@ -7,6 +7,8 @@ import (
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/model/quality"
+	"github.com/nsysq/nsysq/internal/model/waits"
 	"github.com/nsysq/nsysq/trace"
 )
 
@@ -43,7 +45,7 @@ func (c *checker) transferBound() []Finding {
 		cure += fmt.Sprintf(" Overlapping copies and kernels on separate streams could save up to %s.", human.Duration(hideable))
 	}
 	verb := "cost"
-	if c.BlindSpots(c.GPUs()...).MayHideWork() {
+	if quality.BlindSpotsOf(c.Model, c.GPUs()...).MayHideWork() {
 		verb = "seem to cost"
 	}
 	return c.ifMatters(exposed, c.observed, cure,
@@ -72,11 +74,12 @@ func (c *checker) pageableCopies() []Finding {
 // eachGap visits the selected ops that end a gap and have a launch, unless lost launches may have filled the gap.
 func (c *checker) eachGap(visit func(gap interval.Span, next *trace.Op, launch *trace.Call)) {
 	t := c.Trace
+	losses := quality.AllLosses(c.Facts)
 	ends, begun := make([]int64, len(t.GPUs)), make([]bool, len(t.GPUs))
 	for i := range t.Ops {
 		op := &t.Ops[i]
 		if begun[op.GPU] && op.Start > ends[op.GPU] && op.Launch != model.None && c.OpSelected(i) {
-			if _, lost := c.FirstLostBefore(op.Launch); !lost {
+			if _, lost := losses.FirstBefore(op.Launch); !lost {
 				visit(interval.Span{Start: ends[op.GPU], End: op.Start}, op, &t.Calls[op.Launch])
 			}
 		}
@@ -87,25 +90,26 @@ func (c *checker) eachGap(visit func(gap interval.Span, next *trace.Op, launch *
 }
 
 func (c *checker) syncLoop() []Finding {
-	var waits int
+	var dry int
 	var lost int64
+	threads := waits.ByThread(c.Facts)
 	cursors := make([][2]int, len(c.Trace.Threads))
 	c.eachGap(func(gap interval.Span, _ *trace.Op, launch *trace.Call) {
-		own := c.Waits(launch.Thread)
+		own := &threads[launch.Thread]
 		for k, set := range [...]interval.Set{own.Sync, own.Copy} {
 			at := &cursors[launch.Thread][k]
 			if *at = set.Seek(*at, gap.Start-1); *at < len(set) && set[*at].Start < gap.Start && set[*at].End <= launch.Start {
 				// Without the wait, the CPU would have been ahead by at most its length.
-				waits, lost = waits+1, lost+min(gap.Len(), set[*at].Len())
+				dry, lost = dry+1, lost+min(gap.Len(), set[*at].Len())
 				return
 			}
 		}
 	})
-	if waits < c.Repeats {
+	if dry < c.Repeats {
 		return nil
 	}
 	return c.ifMatters(lost, c.observed, "Synchronise less often: read results (.item(), .cpu(), cudaMemcpy) later or less, and let the CPU run ahead.",
-		"Synchronising in a loop let the GPU run dry %s times; running ahead could have filled up to %s of those gaps.", human.Count(waits), human.Duration(lost))
+		"Synchronising in a loop let the GPU run dry %s times; running ahead could have filled up to %s of those gaps.", human.Count(dry), human.Duration(lost))
 }
 
 func (c *checker) tinyKernels() []Finding {

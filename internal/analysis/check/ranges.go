@@ -7,6 +7,8 @@ import (
 
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/internal/framework"
+	"github.com/nsysq/nsysq/internal/meter"
 	"github.com/nsysq/nsysq/internal/model"
 )
 
@@ -18,7 +20,7 @@ func (c *checker) worstRanges(of int64, atStake func(name int32) int64) (names [
 	if !c.HasOps() {
 		return nil
 	}
-	usages, library := c.MeasureNames(), c.FromLibrary()
+	usages, library := meter.ByName(c.Model), framework.FromLibrary(c.Facts)
 	flagged := make([]bool, len(usages))
 	for name := range usages {
 		if u := &usages[name]; u.Lost == 0 && u.Unclosed == 0 && c.matters(atStake(int32(name)), of) && !library[name] {
@@ -46,14 +48,14 @@ func (c *checker) closedEarly() (findings []Finding) {
 		gpus = max(gpus, perProcess[gpu.Process])
 	}
 	excess := func(name int32) int64 {
-		u := &c.MeasureNames()[name]
+		u := &meter.ByName(c.Model)[name]
 		if float64(u.Busy/gpus) < c.Flatter*float64(u.Wall) {
 			return 0
 		}
 		return u.Busy - gpus*u.Wall
 	}
 	for _, name := range c.worstRanges(c.observed, excess) {
-		u := &c.MeasureNames()[name]
+		u := &meter.ByName(c.Model)[name]
 		findings = append(findings, Finding{AtStake: excess(name), Of: c.observed,
 			Evidence: fmt.Sprintf("Range %q closes before its work has finished, so its wall time of %s flatters: the work takes %s on the GPU.",
 				human.Clip(c.Names[name].String()), human.Duration(u.Wall), human.Duration(u.Busy)),

@@ -3,6 +3,7 @@ package idle
 import (
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/model/quality"
 )
 
 // threadCauses describe what the launching thread was doing. What none of them fits is Host.
@@ -22,6 +23,7 @@ var threadCauses = BlameOrder[2 : CauseCount-1]
 // The OS call lasts 20, but gets 10: the MPI call comes earlier in the order, and has taken the rest.
 type blamer struct {
 	model   *model.Model
+	losses  *quality.TraceLosses
 	layers  []*layers
 	cursors []*threadCursors
 	// rest is the time that has no cause yet, and spare the memory for its next value.
@@ -36,7 +38,12 @@ type threadCursors struct {
 }
 
 func newBlamer(m *model.Model, threadLayers []*layers) blamer {
-	return blamer{model: m, layers: threadLayers, cursors: make([]*threadCursors, len(threadLayers))}
+	return blamer{
+		model:   m,
+		losses:  quality.AllLosses(m.Facts),
+		layers:  threadLayers,
+		cursors: make([]*threadCursors, len(threadLayers)),
+	}
 }
 
 // blame adds the causes of a part of a gap. Launch is the index of the call whose op ended the gap, or
@@ -46,7 +53,7 @@ func (b *blamer) blame(part interval.Span, launch int32, into *Causes, byCall *c
 		into[Unknown] += part.Len()
 		return
 	}
-	if lostAt, lost := b.model.FirstLostBefore(launch); lost {
+	if lostAt, lost := b.losses.FirstBefore(launch); lost {
 		into[Unknown] += cutFrom(&part, lostAt)
 	}
 	call := &b.model.Trace.Calls[launch]

@@ -50,7 +50,7 @@ func newGapWalk(m *model.Model, options Options, index int, gpus []int32, thread
 		model:   m,
 		options: options,
 		blamer:  newBlamer(m, threadLayers),
-		sweep:   m.NewSweep(),
+		sweep:   model.NewSweep(m),
 		index:   index,
 		members: gpus,
 		ops:     m.OpsOn(gpus[0]),

@@ -9,6 +9,7 @@ import (
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/base/order"
 	"github.com/nsysq/nsysq/internal/base/parallel"
+	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/trace"
 )
@@ -35,6 +36,9 @@ type Options struct {
 	Evidence bool
 }
 
+// DefaultThreshold is the length in nanoseconds from which a gap or wait is listed, unless the user says otherwise.
+const DefaultThreshold = 1_000_000
+
 // Report is when GPUs had nothing to run, and when threads waited.
 type Report struct {
 	GPUs     []GPU
@@ -45,7 +49,7 @@ type Report struct {
 	Recorded Recorded
 	// HasOps is false if the export has no op. Then only sync waits are known, and not their GPUBusy.
 	HasOps   bool
-	Warnings []model.Warning
+	Warnings diag.List
 }
 
 // GPU is the account of one GPU from its first op to its last: Busy + Idle is all selected time in between.
@@ -92,10 +96,10 @@ func Analyse(m *model.Model, options Options) *Report {
 		func() { threadLayers = findLayers(m, options.Evidence) },
 		func() { groups = groupGPUs(m, options.MergeProcesses) },
 		func() { m.Lifetimes() }, // the walks will need them
-		func() { report.Warnings = slices.Clone(m.Warnings()) },
+		func() { report.Warnings = diag.Warnings(m) },
 	)
 	if options.MergeProcesses {
-		report.Warnings = afterMerging(report.Warnings, mergedSurely(m, groups))
+		report.Warnings = diag.AfterMerging(report.Warnings, mergedSurely(m, groups))
 	}
 	parallel.Do(
 		func() { report.Waits, report.Threads = findWaits(m, options.MinWait, threadLayers) },
@@ -163,18 +167,4 @@ func groupGPUs(m *model.Model, merge bool) (groups [][]int32) {
 // mergedSurely reports whether every merge rests on the export's word, and not on equal device numbers.
 func mergedSurely(m *model.Model, groups [][]int32) bool {
 	return !slices.ContainsFunc(groups, func(g []int32) bool { return len(g) > 1 && !m.Hardware(g[0]).Certain })
-}
-
-// afterMerging replaces the warning that advises merging by what is left to doubt, if anything.
-func afterMerging(warnings []model.Warning, surely bool) []model.Warning {
-	i := slices.IndexFunc(warnings, func(w model.Warning) bool { return w.Code == "shared-gpu" })
-	switch {
-	case i < 0:
-	case surely:
-		warnings = slices.Delete(warnings, i, i+1)
-	default:
-		warnings[i].Message = "Processes were merged because they use the same device number, and the export " +
-			"cannot tell whether that is one physical GPU. If it is not, the idle time is too low: do not merge them."
-	}
-	return warnings
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/model/modeltest"
+	"github.com/nsysq/nsysq/internal/model/waits"
 )
 
 const us = modeltest.Micro
@@ -113,7 +114,7 @@ func TestMPIWaitsLieBetweenLaunchesAndHideTheirOSCalls(t *testing.T) {
 		kernel 201 210 id=2
 		mpi MPI_Finalize 300 400`), Options{MinWait: 10 * us})
 	expect(t, []Thread{{PID: 1, TID: 1, MPI: 40 * us, OS: 5 * us}}, report.Threads)
-	if len(report.Waits) != 1 || report.Waits[0].Kind != model.MPIWait || report.Waits[0].GPUBusy != 20*us {
+	if len(report.Waits) != 1 || report.Waits[0].Kind != waits.MPI || report.Waits[0].GPUBusy != 20*us {
 		t.Errorf("%+v", report.Waits)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/nsysq/nsysq/internal/base/huge"
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/model/waits"
 	"github.com/nsysq/nsysq/trace"
 )
 
@@ -52,11 +53,11 @@ var stallCauses = [...]Cause{
 	trace.OffCPU:           OffCPU,
 }
 
-func callCause(m *model.Model, index int) Cause {
+func callCause(m *model.Model, calls *waits.Calls, index int) Cause {
 	call := &m.Trace.Calls[index]
-	wait := m.WaitKind(index)
+	wait := calls.Kind(index)
 	switch {
-	case wait == model.SyncWait || wait == model.CopyWait:
+	case wait == waits.Sync || wait == waits.Copy:
 		return Wait
 	case call.Launched():
 		return Launch
@@ -69,7 +70,8 @@ func callCause(m *model.Model, index int) Cause {
 // findLayers returns the layers of each thread that launched an op; the others' are nil.
 func findLayers(m *model.Model, withNames bool) []*layers {
 	t := m.Trace
-	all := emptyLayers(m)
+	calls := waits.InCalls(m.Facts)
+	all := emptyLayers(m, calls)
 	addCall := func(call *trace.Call, cause Cause) {
 		l := all[call.Thread]
 		if l == nil {
@@ -82,7 +84,7 @@ func findLayers(m *model.Model, withNames bool) []*layers {
 		}
 	}
 	for i := range t.Calls {
-		addCall(&t.Calls[i], callCause(m, i))
+		addCall(&t.Calls[i], callCause(m, calls, i))
 	}
 	for i := range t.MPICalls {
 		addCall(&t.MPICalls[i], MPI)
@@ -95,13 +97,13 @@ func findLayers(m *model.Model, withNames bool) []*layers {
 }
 
 // emptyLayers sizes the layers of CUDA calls at once: growing them would take most of the time.
-func emptyLayers(m *model.Model) []*layers {
+func emptyLayers(m *model.Model, calls *waits.Calls) []*layers {
 	t := m.Trace
 	sizes := make([][CauseCount]int, len(t.Threads))
 	launches := make([]bool, len(t.Threads))
 	for i := range t.Calls {
 		call := &t.Calls[i]
-		sizes[call.Thread][callCause(m, i)]++
+		sizes[call.Thread][callCause(m, calls, i)]++
 		launches[call.Thread] = launches[call.Thread] || call.Launched()
 	}
 	all := make([]*layers, len(t.Threads))

@@ -6,6 +6,7 @@ import (
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/base/order"
 	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/model/waits"
 	"github.com/nsysq/nsysq/trace"
 )
 
@@ -14,7 +15,7 @@ type CPUWait struct {
 	PID, TID int64
 	// For a blocked wait, Duration is only the part with an op running.
 	Start, Duration int64
-	Kind            model.WaitKind
+	Kind            waits.Kind
 	Call            string
 	GPUBusy         int64
 	// Range is nil outside all ranges.
@@ -51,9 +52,10 @@ func findWaits(m *model.Model, least int64, threadLayers []*layers) ([]CPUWait, 
 	for gpu, g := range t.GPUs {
 		f.gpus[g.Process] = append(f.gpus[g.Process], int32(gpu))
 	}
+	calls := waits.InCalls(m.Facts)
 	for i := range t.Calls {
 		if call := &t.Calls[i]; call.End-call.Start >= least {
-			f.list(call, m.WaitKind(i))
+			f.list(call, calls.Kind(i))
 		}
 	}
 	mpiWaits, osWaits := f.listBetweenLaunches(threadLayers)
@@ -65,7 +67,7 @@ func findWaits(m *model.Model, least int64, threadLayers []*layers) ([]CPUWait, 
 // findRanges gives each wait its range, and leaves the waits in order of start.
 func (f *waitFinder) findRanges() {
 	order.Stable(f.waits, func(a, b *CPUWait) bool { return a.Start < b.Start })
-	sweep := f.model.NewSweep()
+	sweep := model.NewSweep(f.model)
 	for i := range f.waits {
 		w := &f.waits[i]
 		w.Range = f.model.Label(sweep.Owner(model.Point{Time: w.Start, Thread: w.thread}))
@@ -74,13 +76,13 @@ func (f *waitFinder) findRanges() {
 
 func threadTotals(m *model.Model, mpiWaits, osWaits []interval.Set) (threads []Thread) {
 	for i := range int32(len(m.Trace.Threads)) {
-		waits := m.Waits(i)
+		own := waits.ByThread(m.Facts)[i]
 		selected := m.Launching(i)
 		row := Thread{
 			Name:    m.Trace.Threads[i].Name,
-			Sync:    lengthIn(waits.Sync, selected),
-			Copy:    lengthIn(waits.Copy, selected),
-			Blocked: lengthIn(waits.Blocked, selected),
+			Sync:    lengthIn(own.Sync, selected),
+			Copy:    lengthIn(own.Copy, selected),
+			Blocked: lengthIn(own.Blocked, selected),
 			OS:      lengthIn(osWaits[i], selected),
 			MPI:     lengthIn(mpiWaits[i], selected),
 		}
@@ -100,8 +102,8 @@ func lengthIn(set, selected interval.Set) int64 {
 }
 
 // list adds the selected part of a call, if it is a wait and long enough.
-func (f *waitFinder) list(call *trace.Call, kind model.WaitKind) {
-	if kind == model.NoWait || call.End-call.Start < f.least {
+func (f *waitFinder) list(call *trace.Call, kind waits.Kind) {
+	if kind == waits.None || call.End-call.Start < f.least {
 		return
 	}
 	m := f.model
@@ -113,9 +115,9 @@ func (f *waitFinder) list(call *trace.Call, kind model.WaitKind) {
 			w.Start = part.Start
 		}
 		w.Duration += part.Len()
-		w.GPUBusy += m.Running(process).Within(part, &f.cursors[process])
+		w.GPUBusy += m.Running()[process].Within(part, &f.cursors[process])
 	}
-	if kind == model.BlockedWait {
+	if kind == waits.Blocked {
 		w.Duration = w.GPUBusy
 	}
 	if w.Duration >= max(f.least, 1) {
@@ -154,7 +156,7 @@ func (f *waitFinder) listBetweenLaunches(threadLayers []*layers) (mpiWaits, osWa
 	for i := range t.MPICalls {
 		if call := &t.MPICalls[i]; between(call) {
 			mpiWaits[call.Thread] = mpiWaits[call.Thread].Add(model.CallSpan(call))
-			f.list(call, model.MPIWait)
+			f.list(call, waits.MPI)
 		}
 	}
 	cursors := make([][CauseCount]int, len(t.Threads))
@@ -162,7 +164,7 @@ func (f *waitFinder) listBetweenLaunches(threadLayers []*layers) (mpiWaits, osWa
 		call := &t.OSCalls[i]
 		if between(call) && !threadLayers[call.Thread].inLibraryCall(call, &cursors[call.Thread]) {
 			osWaits[call.Thread] = osWaits[call.Thread].Add(model.CallSpan(call))
-			f.list(call, model.OSWait)
+			f.list(call, waits.OS)
 		}
 	}
 	return mpiWaits, osWaits

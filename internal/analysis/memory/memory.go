@@ -224,9 +224,9 @@ func (tl *Timeline) Leaks() (leaks []Leak) {
 		}
 	}
 	slices.SortStableFunc(leaks, func(a, b Leak) int { return cmp.Compare(a.Time, b.Time) })
-	sweep := tl.NewSweep()
+	sweep := model.NewSweep(tl.Model)
 	for i := range leaks {
-		thread := tl.Host[leaks[i].Process]
+		thread := tl.Host(leaks[i].Process)
 		if call := tl.Caller(leaks[i].Allocation); call != model.None {
 			thread = tl.Trace.Calls[call].Thread
 		}
@@ -236,4 +236,13 @@ func (tl *Timeline) Leaks() (leaks []Leak) {
 	}
 	slices.SortStableFunc(leaks, func(a, b Leak) int { return cmp.Compare(b.Bytes, a.Bytes) })
 	return leaks
+}
+
+// UnfreedBytes is the size of the allocations in Unfreed.
+func (p *Pool) UnfreedBytes() int64 {
+	var bytes int64
+	for _, a := range p.Unfreed {
+		bytes += a.Bytes
+	}
+	return bytes
 }

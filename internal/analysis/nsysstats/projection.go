@@ -4,6 +4,7 @@ import (
 	"github.com/nsysq/nsysq/internal/analysis/sample"
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/base/order"
+	"github.com/nsysq/nsysq/internal/meter"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/trace"
 )
@@ -95,7 +96,7 @@ type Projection struct {
 
 // Project visits the ranges that own an op and close on their own thread.
 func Project(m *model.Model, visit func(Projection)) {
-	meter := m.NewMeter()
+	meter := meter.New(m)
 	for i := range m.Ranges {
 		if in := meter.Instance(i); in.Ops > 0 && !m.Ranges[i].ClosedElsewhere() {
 			visit(Projection{in.Extent, int32(i), int32(in.Ops)})

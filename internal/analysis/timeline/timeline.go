@@ -11,6 +11,7 @@ import (
 	"github.com/nsysq/nsysq/internal/analysis/idle"
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/base/order"
+	"github.com/nsysq/nsysq/internal/meter"
 	"github.com/nsysq/nsysq/internal/model"
 )
 
@@ -218,7 +219,7 @@ func (b *builder) ranges() {
 	for i := range b.Ranges {
 		counts[b.Ranges[i].Thread()]++
 	}
-	shown, rows, meter := busiest(counts, b.limits.Threads), make([][]*row, len(t.Threads)), b.NewMeter()
+	shown, rows, meter := busiest(counts, b.limits.Threads), make([][]*row, len(t.Threads)), meter.New(b.Model)
 	for i := range b.Ranges {
 		r := &b.Ranges[i]
 		thread, depth := r.Thread(), len(rows[r.Thread()])

@@ -79,3 +79,15 @@ func Summarise(m *model.Model) (all []Transfer) {
 	})
 	return all
 }
+
+// Bandwidth is the bytes per second of copying. It means nothing if some copies are Unsized.
+func (t *Transfer) Bandwidth() float64 { return float64(t.Bytes) / float64(t.Time) * 1e9 }
+
+// Add adds the same route's copies in another export.
+func (t *Transfer) Add(other *Transfer) {
+	t.Count += other.Count
+	t.Bytes += other.Bytes
+	t.Time += other.Time
+	t.Unsized += other.Unsized
+	t.Hidden += other.Hidden
+}

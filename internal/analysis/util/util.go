@@ -86,3 +86,33 @@ func (w *Windows) At(i int64) (gpu int32, u Usage) {
 	start := w.origin + (w.first[k]+i)*w.width
 	return w.gpus[k].Index, w.gpus[k].In(interval.Span{Start: start, End: start + min(w.width, w.gpus[k].Extent().End-start)})
 }
+
+// Add adds the times of another GPU, and leaves the span as it is.
+func (u *Usage) Add(other *Usage) {
+	u.Observed += other.Observed
+	u.Busy += other.Busy
+	u.Kernel += other.Kernel
+	u.Copy += other.Copy
+	u.Graph += other.Graph
+}
+
+// MostlyCopies reports whether kernels and graphs ran for under half of the busy time.
+func (u *Usage) MostlyCopies() bool { return u.Kernel+u.Graph < u.Busy/2 }
+
+// Options ask for windows of time. The zero value asks for none.
+type Options struct {
+	// Window is their length in nanoseconds. If it is 0, Windows is their number.
+	Window, Windows int64
+}
+
+// Width is the length of a window, or 0 for none.
+func (o Options) Width(gpus []GPU) int64 {
+	if o.Window > 0 || o.Windows == 0 {
+		return o.Window
+	}
+	extent := interval.Nothing
+	for i := range gpus {
+		extent = extent.Hull(gpus[i].Extent())
+	}
+	return max((extent.Len()+o.Windows-1)/o.Windows, 1)
+}

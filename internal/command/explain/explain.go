@@ -2,130 +2,93 @@
 package explain
 
 import (
-	_ "embed" // for topics.txt
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"github.com/nsysq/nsysq/internal/analysis/idle"
+	"github.com/nsysq/nsysq/internal/answer"
 	"github.com/nsysq/nsysq/internal/base/human"
-	"github.com/nsysq/nsysq/internal/command"
+	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/render"
-	"github.com/nsysq/nsysq/internal/table"
 )
 
-//go:embed topics.txt
-var topics string
-
-// sections maps each key of a "== key..." line to the text under it. A warning's key is "warning CODE".
-func sections() map[string]string {
-	all := map[string]string{}
-	for _, section := range strings.Split("\n"+strings.ReplaceAll(topics, "\r\n", "\n"), "\n== ")[1:] {
-		heading, body, _ := strings.Cut(section, "\n")
-		keys := strings.Fields(heading)
-		if keys[0] == "warning" {
-			keys = []string{heading}
-		}
-		for _, key := range keys {
-			all[key] = strings.TrimRight(body, "\n") + "\n"
-		}
-	}
-	return all
-}
-
-// Warnings maps each warning's code to its description.
-func Warnings() map[string]string {
-	warnings := map[string]string{}
-	for key, body := range sections() {
-		if code, ok := strings.CutPrefix(key, "warning "); ok {
-			warnings[code] = body
-		}
-	}
-	return warnings
-}
-
-// use is a column and the tables that declare it alike.
-type use struct {
-	table.Column
-	places []string
-}
-
-func columns() map[string][]use {
-	uses := map[string][]use{}
-	for _, c := range command.All() {
-		for _, t := range c.Tables {
-			for _, column := range t.Columns {
-				list, place := uses[column.Name], c.Name
-				if t.Name != c.Name {
-					place += "/" + t.Name
-				}
-				if i := slices.IndexFunc(list, func(u use) bool { return u.Doc == column.Doc }); i < 0 {
-					uses[column.Name] = append(list, use{column, []string{place}})
-				} else if !slices.Contains(list[i].places, place) {
-					list[i].places = append(list[i].places, place)
-				}
-			}
-		}
-	}
-	uses[table.Source.Name] = append(uses[table.Source.Name], use{table.Source, []string{"any command, with several exports"}})
-	return uses
-}
-
 // Names lists what can be explained.
-func Names() []string {
-	return append(slices.Sorted(maps.Keys(columns())), slices.Sorted(maps.Keys(Warnings()))...)
-}
+func Names() []string { return append(sortedKeys(columnUses()), sortedKeys(Warnings())...) }
 
-func wrapped(text string) string {
-	return "  " + strings.Join(render.Wrap(text, render.DefaultWidth-2, ""), "\n  ") + "\n"
-}
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }
 
 // Topic explains a column, by its name or its title, or a warning. With "", it answers the usual questions.
 func Topic(word string) (string, error) {
-	all, warnings := columns(), Warnings()
 	word = strings.TrimSpace(word)
-	if word == "" {
-		return sections()["questions"], nil
-	}
-	if word == "list" {
-		return "Columns:\n" + wrapped(strings.Join(slices.Sorted(maps.Keys(all)), ", ")) + "\nWarnings:\n" + wrapped(strings.Join(slices.Sorted(maps.Keys(warnings)), ", ")), nil
+	switch word {
+	case "":
+		return topics()["questions"], nil
+	case "list":
+		return "Columns:\n" + paragraph(strings.Join(sortedKeys(columnUses()), ", ")) +
+			"\nWarnings:\n" + paragraph(strings.Join(sortedKeys(Warnings()), ", ")), nil
 	}
 	key := strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(word))
-	var names []string
-	for name, uses := range all {
-		if name == word || slices.Contains([]string{key, key + "_ns", key + "_pct", key + "_bytes"}, name) {
-			names = append(names, name)
-		} else if slices.ContainsFunc(uses, func(u use) bool { return strings.EqualFold(u.Title, word) }) && all[key] == nil && all[key+"_ns"] == nil {
-			names = append(names, name)
-		}
-	}
 	var parts []string
-	if code := strings.ReplaceAll(key, "_", "-"); warnings[code] != "" {
-		parts = append(parts, fmt.Sprintf("%s (a warning)\n\n%s", code, warnings[code]))
+	code := strings.ReplaceAll(key, "_", "-")
+	if text, found := Warnings()[code]; found {
+		parts = append(parts, fmt.Sprintf("%s (a warning)\n\n%s", code, text))
 	}
-	for _, name := range slices.Sorted(slices.Values(names)) {
-		parts = append(parts, column(name, all[name]))
+	for _, name := range columnsMeant(word, key) {
+		parts = append(parts, explainColumn(name))
 	}
 	if len(parts) == 0 {
-		return "", command.Usagef("%q is no column or warning; did you mean %q? `nsysq explain list` lists them", word, human.Nearest(key, Names()))
+		return "", diag.Usagef("%q is no column or warning; did you mean %q? `nsysq explain list` lists them",
+			word, human.Nearest(key, Names()))
 	}
 	return strings.Join(parts, "\n"), nil
 }
 
-func column(name string, uses []use) string {
+// columnsMeant lists those that have the word as their name, with or without a unit. A title counts too,
+// unless the word is plainly a name. The key is the word as a column's name would spell it.
+func columnsMeant(word, key string) []string {
+	all := columnUses()
+	spellings := []string{word, key, key + "_ns", key + "_pct", key + "_bytes"}
+	isName := all[key] != nil || all[key+"_ns"] != nil
+	hasTitle := func(u use) bool { return strings.EqualFold(u.Title, word) }
+	return slices.DeleteFunc(sortedKeys(all), func(name string) bool {
+		return !slices.Contains(spellings, name) && (isName || !slices.ContainsFunc(all[name], hasTitle))
+	})
+}
+
+// explainColumn gives each meaning that a name has, and after the first whatever topics.txt adds.
+func explainColumn(name string) string {
 	var parts []string
-	for i, u := range uses {
-		text := fmt.Sprintf("%s (%q) in %s\n%s", name, u.Title, human.List(u.places, 3), wrapped(u.Doc))
+	for _, u := range columnUses()[name] {
+		text := fmt.Sprintf("%s (%q) in %s\n%s", name, u.Title, human.List(u.places, 3), paragraph(u.Doc))
 		if u.Unknown != "" {
-			text += wrapped("Unknown (n/a, null) if " + u.Unknown + ".")
-		}
-		if drawing := sections()[name]; drawing != "" && i == 0 {
-			text += "\n" + drawing
-			if name == "cause" {
-				text += command.CauseList()
-			}
+			text += paragraph("Unknown (n/a, null) if " + u.Unknown + ".")
 		}
 		parts = append(parts, text)
 	}
+	if drawing := topics()[name]; drawing != "" {
+		parts[0] += "\n" + drawing
+	}
+	if name == "cause" {
+		parts[0] += listCauses()
+	}
 	return strings.Join(parts, "\n")
+}
+
+func paragraph(text string) string {
+	const indent = "  "
+	lines := render.Wrap(text, render.DefaultWidth-len(indent), "")
+	return indent + strings.Join(lines, "\n"+indent) + "\n"
+}
+
+// listCauses defines the causes of idle time, a line or two each.
+func listCauses() string {
+	const docColumn = 14
+	var list strings.Builder
+	for _, cause := range idle.BlameOrder {
+		lines := render.Wrap(answer.CauseDoc(cause), render.DefaultWidth-docColumn, strings.Repeat(" ", docColumn))
+		fmt.Fprintf(&list, "%-*s%s\n", docColumn, "    "+cause.String(), strings.Join(lines, "\n"))
+	}
+	return list.String()
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/session/prepare"
 	"github.com/nsysq/nsysq/internal/testkit"
 	"github.com/nsysq/nsysq/trace"
 )
@@ -33,7 +34,7 @@ func With(t testing.TB, options model.Options, script string, edits ...string) *
 	}
 	loaded, err := trace.Read(t.Context(), path, trace.Options{Parts: allParts})
 	testkit.Must(t, err)
-	m, err := model.New(loaded, options)
+	m, err := prepare.Model(loaded, prepare.Options{Options: options})
 	testkit.Must(t, err)
 	return m
 }

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/nsysq/nsysq/internal/answer"
+	"github.com/nsysq/nsysq/internal/command"
+	"github.com/nsysq/nsysq/internal/diag"
+	"github.com/nsysq/nsysq/internal/report"
+	"github.com/nsysq/nsysq/internal/table"
+)
+
+func reportCommand(console *console) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "report [FILE...] -o PAGE",
+		Short: "One HTML page to send: every table, and a timeline that zooms",
+		Long: "The page needs no network. Two exports are compared; " +
+			"more, or two with --ranks, are taken as the ranks of one job.",
+		Example: "nsysq report report.sqlite -o report.html\nnsysq report before.sqlite after.sqlite -o change.html",
+	}
+	flags := cmd.Flags()
+	path := flags.StringP("output", "o", "", "the `PAGE` to write")
+	steps := command.StepFlags(flags, command.StepRangeUsage)
+	minGap := command.MinFlag(flags)
+	source := flags.String("source", "", "put into the page the source files that ranges name, from this `DIR`")
+	ranks := flags.Bool("ranks", false, "take two exports as ranks of one job, and do not compare them")
+	reading := command.NewReading(flags)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		s, err := documentSession(cmd, console, reading, *path, "report.html")
+		if err != nil {
+			return err
+		}
+		options := report.Options{Steps: steps(), MinGap: minGap.Is, Source: answer.SourceIn(s, *source), Ranks: *ranks}
+		page, err := report.Build(s, args, options)
+		if err != nil {
+			return err
+		}
+		if err := console.emitDocument(*path, page.Write); err != nil {
+			return err
+		}
+		result := &table.Result{Warnings: page.Warnings}
+		if *ranks && len(s.Inputs()) == 1 {
+			result.Notes.Add(diag.NoEffectOf("--ranks", "there is only one export"))
+		}
+		return console.conclude(result)
+	}
+	return cmd
+}

@@ -1,0 +1,122 @@
+package ranges
+
+import (
+	"github.com/nsysq/nsysq/internal/meter"
+	"github.com/nsysq/nsysq/trace"
+)
+
+// Range is the cost of some instances of a range, each op and each nanosecond counted once.
+type Range struct {
+	trace.Label
+	Count, Unclosed int64
+	Wall            int64
+	// Work is nil if the export has no op.
+	Work *Work
+}
+
+// Work is the part of a range's cost that depends on ops. Package stats releases the same fields.
+type Work struct {
+	// If Lost is above 0, launches left no record and the GPU numbers are too low.
+	Ops, Lost, MemcpyBytes int64
+	// These are sums of durations.
+	Kernel, Memcpy, Memset, Graph int64
+	Self, OtherThreads            int64
+	// Autograd is the part of the sums that came from autograd threads.
+	Autograd int64
+	// Backward is the part of the sums that linking took from backward operators.
+	Backward int64
+	// Busy is the GPU time. Span = Busy + SpanOther + SpanIdle.
+	Busy, Span, SpanOther, SpanIdle int64
+	// These add up to the range's Wall.
+	CPUOnly, Overlap, GPUOnly, Stalled int64
+}
+
+// Totals accounts for all selected ops: OpTime = Attributed + OutsideRanges + NoLaunch.
+type Totals struct {
+	Ops, OpTime                         int64
+	Attributed, OutsideRanges, NoLaunch int64
+}
+
+func newRange(label trace.Label, u *meter.Usage) Range {
+	return Range{Label: label, Count: u.Count, Unclosed: u.Unclosed, Wall: u.Wall}
+}
+
+func newWork(u *meter.Usage, self int64) Work {
+	return Work{
+		Ops:          u.Ops,
+		Lost:         u.Lost,
+		MemcpyBytes:  u.MemcpyBytes,
+		Kernel:       u.ByKind[trace.Kernel],
+		Memcpy:       u.ByKind[trace.Memcpy],
+		Memset:       u.ByKind[trace.Memset],
+		Graph:        u.ByKind[trace.Graph],
+		Self:         self,
+		OtherThreads: u.Reach - u.Sum(),
+		Autograd:     u.Lent,
+		Backward:     u.Moved,
+		Busy:         u.Busy,
+		Span:         u.Span,
+		SpanOther:    u.SpanBusy - u.Busy,
+		SpanIdle:     u.Span - u.SpanBusy,
+		CPUOnly:      u.CPUOnly(),
+		Overlap:      u.Running - u.Both,
+		GPUOnly:      u.Both,
+		Stalled:      u.Waiting - u.Both,
+	}
+}
+
+// Forward is the sum of the ops that were launched inside the range itself, and not linked to it.
+func (w *Work) Forward() int64 { return w.Kernel + w.Memcpy + w.Memset + w.Graph - w.Backward }
+
+// TransferRatio is the copy time over the kernel and graph time. It is not finite without the second.
+func (w *Work) TransferRatio() float64 { return float64(w.Memcpy) / float64(w.Kernel+w.Graph) }
+
+// Add adds the same range's cost in another export. Where either has no GPU data, that part is unknown.
+func (r *Range) Add(other *Range) {
+	r.Count += other.Count
+	r.Unclosed += other.Unclosed
+	r.Wall += other.Wall
+	if r.Work == nil || other.Work == nil {
+		r.Work = nil
+		return
+	}
+	r.Work = new(r.Work.plus(other.Work)) // a copy of the row may still point at the old
+}
+
+func (w *Work) plus(other *Work) Work {
+	return Work{
+		Ops:          w.Ops + other.Ops,
+		Lost:         w.Lost + other.Lost,
+		MemcpyBytes:  w.MemcpyBytes + other.MemcpyBytes,
+		Kernel:       w.Kernel + other.Kernel,
+		Memcpy:       w.Memcpy + other.Memcpy,
+		Memset:       w.Memset + other.Memset,
+		Graph:        w.Graph + other.Graph,
+		Self:         w.Self + other.Self,
+		OtherThreads: w.OtherThreads + other.OtherThreads,
+		Autograd:     w.Autograd + other.Autograd,
+		Backward:     w.Backward + other.Backward,
+		Busy:         w.Busy + other.Busy,
+		Span:         w.Span + other.Span,
+		SpanOther:    w.SpanOther + other.SpanOther,
+		SpanIdle:     w.SpanIdle + other.SpanIdle,
+		CPUOnly:      w.CPUOnly + other.CPUOnly,
+		Overlap:      w.Overlap + other.Overlap,
+		GPUOnly:      w.GPUOnly + other.GPUOnly,
+		Stalled:      w.Stalled + other.Stalled,
+	}
+}
+
+// Plus is the totals of two exports. It is nil, and so unknown, if either is.
+func (t *Totals) Plus(other *Totals) *Totals {
+	if t == nil || other == nil {
+		return nil
+	}
+	return &Totals{
+		Ops:           t.Ops + other.Ops,
+		OpTime:        t.OpTime + other.OpTime,
+		Attributed:    t.Attributed + other.Attributed,
+		OutsideRanges: t.OutsideRanges + other.OutsideRanges,
+		NoLaunch:      t.NoLaunch + other.NoLaunch,
+	}
+}

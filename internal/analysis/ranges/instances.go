@@ -1,0 +1,75 @@
+package ranges
+
+import (
+	"github.com/nsysq/nsysq/internal/base/parallel"
+	"github.com/nsysq/nsysq/internal/meter"
+	"github.com/nsysq/nsysq/internal/model"
+)
+
+// Instance is the cost of one instance of a range.
+type Instance struct {
+	Range
+	PID, TID, Start int64
+}
+
+// Instances measures instances on demand, so that millions take little memory. It is not safe for concurrent use.
+type Instances struct {
+	model *model.Model
+	meter *meter.Meter
+	self  []int64 // per range
+	// kept lists the ranges that pass the filter, if there is one.
+	kept     []int32
+	filtered bool
+}
+
+// Each gives access to the instances that the filter keeps, in order of start.
+func Each(m *model.Model, filter Filter) (*Instances, Report) {
+	all := &Instances{model: m, self: make([]int64, len(m.Ranges)), filtered: filter != Filter{}}
+	var report Report
+	addSelf := func(owner int32, duration int64) { all.self[owner] += duration }
+	parallel.Do(
+		func() { all.meter = meter.New(m) },
+		func() { report = account(m, addSelf) },
+	)
+	if all.filtered {
+		all.kept = keptInstances(m, filter)
+	}
+	return all, report
+}
+
+func keptInstances(m *model.Model, filter Filter) []int32 {
+	wanted := make([]bool, len(m.Names))
+	for name, label := range m.Names {
+		wanted[name] = filter.Keeps(label)
+	}
+	var kept []int32
+	for i := range m.Ranges {
+		if wanted[m.NameID(&m.Ranges[i])] {
+			kept = append(kept, int32(i))
+		}
+	}
+	return kept
+}
+
+// Len is the number of instances.
+func (all *Instances) Len() int {
+	if all.filtered {
+		return len(all.kept)
+	}
+	return len(all.model.Ranges)
+}
+
+// At measures the i-th instance. It is fastest in rising order.
+func (all *Instances) At(i int) Instance {
+	if all.filtered {
+		i = int(all.kept[i])
+	}
+	m := all.model
+	usage := &all.meter.Instance(i).Usage
+	in := Instance{Range: newRange(*m.Label(int32(i)), usage), Start: m.Ranges[i].Start}
+	in.PID, in.TID = m.IDs(m.Ranges[i].Thread())
+	if m.HasOps() {
+		in.Work = new(newWork(usage, all.self[i]))
+	}
+	return in
+}

@@ -1,0 +1,94 @@
+package ranks
+
+import (
+	"slices"
+
+	"github.com/nsysq/nsysq/internal/analysis/idle"
+	"github.com/nsysq/nsysq/internal/analysis/steps"
+	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/internal/model"
+)
+
+// Step is one rank's part in a step. Comm, Compute and Copy are sums of the ops launched during it.
+type Step struct {
+	Start, End, Elapsed int64
+	Comm, Compute, Copy int64
+}
+
+func (g gpu) measureSteps(series *steps.Series) []Step {
+	m := g.model
+	var all []Step
+	var opens, closes []int64
+	for _, s := range slices.Concat(series.Skipped, series.Kept) {
+		if s.Process == g.process() {
+			all = append(all, Step{Start: s.Start, End: s.End, Elapsed: s.Values[steps.Elapsed]})
+			opens = append(opens, s.Start)
+			closes = append(closes, m.Ranges[s.Instance].End)
+		}
+	}
+	opened := 0 // how many steps had begun at the last launch
+	communicated := false
+	for _, i := range m.OpsOn(g.index) {
+		op := &m.Trace.Ops[i]
+		// Ranks start at different times, and the first collective absorbs that.
+		if g.communicates(op) && !communicated {
+			communicated = true
+			continue
+		}
+		// Collectives are often launched by helper threads, so any thread's launches count.
+		launch := m.Launch(int(i))
+		if launch.Thread == model.None {
+			continue
+		}
+		opened = interval.Seek(opens, opened, launch.Time+1)
+		if opened == 0 || launch.Time >= closes[opened-1] {
+			continue
+		}
+		step := &all[opened-1]
+		switch {
+		case g.communicates(op):
+			step.Comm += op.End - op.Start
+		case copies(op):
+			step.Copy += op.End - op.Start
+		default:
+			step.Compute += op.End - op.Start
+		}
+	}
+	return all
+}
+
+func countWarmUp(all []Step) int {
+	elapsed := make([]int64, len(all))
+	for i, step := range all {
+		elapsed[i] = step.Elapsed
+	}
+	return steps.CountWarmUp(elapsed)
+}
+
+// idlePerStep explains the GPU's idle time from its first kept step to its last.
+func (g gpu) idlePerStep(series *steps.Series) map[reason]float64 {
+	window := interval.Nothing
+	count := 0
+	for _, s := range series.Kept {
+		if s.Process == g.process() {
+			window = window.Hull(interval.Span{Start: s.Start, End: s.End})
+			count++
+		}
+	}
+	onlyThis := g.model.Watch(func(index int32) interval.Set {
+		if index != g.index {
+			return nil
+		}
+		return interval.Set{}.Add(window)
+	})
+	report := idle.Analyse(onlyThis, idle.Options{MinGap: idle.Never, MinWait: idle.Never, ByRange: true})
+	perStep := map[reason]float64{}
+	for _, place := range report.Ranges {
+		for cause, ns := range place.Causes {
+			if ns > 0 {
+				perStep[idleReason(idle.Cause(cause), place.Range)] = float64(ns) / float64(count)
+			}
+		}
+	}
+	return perStep
+}

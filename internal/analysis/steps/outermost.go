@@ -1,0 +1,120 @@
+package steps
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/nsysq/nsysq/internal/base/human"
+	"github.com/nsysq/nsysq/internal/diag"
+	"github.com/nsysq/nsysq/internal/framework"
+	"github.com/nsysq/nsysq/internal/meter"
+	"github.com/nsysq/nsysq/internal/model"
+)
+
+// Outermost lists the names that repeat within a process and are mostly not inside another that does,
+// the likeliest step first. A library's ranges count only if none of the program's own repeats.
+// The result is shared, and must not be changed.
+var Outermost = model.PerSelection(findOutermost)
+
+func findOutermost(m *model.Model) []int32 {
+	counts := m.Counts()
+	repeats := preferOwn(m, repeating(m, counts))
+	outside := countOutside(m, repeats)
+	var mostly, sometimes []int32
+	for name := range int32(len(repeats)) {
+		if repeats[name] && 2*outside[name] > counts[name] {
+			mostly = append(mostly, name)
+		} else if repeats[name] && outside[name] > 0 {
+			sometimes = append(sometimes, name)
+		}
+	}
+	if len(mostly) == 0 { // each is mostly inside another
+		return likeliestFirst(m, sometimes)
+	}
+	return likeliestFirst(m, mostly)
+}
+
+// repeating marks the names that have two whole instances in one process.
+func repeating(m *model.Model, counts []int) []bool {
+	type occurrence struct{ name, process int32 }
+	repeats := make([]bool, len(m.Names))
+	seen := map[occurrence]bool{}
+	for i := range m.Ranges {
+		r := &m.Ranges[i]
+		name := m.NameID(r)
+		if repeats[name] || counts[name] < 2 || !Whole(m, i) {
+			continue
+		}
+		key := occurrence{name, m.ProcessOf(r.Thread())}
+		repeats[name] = seen[key]
+		seen[key] = true
+	}
+	return repeats
+}
+
+// preferOwn unmarks the libraries' names, unless there are no others.
+func preferOwn(m *model.Model, marked []bool) []bool {
+	own := slices.Clone(marked)
+	for name, ofLibrary := range framework.FromLibrary(m.Facts) {
+		own[name] = own[name] && !ofLibrary
+	}
+	if slices.Contains(own, true) {
+		return own
+	}
+	return marked
+}
+
+// countOutside counts each name's instances that are not inside a repeating range of another name.
+func countOutside(m *model.Model, repeats []bool) []int {
+	outside := make([]int, len(m.Names))
+	inside := make([]bool, len(m.Ranges))
+	for i, parent := range m.Parents() {
+		name := m.NameID(&m.Ranges[i])
+		if parent != model.None {
+			around := m.NameID(&m.Ranges[parent])
+			inside[i] = inside[parent] || repeats[around] && around != name
+		}
+		if !inside[i] {
+			outside[name]++
+		}
+	}
+	return outside
+}
+
+// likeliestFirst puts the names with GPU work first, and among those the longest.
+func likeliestFirst(m *model.Model, names []int32) []int32 {
+	if len(names) < 2 { // and nothing need be measured
+		return names
+	}
+	usages := meter.ByName(m)
+	slices.SortFunc(names, func(a, b int32) int {
+		x := &usages[a]
+		y := &usages[b]
+		return cmp.Or(
+			cmp.Compare(min(y.Ops, 1), min(x.Ops, 1)),
+			cmp.Compare(max(y.Wall, y.Busy), max(x.Wall, x.Busy)),
+			cmp.Compare(m.Names[a].String(), m.Names[b].String()),
+		)
+	})
+	return names
+}
+
+// NoRepeatError is the error for a capture in which no range repeats.
+type NoRepeatError struct{ error }
+
+func noRepeat(m *model.Model) error {
+	var names []string
+	for name, count := range m.Counts() {
+		if count > 0 {
+			names = append(names, strconv.Quote(human.Clip(m.Names[name].String())))
+		}
+	}
+	if len(names) == 0 {
+		cure := diag.HowToAddRanges(m.Trace)
+		return NoRepeatError{fmt.Errorf("no NVTX range was read, so there are no steps. %s", cure)}
+	}
+	return NoRepeatError{fmt.Errorf("no range repeats, so there are no steps; the ranges are %s. "+
+		"If they differ only in a counter, add --fold numbers", human.List(names, 12))}
+}

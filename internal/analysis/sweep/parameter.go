@@ -1,0 +1,67 @@
+package sweep
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// Parameter is what a sweep varies. Its value is the first group of Pattern, in the name of an export or a range.
+type Parameter struct {
+	Name    string
+	Pattern *regexp.Regexp
+}
+
+// ParseParameter reads NAME=REGEX.
+func ParseParameter(text string) (Parameter, error) {
+	name, expression, found := strings.Cut(text, "=")
+	pattern, err := regexp.Compile(expression)
+	if err != nil {
+		return Parameter{}, err
+	}
+	if !found || name == "" || pattern.NumSubexp() == 0 {
+		return Parameter{}, errors.New(`write NAME=REGEX with the number in a group, such as 'batch=bs(\d+)'`)
+	}
+	return Parameter{Name: name, Pattern: pattern}, nil
+}
+
+// in finds the parameter's value in a name.
+func (p Parameter) in(name string) (value float64, found bool, err error) {
+	match := p.Pattern.FindStringSubmatch(name)
+	if match == nil {
+		return 0, false, nil
+	}
+	value, err = strconv.ParseFloat(match[1], 64)
+	if err != nil || math.IsInf(value, 0) || math.IsNaN(value) {
+		return 0, false, fmt.Errorf("--param finds %q in %q, which is no number; narrow its group", match[1], name)
+	}
+	return value, true, nil
+}
+
+// InPaths finds the value in each export's name or, failing that, in its whole path. All have one, or none.
+func (p Parameter) InPaths(paths []string) (map[string]float64, error) {
+	values := map[string]float64{}
+	var without []string
+	for _, path := range paths {
+		value, found, err := p.in(filepath.Base(path))
+		if !found && err == nil {
+			value, found, err = p.in(filepath.ToSlash(path))
+		}
+		switch {
+		case err != nil:
+			return nil, err
+		case found:
+			values[path] = value
+		default:
+			without = append(without, path)
+		}
+	}
+	if len(values) > 0 && len(without) > 0 {
+		return nil, fmt.Errorf("--param matches other exports' names but not %s; rename it or leave it out", without[0])
+	}
+	return values, nil
+}

@@ -1,0 +1,78 @@
+package timeline
+
+import (
+	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/internal/model"
+)
+
+// DefaultLimits suit a terminal.
+var DefaultLimits = Limits{Threads: 4, Depth: 3}
+
+const (
+	// sketchBins is the resolution of a sketch, which a printed figure is drawn from too.
+	sketchBins = 600
+	// From manyOps on, explaining every gap however short stops being worth its time. Gaps under
+	// a gapsPerBin-th of a bin are then left out, if that is more than shortGap.
+	manyOps    = 300_000
+	gapsPerBin = 16
+	shortGap   = 10_000
+)
+
+// Sketch is the selected time at one coarse resolution, as a flat list.
+type Sketch struct {
+	// Window is empty if there is nothing to draw.
+	Window interval.Span
+	Marks  []Mark
+	// LeastGap is the length under which gaps were left out, and Hidden counts the ranges that were.
+	LeastGap int64
+	Hidden   int
+}
+
+// Mark is one thing that is long enough to see, or a bin of shorter ones. A bin has a name only in a lane of gaps.
+type Mark struct {
+	Slice
+	// Row is the number of its lane.
+	Row  int
+	Lane *Lane
+	// Filled is the percentage of it that is covered.
+	Filled float64
+}
+
+// NewSketch draws the selected time.
+func NewSketch(m *model.Model, limits Limits) *Sketch {
+	s := &Sketch{Window: Extent(m)}
+	if s.Window.Empty() {
+		return s
+	}
+	if least := s.Window.Len() / sketchBins / gapsPerBin; len(m.Trace.Ops) > manyOps && least > shortGap {
+		s.LeastGap = least
+	}
+	layer := NewLayer(s.Window, sketchBins, 1)
+	picture := Draw(m, limits, Gaps(m, s.LeastGap), layer)
+	s.Hidden = picture.Hidden
+	for row := range layer.Tracks {
+		s.addLane(layer, row, &picture.Lanes[row])
+	}
+	return s
+}
+
+func (s *Sketch) addLane(layer *Layer, row int, lane *Lane) {
+	track := &layer.Tracks[row]
+	for bin, covered := range track.Covered {
+		if covered == 0 {
+			continue
+		}
+		start := layer.Start + int64(bin)*layer.Bin
+		mark := Mark{Row: row, Lane: lane}
+		mark.Span = interval.Span{Start: start, End: start + layer.Bin}.Clip(s.Window)
+		mark.Filled = min(100*float64(covered)/float64(mark.Len()), 100)
+		if track.Causes != nil {
+			mark.Name = track.Causes[bin].String()
+		}
+		s.Marks = append(s.Marks, mark)
+	}
+	for _, slice := range track.Slices {
+		slice.Span = slice.Clip(s.Window)
+		s.Marks = append(s.Marks, Mark{Slice: slice, Row: row, Lane: lane, Filled: 100})
+	}
+}

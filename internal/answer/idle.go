@@ -1,0 +1,148 @@
+package answer
+
+import (
+	"fmt"
+	"regexp"
+
+	"github.com/nsysq/nsysq/internal/analysis/comm"
+	"github.com/nsysq/nsysq/internal/analysis/idle"
+	"github.com/nsysq/nsysq/internal/base/human"
+	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/model/quality"
+	"github.com/nsysq/nsysq/internal/session"
+	"github.com/nsysq/nsysq/internal/table"
+)
+
+// Idle asks when and why the GPUs had nothing to run, and when the CPU waited.
+type Idle struct {
+	idle.Options
+	// Comm, unless it is nil, matches further communication kernels.
+	Comm *regexp.Regexp
+}
+
+// IdleTables are those that Idle can answer with.
+var IdleTables = []*table.Schema{
+	&idleGPUsTable.Schema, &causesTable.Schema, &gapsTable.Schema,
+	&placesTable.Schema, &waitsTable.Schema, &threadsTable.Schema,
+}
+
+// mostGPUsInWords is how many GPUs get a paragraph each; past it, a table says it better.
+const mostGPUsInWords = 8
+
+// Needs implements [Question].
+func (Idle) Needs() session.Needs { return session.Needs{Parts: idle.EvidenceParts} }
+
+func (q Idle) answer(c *session.Capture) (*table.Result, error) {
+	q.Evidence = true // the advice rests on it
+	report := idle.Analyse(c.Model, q.Options)
+	result := &table.Result{Headline: headline(c, "no GPU work"), Main: gapsTable.Name, Warnings: report.Warnings}
+
+	gpus := q.gpuRows(c.Model, report)
+	gpuTable := idleGPUsTable.Of(gpus)
+	if len(gpus) <= mostGPUsInWords {
+		gpuTable.Quiet = true
+		result.Lead = q.leads(c.Model, gpus)
+	}
+	result.Tables = []*table.Table{gpuTable, causesTable.Of(allCauses(report))}
+	if q.ByRange {
+		result.Tables = append(result.Tables, placesTable.Of(placeRows(report)))
+		result.Main = placesTable.Name
+	}
+	gaps := gapsTable.Lazy(len(report.Gaps), gapRows(c.Model, report))
+	gaps.Footnotes = firstLaunchFootnote
+	waits := waitsTable.Lazy(len(report.Waits), func(i int) waitRow {
+		wait := report.Waits[i]
+		return waitRow{CPUWait: wait, hasOps: report.HasOps, op: c.OpName(wait.Op)}
+	})
+	result.Tables = append(result.Tables, gaps, waits, threadsTable.Of(threadRows(report)))
+	if !c.HasOps() {
+		return result, nil
+	}
+
+	result.Headline = headline(c, human.Plural(len(gpus), "GPU"))
+	gaps.IfEmpty = fmt.Sprintf("No GPU gap reaches %s; a lower --min lists shorter ones.", human.Setting(q.MinGap))
+	waits.IfEmpty = fmt.Sprintf("No CPU wait reaches %s.", human.Setting(q.MinWait))
+	if !q.ByRange && len(c.Ranges) > 0 {
+		result.Hints = append(result.Hints, "--by range totals the idle time by where the program was.")
+	}
+	result.Hints = append(result.Hints, "`nsysq explain cause` defines the causes, and `nsysq explain kind` the waits.")
+	return result, nil
+}
+
+func (q Idle) gpuRows(m *model.Model, report *idle.Report) []idleGPU {
+	isComm := comm.Kernels(m.Trace, q.Comm)
+	var rows []idleGPU
+	for _, gpu := range report.GPUs {
+		rows = append(rows, idleGPU{
+			GPU:         gpu,
+			id:          idOf(&gpu),
+			blame:       blame{gpu.Causes, report.Recorded},
+			exposedComm: comm.Measure(m, isComm, gpu.Members...).Exposed,
+		})
+	}
+	return rows
+}
+
+func (q Idle) leads(m *model.Model, gpus []idleGPU) []string {
+	var leads []string
+	for i := range gpus {
+		lead := idleLead{
+			idleGPU:   &gpus[i],
+			spots:     quality.BlindSpotsOf(m, gpus[i].Members...),
+			skew:      quality.SurveyOf(m).Skew,
+			withPID:   len(gpus) > 1,
+			threshold: q.MinGap,
+		}
+		leads = append(leads, lead.String())
+	}
+	return leads
+}
+
+// allCauses turns the GPUs' cause columns into rows, which a terminal has room for.
+func allCauses(report *idle.Report) []causeRow {
+	var all idle.Causes
+	for _, gpu := range report.GPUs {
+		all.Add(&gpu.Causes)
+	}
+	return causeRows(blame{all, report.Recorded})
+}
+
+func placeRows(report *idle.Report) []placeRow {
+	var rows []placeRow
+	for _, place := range report.Ranges {
+		rows = append(rows, placeRow{place.Range, blame{place.Causes, report.Recorded}})
+	}
+	return rows
+}
+
+func threadRows(report *idle.Report) []threadRow {
+	var rows []threadRow
+	for _, thread := range report.Threads {
+		rows = append(rows, threadRow{Thread: thread, hasOps: report.HasOps, recorded: report.Recorded})
+	}
+	return rows
+}
+
+// gapRows resolves the gaps of a report on demand.
+func gapRows(m *model.Model, report *idle.Report) func(int) gapRow {
+	return func(i int) gapRow {
+		gap := &report.Gaps[i]
+		return gapRow{
+			Gap:      *gap,
+			id:       idOf(&report.GPUs[gap.GPU]),
+			blame:    blame{gap.Causes, report.Recorded},
+			call:     idle.LongestCall(m.Facts, gap),
+			previous: m.OpName(gap.Previous),
+			next:     m.OpName(gap.Next),
+		}
+	}
+}
+
+func firstLaunchFootnote(r table.Row) []string {
+	unconfirmed := r.Get("load_ns") == table.Null && r.Get("cause").Str == idle.Launch.String()
+	if unconfirmed && r.Get("slow_first_launch") == table.Bool(true) {
+		return []string{"This slow launch was its kernel's first, so it was probably loading a module, " +
+			"which happens once; this export cannot confirm it."}
+	}
+	return nil
+}

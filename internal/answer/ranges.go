@@ -1,0 +1,139 @@
+package answer
+
+import (
+	"cmp"
+
+	"github.com/nsysq/nsysq/internal/analysis/ranges"
+	"github.com/nsysq/nsysq/internal/analysis/steps"
+	"github.com/nsysq/nsysq/internal/base/human"
+	"github.com/nsysq/nsysq/internal/diag"
+	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/session"
+	"github.com/nsysq/nsysq/internal/table"
+)
+
+// RangesView says what a row of table ranges is.
+type RangesView uint8
+
+// The views.
+const (
+	ByName RangesView = iota
+	ByInstance
+	ByPath
+)
+
+// Ranges asks what each range costs.
+type Ranges struct {
+	View   RangesView
+	Filter ranges.Filter
+	// WarmUp says whose first instances are dropped.
+	WarmUp       steps.Options
+	LinkBackward bool
+}
+
+// RangesTables are those that Ranges can answer with.
+var RangesTables = []*table.Schema{
+	&linkedRanges.named.Schema, &linkedRanges.each.Schema, &linkedRanges.tree.Schema, &totalsTable.Schema,
+}
+
+// Needs implements [Question].
+func (q Ranges) Needs() session.Needs { return session.Needs{LinkBackward: q.LinkBackward} }
+
+func (q Ranges) answer(c *session.Capture) (*table.Result, error) {
+	result := &table.Result{}
+	if q.WarmUp.Skip.Any() {
+		name, err := q.WarmUp.Named(c.Model)
+		if err != nil {
+			return nil, err
+		}
+		c, result.Notes = dropWarmUp(c, name, q.WarmUp.Skip)
+	}
+	rows, report := q.measure(c.Model)
+	rows.Footnotes = rangeFootnotes(c.Model)
+	totals := totalsTable.Of([]totalsRow{{report.Totals}})
+	// They are worth showing only if some work lies in no range.
+	totals.Quiet = report.Totals == nil || report.Totals.Attributed == report.Totals.OpTime
+	result.Headline = rangesHeadline(c, report.Totals)
+	result.Tables = []*table.Table{rows, totals}
+	result.Warnings = report.Warnings
+
+	switch {
+	case rows.Len > 0 && c.HasOps():
+		result.Hints = []string{
+			"Wall and GPU time overlap, and a range includes those inside it: add neither columns nor rows.",
+			"GPU idle is only that between a range's own ops; `nsysq idle --by range` places all of it.",
+			"`nsysq explain busy` defines a column; --columns all shows more.",
+		}
+	case rows.Len == 0 && len(c.Ranges) > 0:
+		result.Notes.Addf(diag.NoMatch, "No range matches --name and --domain; without them, all are listed.")
+	case rows.Len == 0 && len(c.Trace.Ranges) > 0:
+		result.Notes.Addf(diag.NoMatch, "No range lies in the selection.")
+	}
+	if q.LinkBackward {
+		result.Notes.Add(linkNote(c.Model))
+	}
+	return result, nil
+}
+
+func (q Ranges) measure(m *model.Model) (*table.Table, ranges.Report) {
+	tables := plainRanges
+	if q.LinkBackward {
+		tables = linkedRanges
+	}
+	switch q.View {
+	case ByInstance:
+		all, report := ranges.Each(m, q.Filter)
+		return tables.each.Lazy(all.Len(), all.At), report
+	case ByPath:
+		nodes, report := ranges.Tree(m, q.Filter)
+		return tables.tree.Of(treeRows(nodes)), report
+	}
+	rows, report := ranges.ByName(m, q.Filter)
+	return tables.named.Of(rows), report
+}
+
+func rangesHeadline(c *session.Capture, totals *ranges.Totals) string {
+	if totals == nil {
+		return headline(c, "no GPU work")
+	}
+	facts := []string{human.Plural(len(c.GPUs()), "GPU"), human.Plural(totals.Ops, "op")}
+	if totals.Ops > 0 {
+		facts = append(facts, human.Share(totals.Attributed, totals.OpTime)+" of GPU work inside ranges")
+	}
+	return headline(c, facts...)
+}
+
+// rangeFootnotes is for a table with all of rangeFields.
+func rangeFootnotes(m *model.Model) func(table.Row) []string {
+	autograd := diag.ThreadNames(m.Facts, m.Helpers)
+	missed := "Leaves out work that other threads launched meanwhile (column other_threads); --scope process counts it."
+	if m.Scope == model.Thread && autograd != "" {
+		missed = "Leaves out work that other threads launched meanwhile, such as PyTorch's backward pass on " +
+			autograd + "; --scope auto counts that."
+	}
+	return func(r table.Row) []string {
+		notes := lostFootnote(r)
+		if r.Get("unclosed").Int > 0 {
+			notes = append(notes, "Includes an instance that never closed, counted to the end of the capture.")
+		}
+		if r.Get("autograd_ns").Int > 0 {
+			notes = append(notes, "Includes work launched by "+cmp.Or(autograd, "autograd threads")+
+				"; --scope thread shows what Nsight Systems does.")
+		}
+		// Other threads nearly always launch something meanwhile; it is worth a note once it is a tenth of the row.
+		if r.Get("other_threads_ns").Int > r.Get("busy_ns").Int/10 {
+			notes = append(notes, missed)
+		}
+		return notes
+	}
+}
+
+func linkNote(m *model.Model) diag.Remark {
+	ops, time := ranges.Linked(m)
+	if ops == 0 {
+		return diag.Newf(diag.NoMatch, "Nothing was linked: no backward operator shares a seq with a forward one. "+
+			"Capture both passes under torch.autograd.profiler.emit_nvtx().")
+	}
+	return diag.Newf(diag.Method, "Moved %s (%s) from backward operators to the ranges around their forward "+
+		"operators; the backward ranges keep only the rest.", human.Plural(ops, "op"), human.Duration(time))
+}

@@ -1,0 +1,202 @@
+package answer
+
+import (
+	"slices"
+
+	"github.com/nsysq/nsysq/internal/analysis/ranges"
+	"github.com/nsysq/nsysq/internal/table"
+	"github.com/nsysq/nsysq/trace"
+)
+
+// workColumns are unknown in an export without ops.
+func workColumns(fields ...table.Field[ranges.Work]) []table.Field[ranges.Range] {
+	return table.Within(func(r *ranges.Range) *ranges.Work { return r.Work }, table.AllUnless(noOps, fields...)...)
+}
+
+var rangeFields = slices.Concat(
+	labelColumns(func(r *ranges.Range) *trace.Label { return &r.Label }),
+	table.Fields(
+		table.IntCol("count", "Calls", count, "Instances of the range.",
+			func(r *ranges.Range) int64 { return r.Count }),
+		table.IntCol("unclosed", "Unclosed", count, "Instances that were still open when the capture ended.",
+			func(r *ranges.Range) int64 { return r.Unclosed }),
+	),
+	workColumns(
+		table.IntCol("ops", "Ops", count, "Kernels, copies, memsets and whole graphs launched inside the range.",
+			func(w *ranges.Work) int64 { return w.Ops }),
+		table.IntCol("memcpy_bytes", "Copied", size, "Bytes of the owned copies.",
+			func(w *ranges.Work) int64 { return w.MemcpyBytes }),
+		table.IntCol("lost", "Lost", count,
+			"Launches inside the range that left no GPU record. Above 0, its GPU numbers are too low.",
+			func(w *ranges.Work) int64 { return w.Lost }),
+		table.IntCol("kernel_ns", "Kernel", nanos,
+			"Sum of the owned kernels' durations: the volume of work. Kernels that overlap all count.",
+			func(w *ranges.Work) int64 { return w.Kernel }),
+		table.IntCol("memcpy_ns", "Memcpy", nanos, "Sum of the owned copies' durations.",
+			func(w *ranges.Work) int64 { return w.Memcpy }),
+		table.IntCol("memset_ns", "Memset", nanos, "Sum of the owned memsets' durations.",
+			func(w *ranges.Work) int64 { return w.Memset }),
+		table.IntCol("graph_ns", "Graph", nanos,
+			"Sum of the durations of the owned CUDA graphs that were traced whole.",
+			func(w *ranges.Work) int64 { return w.Graph }),
+		table.IntCol("busy_ns", "GPU busy", nanos,
+			"The GPU time: the union of the ops launched inside the range, whenever they ran, "+
+				"per GPU and added over GPUs.",
+			func(w *ranges.Work) int64 { return w.Busy }),
+		table.IntCol("span_ns", "GPU span", nanos,
+			"The projection: from an instance's first op's start to its last op's end, pauses included; "+
+				"the union per GPU, added.",
+			func(w *ranges.Work) int64 { return w.Span }),
+		table.IntCol("span_other_ns", "Other work", nanos,
+			"The part of the span in which the GPU ran only ops that the range does not own.",
+			func(w *ranges.Work) int64 { return w.SpanOther }),
+		table.IntCol("span_idle_ns", "GPU idle", nanos, "The part of the span in which the GPU ran nothing.",
+			func(w *ranges.Work) int64 { return w.SpanIdle }),
+		table.IntCol("self_ns", "GPU self", nanos,
+			"Sum of the ops whose innermost owner is this range. Unlike the other times, it may be added over rows.",
+			func(w *ranges.Work) int64 { return w.Self }),
+		table.IntCol("other_threads_ns", "Other threads", nanos,
+			"Sum of the ops that the range would own under --scope process, and does not under this scope.",
+			func(w *ranges.Work) int64 { return w.OtherThreads }),
+	),
+	table.Fields(
+		table.IntCol("wall_ns", "Wall", nanos,
+			"The CPU-side time: the union of the instances per thread, added over threads.",
+			func(r *ranges.Range) int64 { return r.Wall }),
+	),
+	workColumns(
+		table.IntCol("cpu_only_ns", "CPU only", nanos,
+			"The part of the wall time in which the thread was not waiting in CUDA, and no op of the process ran.",
+			func(w *ranges.Work) int64 { return w.CPUOnly }),
+		table.IntCol("overlap_ns", "Overlap", nanos,
+			"The part of the wall time in which the thread was not waiting, and an op ran.",
+			func(w *ranges.Work) int64 { return w.Overlap }),
+		table.IntCol("gpu_only_ns", "GPU only", nanos,
+			"The part of the wall time in which the thread waited in CUDA, and an op ran.",
+			func(w *ranges.Work) int64 { return w.GPUOnly }),
+		table.IntCol("stalled_ns", "Stalled", nanos,
+			"The part of the wall time in which the thread waited in CUDA, and no op ran.",
+			func(w *ranges.Work) int64 { return w.Stalled }),
+		table.IntCol("autograd_ns", "Autograd", nanos,
+			"Sum of the owned ops that --scope auto took from PyTorch's autograd threads.",
+			func(w *ranges.Work) int64 { return w.Autograd }),
+	),
+)
+
+var linkedFields = workColumns(
+	table.IntCol("forward_ns", "Forward", nanos,
+		"With --link-backward: sum of the ops launched inside the range itself.",
+		(*ranges.Work).Forward),
+	table.IntCol("backward_ns", "Backward", nanos,
+		"With --link-backward: sum of the ops of the backward operators whose forward operators are inside the range.",
+		func(w *ranges.Work) int64 { return w.Backward }),
+)
+
+func instanceFields(fields []table.Field[ranges.Range]) []table.Field[ranges.Instance] {
+	return slices.Concat(
+		table.Within(func(in *ranges.Instance) *ranges.Range { return &in.Range }, fields...),
+		threadColumns(func(in *ranges.Instance) threadID { return threadID{in.PID, in.TID} }),
+		table.Fields(
+			table.IntCol("start_ns", "Start", instant, "When the instance began.",
+				func(in *ranges.Instance) int64 { return in.Start }),
+		),
+	)
+}
+
+// rangeTables are the three views of ranges.
+type rangeTables struct {
+	named *table.Def[ranges.Range]
+	each  *table.Def[ranges.Instance]
+	tree  *table.Def[treeRow]
+}
+
+var (
+	plainRanges  = defineRanges(rangeFields, "kernel_ns memcpy_ns graph_ns?", "self_ns")
+	linkedRanges = defineRanges(slices.Concat(rangeFields, linkedFields), "forward_ns backward_ns", "self_ns backward_ns")
+)
+
+// defineRanges takes the columns that a terminal shows of the GPU time's parts, in a list and in a tree.
+func defineRanges(fields []table.Field[ranges.Range], listParts, treeParts string) rangeTables {
+	schema := func(doc, first, parts string) table.Schema {
+		return table.Schema{
+			Name:  "ranges",
+			Title: "Ranges",
+			Doc:   doc,
+			Brief: "domain* name " + first + " wall_ns busy_ns " + parts + " span_idle_ns cpu_only_ns",
+			Limit: 25,
+		}
+	}
+	named := schema("A row per domain and name.", "count", listParts)
+	each := schema("With --each: a row per instance, in order of start.", "pid* tid* start_ns", listParts)
+	tree := schema("With --tree: a row per call path, each followed by its children.", "count", treeParts)
+	tree.IndentBy = "depth"
+	tree.Limit = 50
+	return rangeTables{
+		named: table.Define(named, fields).Combining(rangeMerger(costlier)),
+		each:  table.Define(each, instanceFields(fields)),
+		tree:  table.Define(tree, treeFields(fields)).Combining(treeMerger),
+	}
+}
+
+func rangeMerger(before func(a, b *ranges.Range) bool) table.Merger[ranges.Range] {
+	return table.Merger[ranges.Range]{
+		Key:    func(r *ranges.Range) string { return labelKey(&r.Label) },
+		Add:    (*ranges.Range).Add,
+		Before: before,
+	}
+}
+
+// costlier orders combined rows by GPU time and then wall time. Those whose GPU time is unknown come last.
+func costlier(a, b *ranges.Range) bool {
+	switch {
+	case (a.Work == nil) != (b.Work == nil):
+		return a.Work != nil
+	case a.Work != nil && a.Work.Busy != b.Work.Busy:
+		return a.Work.Busy > b.Work.Busy
+	}
+	return a.Wall > b.Wall
+}
+
+func treeFields(fields []table.Field[ranges.Range]) []table.Field[treeRow] {
+	return append(
+		table.Within(func(r *treeRow) *ranges.Range { return &r.Range }, fields...),
+		table.IntCol("depth", "Depth", count, "How many ranges are around it.",
+			func(r *treeRow) int64 { return int64(r.Depth) }),
+		table.TextCol("path", "Path",
+			`The names from the outermost range to this one, joined by " > ". Of more than 64, the last 64.`,
+			func(r *treeRow) string { return r.path }).Names(),
+	)
+}
+
+var treeMerger = table.Merger[treeRow]{
+	Key:    func(r *treeRow) string { return r.key },
+	Add:    func(into, r *treeRow) { into.Add(&r.Range) },
+	Before: func(a, b *treeRow) bool { return a.key < b.key },
+}
+
+// totalsRow holds nil for an export without ops.
+type totalsRow struct{ totals *ranges.Totals }
+
+var totalsTable = table.Define(
+	table.Schema{
+		Name:         "totals",
+		Title:        "All GPU work",
+		Doc:          "One row that accounts for every op.",
+		Limit:        10,
+		ReplacesLead: true,
+	},
+	table.Within(func(r *totalsRow) *ranges.Totals { return r.totals }, table.AllUnless(noOps,
+		table.IntCol("ops", "Ops", count, "All kernels, copies, memsets and whole graphs.",
+			func(t *ranges.Totals) int64 { return t.Ops }),
+		table.IntCol("op_ns", "Op time", nanos, "Sum of the durations of all ops.",
+			func(t *ranges.Totals) int64 { return t.OpTime }),
+		table.IntCol("attributed_ns", "Inside ranges", nanos, "Sum of the ops that some range owns.",
+			func(t *ranges.Totals) int64 { return t.Attributed }),
+		table.IntCol("outside_ranges_ns", "Outside ranges", nanos, "Sum of the ops that were launched in no range.",
+			func(t *ranges.Totals) int64 { return t.OutsideRanges }),
+		table.IntCol("no_launch_ns", "No launch", nanos, "Sum of the ops whose launch was not recorded.",
+			func(t *ranges.Totals) int64 { return t.NoLaunch }),
+	)...),
+).Combining(table.Merger[totalsRow]{
+	Add: func(into, r *totalsRow) { into.totals = into.totals.Plus(r.totals) },
+})

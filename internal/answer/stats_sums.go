@@ -1,0 +1,199 @@
+package answer
+
+import (
+	"slices"
+
+	"github.com/nsysq/nsysq/internal/analysis/nsysstats"
+	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/session"
+	"github.com/nsysq/nsysq/internal/table"
+	"github.com/nsysq/nsysq/trace"
+)
+
+// This file has the reports of `nsys stats` that have a row per name.
+
+type sumRow struct {
+	nsysstats.Sum
+	// thread is set only in a report by kernel and thread.
+	thread threadID
+}
+
+func (r *sumRow) total() int64      { return r.Sum.Sum }
+func (r *sumRow) least() float64    { return r.Quantile(0) }
+func (r *sumRow) greatest() float64 { return r.Quantile(1) }
+
+func (r *sumRow) stdDev() float64 {
+	if r.N < 2 {
+		return 0
+	}
+	return r.StdDev()
+}
+
+const (
+	meanDoc     = "The mean."
+	medianDoc   = "The median."
+	leastDoc    = "The least."
+	greatestDoc = "The greatest."
+	stdDevDoc   = "The standard deviation, dividing by n-1; 0 for one value."
+)
+
+// timeSpread is the five statistics of some durations.
+func timeSpread(prefix string) []table.Field[sumRow] {
+	return table.Fields(
+		nsysReal(prefix+"Avg (ns)", nanos, meanDoc, (*sumRow).Mean),
+		nsysReal(prefix+"Med (ns)", nanos, medianDoc, (*sumRow).Median),
+		nsysInt(prefix+"Min (ns)", nanos, leastDoc, func(r *sumRow) int64 { return int64(r.least()) }),
+		nsysInt(prefix+"Max (ns)", nanos, greatestDoc, func(r *sumRow) int64 { return int64(r.greatest()) }),
+		nsysReal(prefix+"StdDev (ns)", nanos, stdDevDoc, (*sumRow).stdDev),
+	)
+}
+
+func totalColumn(name string) table.Field[sumRow] {
+	return nsysInt(name, nanos, "A plain sum, in which nesting and overlap count twice.", (*sumRow).total)
+}
+
+func countColumn(name string) table.Field[sumRow] {
+	return nsysInt(name, count, "How many there were.", func(r *sumRow) int64 { return r.N })
+}
+
+func nameColumn(name string) table.Field[sumRow] {
+	return nsysText(name, "The name; a range's is domain:name.", func(r *sumRow) string { return r.Name }).Names()
+}
+
+func perInstanceColumn(name string, total func(*sumRow) int64) table.Field[sumRow] {
+	return nsysReal(name, number, "The mean over the instances.",
+		func(r *sumRow) float64 { return float64(total(r)) / float64(r.N) })
+}
+
+var styleColumn = nsysText("Style", "PushPop or StartEnd.", func(r *sumRow) string { return r.Style })
+
+// timeSummary is the columns that most summaries have, and then their own.
+func timeSummary(counted string, own ...table.Field[sumRow]) []table.Field[sumRow] {
+	share := nsysReal("Time (%)", percent, "The row's share of the table's total.",
+		func(r *sumRow) float64 { return 100 * float64(r.total()) / float64(r.All) })
+	return slices.Concat(table.Fields(share, totalColumn("Total Time (ns)"), countColumn(counted)), timeSpread(""), own)
+}
+
+// sumReport declares one of these reports.
+type sumReport struct {
+	name, doc string
+	needs     session.Needs
+	sums      func(*model.Model) []nsysstats.Sum
+	fields    []table.Field[sumRow]
+}
+
+func (r sumReport) define() *NsysReport {
+	def := table.Define(nsysSchema(r.name, r.doc), r.fields)
+	tabulate := func(m *model.Model) *table.Table {
+		sums := r.sums(m)
+		return def.Lazy(len(sums), func(i int) sumRow {
+			row := sumRow{Sum: sums[i]}
+			if row.Kernel != "" {
+				row.thread = threadIDOf(m.Facts, row.Thread)
+			}
+			return row
+		})
+	}
+	return &NsysReport{schemas: []*table.Schema{&def.Schema}, needs: r.needs, make: tabulate}
+}
+
+var apiSumReport = sumReport{
+	name:   "cuda_api_sum",
+	doc:    "CUDA calls by name.",
+	sums:   func(m *model.Model) []nsysstats.Sum { return nsysstats.Calls(m, m.Trace.Calls) },
+	fields: timeSummary("Num Calls", nameColumn("Name")),
+}.define()
+
+var osSumReport = sumReport{
+	name:   "osrt_sum",
+	doc:    "OS calls by name.",
+	needs:  session.Needs{Parts: trace.OSCalls},
+	sums:   func(m *model.Model) []nsysstats.Sum { return nsysstats.Calls(m, m.Trace.OSCalls) },
+	fields: timeSummary("Num Calls", nameColumn("Name")),
+}.define()
+
+var kernelSumReport = sumReport{
+	name:   "cuda_gpu_kern_sum",
+	doc:    "Kernels by full name.",
+	needs:  session.Needs{Parts: trace.OpDetails},
+	sums:   func(m *model.Model) []nsysstats.Sum { return nsysstats.Ops(m, false, trace.Kernel) },
+	fields: timeSummary("Instances", nameColumn("Name")),
+}.define()
+
+var memoryTimeReport = sumReport{
+	name:   "cuda_gpu_mem_time_sum",
+	doc:    "Copies and memsets by time.",
+	sums:   func(m *model.Model) []nsysstats.Sum { return nsysstats.Ops(m, false, trace.Memcpy, trace.Memset) },
+	fields: timeSummary("Count", nameColumn("Operation")),
+}.define()
+
+var memorySizeReport = sumReport{
+	name: "cuda_gpu_mem_size_sum",
+	doc:  "Copies and memsets by size.",
+	sums: func(m *model.Model) []nsysstats.Sum { return nsysstats.Ops(m, true, trace.Memcpy, trace.Memset) },
+	fields: table.Fields(
+		nsysMegabytes("Total (MB)", "Millions of bytes.", func(r *sumRow) float64 { return float64(r.total()) }),
+		countColumn("Count"),
+		nsysMegabytes("Avg (MB)", meanDoc, (*sumRow).Mean),
+		nsysMegabytes("Med (MB)", medianDoc, (*sumRow).Median),
+		nsysMegabytes("Min (MB)", leastDoc, (*sumRow).least),
+		nsysMegabytes("Max (MB)", greatestDoc, (*sumRow).greatest),
+		nsysMegabytes("StdDev (MB)", stdDevDoc, (*sumRow).stdDev),
+		nameColumn("Operation"),
+	),
+}.define()
+
+var rangeSumReport = sumReport{
+	name:   "nvtx_sum",
+	doc:    "Ranges by name: their time on the CPU.",
+	needs:  session.Needs{AsNsys: true},
+	sums:   nsysstats.Ranges,
+	fields: timeSummary("Instances", styleColumn, nameColumn("Range")),
+}.define()
+
+var rangeKernelsReport = sumReport{
+	name:  "nvtx_kern_sum",
+	doc:   "Kernels by the range and thread that launched them.",
+	needs: session.Needs{Parts: trace.OpDetails, AsNsys: true},
+	sums:  nsysstats.RangeKernels,
+	fields: slices.Concat(
+		table.Fields(
+			nameColumn("NVTX Range"),
+			styleColumn,
+			nsysInt("PID", id, "The process.", func(r *sumRow) int64 { return r.thread.pid }),
+			nsysInt("TID", id, "The thread.", func(r *sumRow) int64 { return r.thread.tid }),
+			nsysInt("NVTX Inst", count, "Instances of the range that launched this kernel.",
+				func(r *sumRow) int64 { return r.Instances }),
+			countColumn("Kern Inst"),
+			totalColumn("Total Time (ns)"),
+		),
+		timeSpread(""),
+		table.Fields(
+			nsysText("Kernel Name", "The kernel's full name.", func(r *sumRow) string { return r.Kernel }).Names(),
+		),
+	),
+}.define()
+
+var projectionSumReport = sumReport{
+	name:  "nvtx_gpu_proj_sum",
+	doc:   "Ranges by name: their projection on the GPU, which includes its pauses.",
+	needs: session.Needs{AsNsys: true},
+	sums:  nsysstats.Projections,
+	fields: slices.Concat(
+		table.Fields(
+			nameColumn("Range"),
+			styleColumn,
+			totalColumn("Total Proj Time (ns)"),
+			nsysInt("Total Range Time (ns)", nanos, "Sum of those instances' durations on the CPU.",
+				func(r *sumRow) int64 { return r.RangeTime }),
+			countColumn("Range Instances"),
+		),
+		timeSpread("Proj "),
+		table.Fields(
+			nsysInt("Total GPU Ops", count, "Ops that the instances own.", func(r *sumRow) int64 { return r.Ops }),
+			perInstanceColumn("Avg GPU Ops", func(r *sumRow) int64 { return r.Ops }),
+			perInstanceColumn("Avg Range Lvl", func(r *sumRow) int64 { return r.Levels }),
+			perInstanceColumn("Avg Num Child", func(r *sumRow) int64 { return r.Children }),
+		),
+	),
+}.define()

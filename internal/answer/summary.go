@@ -1,0 +1,158 @@
+package answer
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/nsysq/nsysq/internal/analysis/check"
+	"github.com/nsysq/nsysq/internal/analysis/comm"
+	"github.com/nsysq/nsysq/internal/analysis/kernels"
+	"github.com/nsysq/nsysq/internal/analysis/ranges"
+	"github.com/nsysq/nsysq/internal/analysis/util"
+	"github.com/nsysq/nsysq/internal/base/human"
+	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/internal/base/parallel"
+	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/session"
+	"github.com/nsysq/nsysq/internal/table"
+)
+
+// Summary asks for one screen: the hardware, where the time went, and the worst findings.
+type Summary struct {
+	// Comm, unless it is nil, matches further communication kernels.
+	Comm *regexp.Regexp
+}
+
+// SummaryTables are those that Summary answers with.
+var SummaryTables = []*table.Schema{
+	&summaryGPUsTable.Schema, &captureTable.Schema, &plainRanges.named.Schema,
+	&summaryKernelsTable.Schema, &findingsTable.Schema,
+}
+
+// summaryRows is how many ranges and kernels a terminal gets.
+const summaryRows = 4
+
+// Needs implements [Question].
+func (Summary) Needs() session.Needs { return session.Needs{Parts: setupParts | check.Parts} }
+
+func (q Summary) answer(c *session.Capture) (*table.Result, error) {
+	m := c.Model
+	var costs []ranges.Range
+	var report ranges.Report
+	var top []kernels.Kernel
+	var gpus []summaryGPU
+	var found []check.Finding
+	parallel.Do(
+		func() { costs, report = ranges.ByName(m, ranges.Filter{}) },
+		func() { top = kernels.Summarise(m, kernels.Options{}) },
+		func() { gpus = q.gpuRows(m) },
+		func() { found = check.Run(m, check.DefaultThresholds) },
+	)
+	setup := setupOf(m.Facts)
+	capture := captureTable.Of(setup.items())
+	capture.Quiet = true
+	topRanges := plainRanges.named.Of(costs)
+	topRanges.Title = "Top ranges"
+	topRanges.Limit = summaryRows
+	topRanges.Footnotes = rangeFootnotes(m)
+	findings := tabulateFindings(m, found)
+	findings.Limit = 1
+
+	var counts []string
+	if report.Totals != nil {
+		counts = []string{
+			human.Plural(len(gpus), "GPU"), human.Plural(report.Totals.Ops, "op"), human.Plural(len(m.Ranges), "range"),
+		}
+	}
+	return &table.Result{
+		Headline: headline(c, counts...),
+		Lead:     setup.lines(),
+		Tables:   []*table.Table{summaryGPUsTable.Of(gpus), capture, topRanges, summaryKernelsTable.Of(top), findings},
+		Warnings: report.Warnings,
+		Hints:    []string{"More: nsysq ranges, idle, kernels, check; --table capture lists the settings."},
+	}, nil
+}
+
+// lines are the few that a summary has room for.
+func (s *setup) lines() []string {
+	var lines []string
+	add := func(parts ...string) {
+		parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
+		if len(parts) > 0 {
+			lines = append(lines, strings.Join(parts, " · "))
+		}
+	}
+	add(ifRecorded("GPU: %s", s.gpu), ifRecorded("driver %s", s.driver),
+		ifRecorded("CUDA %s", s.cuda), ifRecorded("nsys %s", s.nsys))
+	add(ifRecorded("CPU: %s", s.cpu), ifRecorded("OS: %s", s.os))
+	add(ifRecorded("%s captured", s.length), ifRecorded("traced %s", s.traced))
+	return lines
+}
+
+type summaryGPU struct {
+	utilRow
+	model       string
+	exposedComm int64
+}
+
+func (q Summary) gpuRows(m *model.Model) []summaryGPU {
+	isComm := comm.Kernels(m.Trace, q.Comm)
+	var rows []summaryGPU
+	for _, gpu := range util.GPUs(m) {
+		rows = append(rows, summaryGPU{
+			utilRow:     utilRow{gpu.In(interval.Always), gpuIDOf(m.Facts, gpu.Index)},
+			model:       m.Trace.GPUs[gpu.Index].Model,
+			exposedComm: comm.Measure(m, isComm, gpu.Index).Exposed,
+		})
+	}
+	return rows
+}
+
+func (g *summaryGPU) add(other *summaryGPU) {
+	g.Add(&other.Usage)
+	g.exposedComm += other.exposedComm
+	g.gpu = gpuID{several, several}
+	if g.model != other.model {
+		g.model = ""
+	}
+}
+
+var summaryGPUsTable = table.Define(
+	table.Schema{
+		Name:  "gpus",
+		Title: "Where the GPU's time went",
+		Doc:   "A row per GPU, from its first op to its last.",
+		Brief: "pid* device observed_ns busy_ns kernel_busy_ns copy_busy_ns graph_busy_ns? idle_ns " +
+			"exposed_comm_ns? busy_pct",
+		Limit: 8,
+	},
+	gpuColumns(func(g *summaryGPU) gpuID { return g.gpu }),
+	table.Fields(
+		table.Col("model", "Model", text, "The GPU's product name.",
+			func(g *summaryGPU) table.Value { return table.StrOrNull(g.model) }).Names().Unless(notRecorded),
+	),
+	table.Within(func(g *summaryGPU) *util.Usage { return &g.Usage }, usageFields...),
+	table.Fields(exposedCommColumn(func(g *summaryGPU) int64 { return g.exposedComm })),
+).Combining(table.Merger[summaryGPU]{Add: (*summaryGPU).add})
+
+var captureTable = table.Define(
+	table.Schema{
+		Name:  "capture",
+		Title: "Capture",
+		Doc:   "Hardware, versions and settings, a row each.",
+		Brief: "item value",
+	},
+	itemFields,
+)
+
+var summaryKernelsTable = table.Define(
+	table.Schema{
+		Name:  "kernels",
+		Title: "Top kernels",
+		Doc:   "A row per kernel name, the largest total first.",
+		Brief: "name count total_ns share_pct median_ns p95_ns",
+		Limit: summaryRows,
+	},
+	kernelTimeFields,
+).Combining(kernelMerger)

@@ -1,0 +1,105 @@
+package plots
+
+import (
+	"slices"
+
+	"github.com/nsysq/nsysq/internal/base/human"
+	"github.com/nsysq/nsysq/internal/figure"
+	"github.com/nsysq/nsysq/internal/table"
+)
+
+// Kind is a figure. It takes the flags of the command with the same name.
+type Kind struct {
+	Name, Short string
+	draw        func(*table.Result, figure.Options) (*figure.Figure, error)
+	// presets are flags of the command that the figure needs, unless the user gives them.
+	presets map[string]string
+	// choosesMetric is set if the command gives every metric, and the figure draws one.
+	choosesMetric bool
+	// barsOf names the table of which --top rows are drawn.
+	barsOf string
+	// unused are the flags that change nothing in the figure, for the reason in shows.
+	unused []string
+	shows  string
+}
+
+// Kinds lists them.
+var Kinds = []Kind{
+	{
+		Name:   "ranges",
+		Short:  "Each range's wall time and GPU span, in their parts",
+		draw:   figure.Ranges,
+		barsOf: "ranges",
+	},
+	{
+		Name:   "idle",
+		Short:  "Idle time by cause, or with --by range by range and cause",
+		draw:   figure.Idle,
+		barsOf: "idle_ranges",
+		unused: []string{"min", "gpu-min", "cpu-min", "comm"},
+		shows:  "all idle time, and nothing else",
+	},
+	{
+		Name:          "steps",
+		Short:         "Each step's time, with the warm-up marked",
+		draw:          figure.Steps,
+		choosesMetric: true,
+		unused:        []string{"top"},
+		shows:         "every step",
+	},
+	{
+		Name:    "util",
+		Short:   "Kernel, copy and busy shares over time",
+		draw:    figure.Utilisation,
+		presets: map[string]string{"windows": "100"},
+		unused:  []string{"top"},
+		shows:   "every window",
+	},
+	{
+		Name:   "timeline",
+		Short:  "Ranges, GPU work and gaps in the selected window",
+		draw:   figure.Timeline,
+		unused: []string{"top"},
+		shows:  "the lanes that --depth, --threads and --streams choose",
+	},
+	{
+		Name:   "compare",
+		Short:  "The shift in cost of each row, with its interval",
+		draw:   figure.Comparison,
+		barsOf: "compare",
+		unused: []string{"unit"},
+		shows:  "percentages",
+	},
+	{
+		Name:   "sweep",
+		Short:  "Time per step, throughput and utilisation against a parameter",
+		draw:   figure.Sweep,
+		unused: []string{"top"},
+		shows:  "every value",
+	},
+	{
+		Name:    "ranks",
+		Short:   "A heat map of how long the others waited for each rank in each step",
+		draw:    figure.Ranks,
+		presets: map[string]string{"skip": "0"},
+		unused:  []string{"top", "min-share"},
+		shows:   "every rank in every step",
+	},
+}
+
+// Names lists the kinds' names.
+func Names() []string {
+	var names []string
+	for _, k := range Kinds {
+		names = append(names, k.Name)
+	}
+	return names
+}
+
+// Find finds a kind by a name that a user typed.
+func Find(name string) (Kind, error) {
+	if err := human.Choose("kind", name, Names()); err != nil {
+		return Kind{}, err
+	}
+	return Kinds[slices.Index(Names(), name)], nil
+}

@@ -1,0 +1,167 @@
+package command
+
+import (
+	"github.com/nsysq/nsysq/internal/analysis/calls"
+	"github.com/nsysq/nsysq/internal/analysis/kernels"
+	"github.com/nsysq/nsysq/internal/analysis/ranges"
+	"github.com/nsysq/nsysq/internal/answer"
+	"github.com/nsysq/nsysq/internal/command/flagtype"
+	"github.com/nsysq/nsysq/internal/diag"
+	"github.com/nsysq/nsysq/internal/session"
+)
+
+// This file has the commands that ask: where did the time go?
+
+var summaryCommand = &Command{
+	Name:    "summary",
+	Args:    "[FILE...]",
+	Short:   "One screen: the hardware, where the time went, and the worst findings",
+	Example: "nsysq report.sqlite\nnsysq summary report.sqlite --table capture",
+	Tables:  answer.SummaryTables,
+	Declare: declareSummary,
+}
+
+func declareSummary(flags *Flags) Runner {
+	comm := commFlag(flags)
+	return ofEach(flags, func(*session.Session) (answer.Question, error) {
+		return answer.Summary{Comm: comm.Is}, nil
+	})
+}
+
+var rangesCommand = &Command{
+	Name:  "ranges",
+	Args:  "[FILE...]",
+	Short: "GPU time, CPU-only time and idle time of each NVTX range",
+	Long: "A range owns the GPU work that was launched inside it, whenever that work ran. " +
+		"GPU busy is the time in which that work ran, and Wall is how long the range was open on the CPU.",
+	Example: "nsysq ranges report.sqlite\nnsysq ranges --tree\nnsysq ranges --each --name '^step$' -o steps.csv",
+	Tables:  answer.RangesTables,
+	Declare: declareRanges,
+}
+
+func declareRanges(flags *Flags) Runner {
+	each := flags.Bool("each", false, "a row per instance")
+	tree := flags.Bool("tree", false, "a row per call path, indented, with self time")
+	name := flagtype.Regexp(flags.FlagSet, "name", "only the rows whose name matches")
+	domain := flagtype.Text(flags.FlagSet, "domain", "NAME", `only the rows of this domain; "" is the default one`)
+	link := flags.Bool("link-backward", false,
+		"count a backward operator's GPU work under the ranges around its forward operator")
+	warmUp := StepFlags(flags.FlagSet,
+		"the `RANGE` whose first instances --skip drops; by default each outermost repeating one")
+
+	const onlyForSkip = "only says what --skip counts; to see one range, use --within or --name"
+	flags.unusedWhen(func() bool { return warmUp().Skip.Given && !warmUp().Skip.Any() }, "it "+onlyForSkip, "range")
+	return ofEach(flags, func(*session.Session) (answer.Question, error) {
+		q := answer.Ranges{
+			Filter:       ranges.Filter{Name: name.Is, Domain: domain.Pointer()},
+			WarmUp:       warmUp(),
+			LinkBackward: *link,
+		}
+		switch {
+		case *each && *tree:
+			return nil, diag.Usagef("--each and --tree are different views; choose one")
+		case q.WarmUp.Range != "" && !q.WarmUp.Skip.Given:
+			return nil, diag.Usagef("here --range %s", onlyForSkip)
+		case *each:
+			q.View = answer.ByInstance
+		case *tree:
+			q.View = answer.ByPath
+		}
+		return q, nil
+	})
+}
+
+var kernelsCommand = &Command{
+	Name:  "kernels",
+	Args:  "[FILE...]",
+	Short: "Time, spread and launch configuration of each kernel",
+	Example: "nsysq kernels report.sqlite\nnsysq kernels --by range --names base\n" +
+		"nsysq kernels --each --within backward -o launches.csv",
+	Tables:  answer.KernelsTables,
+	Declare: declareKernels,
+}
+
+func declareKernels(flags *Flags) Runner {
+	by := flagtype.Choice(flags.FlagSet, "by", "also tell kernels apart by their innermost owner", "range")
+	each := flags.Bool("each", false, "a row per launch: call, queue and kernel time, with the owning range")
+	naming := namesFlag(flags)
+	name := flagtype.Regexp(flags.FlagSet, "name", "only the kernels whose name matches")
+
+	flags.unusedWhen(func() bool { return *each }, "--each lists single launches, each with its range", "by")
+	flags.countsNoWaits()
+	flags.rangesUnusedWhen(func() bool { return !by.Given && !*each },
+		"ranges play no part here without --by range, --each or --within")
+	return ofEach(flags, func(*session.Session) (answer.Question, error) {
+		options := kernels.Options{Naming: naming.Is, ByRange: by.Given, Name: name.Is}
+		return answer.Kernels{Options: options, Each: *each}, nil
+	})
+}
+
+var transfersCommand = &Command{
+	Name:    "transfers",
+	Args:    "[FILE...]",
+	Short:   "Bytes, time and bandwidth of copies, and how much kernels hide them",
+	Example: "nsysq transfers report.sqlite",
+	Tables:  answer.TransfersTables,
+	Declare: declareTransfers,
+}
+
+func declareTransfers(flags *Flags) Runner {
+	flags.countsNoWaits()
+	return ofEach(flags, always(answer.Transfers{}))
+}
+
+var callsCommand = &Command{
+	Name:    "calls",
+	Args:    "[FILE]",
+	Short:   "CPU time of each CUDA call, how much of it was waiting, and the GPU work it launched",
+	Example: "nsysq calls report.sqlite\nnsysq calls --os",
+	Tables:  answer.CallsTables,
+	Declare: declareCalls,
+}
+
+func declareCalls(flags *Flags) Runner {
+	os := flags.Bool("os", false, "OS calls in place of CUDA calls")
+
+	flags.unusedWhen(func() bool { return *os }, "it applies to CUDA calls", "blocked-after")
+	flags.usesNoRanges()
+	return ofOne(func(*session.Session) (answer.Question, error) {
+		return answer.Calls{Options: calls.Options{OS: *os}}, nil
+	})
+}
+
+var linesCommand = &Command{
+	Name:  "lines",
+	Args:  "[FILE]",
+	Short: "GPU time, CUDA call time and peak memory per source line or function",
+	Long: "Places come from ranges whose name carries file:line (examples/nvtx_lines.py makes them for Python), " +
+		"or from CUDA backtraces (nsys profile --cudabacktrace=all, with CPU sampling on), which give functions.",
+	Example: "nsysq lines report.sqlite --source .",
+	Tables:  answer.LinesTables,
+	Declare: declareLines,
+}
+
+func declareLines(flags *Flags) Runner {
+	folder := flags.String("source", "", "show the lines' text from the files in this `DIR`")
+
+	flags.countsNoWaits()
+	return ofOne(func(s *session.Session) (answer.Question, error) {
+		return answer.Lines{Source: answer.SourceIn(s, *folder)}, nil
+	})
+}
+
+var memoryCommand = &Command{
+	Name:  "memory",
+	Args:  "[FILE]",
+	Short: "Peak memory per GPU and per range, and what was never freed",
+	Long: "It needs a capture made with --cuda-memory-usage=true. " +
+		"It sees CUDA's allocations: a framework's caching allocator holds its tensors inside those.",
+	Example: "nsysq memory report.sqlite",
+	Tables:  answer.MemoryTables,
+	Declare: declareMemory,
+}
+
+func declareMemory(flags *Flags) Runner {
+	flags.countsNoWaits()
+	return ofOne(always(answer.Memory{}))
+}

@@ -1,0 +1,33 @@
+package meter
+
+import (
+	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/model/waits"
+)
+
+// ledger is what a thread's ranges divide their wall time by: when an op of its process ran, when it
+// waited, and when both were so. A host thread also counts as waiting while one of its helpers does.
+type ledger struct{ running, waiting, both *interval.Cover }
+
+var ledgersOf = model.PerTrace(findLedgers)
+
+func findLedgers(f *model.Facts) []ledger {
+	sets := make([][]interval.Set, len(f.Trace.Threads))
+	for thread, w := range waits.ByThread(f) {
+		sets[thread] = append(sets[thread], w.Sync, w.Copy, w.Blocked)
+		if host := f.Lender(int32(thread)); host != model.None {
+			sets[host] = append(sets[host], w.Sync, w.Copy, w.Blocked)
+		}
+	}
+	ledgers := make([]ledger, len(sets))
+	for thread := range int32(len(ledgers)) {
+		waiting := interval.Merge(sets[thread]...)
+		ledgers[thread] = ledger{
+			running: f.Running()[f.ProcessOf(thread)],
+			waiting: interval.CoverOf(waiting),
+			both:    interval.CoverOf(waits.WhileRunning(f, thread, waiting)),
+		}
+	}
+	return ledgers
+}

@@ -1,0 +1,163 @@
+package meter
+
+import (
+	"unsafe"
+
+	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/internal/base/parallel"
+	"github.com/nsysq/nsysq/internal/model"
+)
+
+// Meter measures ranges, fastest in their own order. Each goroutine needs its own.
+// What its methods return is valid until its next use.
+type Meter struct {
+	model   *model.Model
+	layout  *layout
+	ledgers []ledger          // per thread
+	busy    []*interval.Cover // per GPU
+
+	// The cursors remember where the last search ended, since the next range is mostly near.
+	laneAt       []int // per lane
+	lostAt       []int // per source
+	allThreadsAt []int // per process
+	gpuAt        []interval.Cursor
+	threadAt     []threadCursor
+
+	// These are for the instance being measured.
+	instance    Instance
+	projections []Projection
+	overlapping []interval.Stream // per GPU
+
+	// These are for rows of several instances.
+	wallClaims   claims // per thread
+	launchClaims claims // per source
+	reachClaims  claims // per process
+	unions       grid[unions]
+}
+
+type threadCursor struct {
+	running, waiting, both interval.Cursor
+	// quiet is a time without any launch that concerns the thread's ranges. Most ranges lie in one.
+	quiet interval.Span
+}
+
+// New returns a meter. The first of a model takes long, and later ones share its work.
+func New(m *model.Model) *Meter {
+	t := m.Trace
+	w := &Meter{model: m}
+	parallel.Do(
+		func() { w.layout = layoutOf(m) },
+		func() { w.ledgers = ledgersOf(m.Facts) },
+	)
+	for gpu := range int32(len(t.GPUs)) {
+		w.busy = append(w.busy, m.Busy(gpu))
+	}
+	w.laneAt = padded[int](len(w.layout.lanes))
+	w.lostAt = padded[int](len(w.layout.sources))
+	w.allThreadsAt = padded[int](len(t.Processes))
+	w.gpuAt = padded[interval.Cursor](len(t.GPUs))
+	w.threadAt = padded[threadCursor](len(t.Threads))
+	w.projections = padded[Projection](len(t.GPUs))[:0]
+	w.overlapping = make([]interval.Stream, len(t.GPUs))
+	return w
+}
+
+// padded makes a slice with room after it, which keeps two meters' cursors off one cache line.
+func padded[T any](n int) []T {
+	const cacheLine = 128
+	var item T
+	return make([]T, n, n+cacheLine/int(unsafe.Sizeof(item))+1)
+}
+
+// Instance measures the range with that index.
+func (w *Meter) Instance(index int) *Instance {
+	w.instance = Instance{Extent: interval.Nothing}
+	in := &w.instance
+	w.add(lone, &w.model.Ranges[index], &in.Usage)
+	for i := range w.projections {
+		p := &w.projections[i]
+		w.overlapping[p.GPU].Drain(interval.Always.End, func(span interval.Span) {
+			in.Busy += span.Len()
+			p.busy += span.Len()
+		})
+		w.addProjection(&in.Usage, p.GPU, p.Span)
+		in.Extent = in.Extent.Hull(p.Span)
+		in.MostBusy = max(in.MostBusy, p.busy)
+	}
+	in.Projections = w.projections
+	return in
+}
+
+// Project gives only the projections of Instance, which take a fraction of its time.
+func (w *Meter) Project(index int) []Projection {
+	w.projections = w.projections[:0]
+	w.eachRun(index, func(r run) { w.extendProjection(r) })
+	return w.projections
+}
+
+// Ops lists the ops that a range owns, lane by lane. The result is the caller's to keep.
+func (w *Meter) Ops(index int) []int32 {
+	var ops []int32
+	w.eachRun(index, func(r run) { ops = append(ops, r.lane.ops[r.from:r.to]...) })
+	return ops
+}
+
+// Owned lists the ops that a range owns, as pairs that bound half-open runs of LaunchOrder.
+func (w *Meter) Owned(index int) []int32 {
+	var bounds []int32
+	w.eachRun(index, func(r run) {
+		bounds = append(bounds, r.lane.offset+int32(r.from), r.lane.offset+int32(r.to))
+	})
+	return bounds
+}
+
+// LaunchOrder numbers the ops so that every range owns a few runs of them. One that no range can own has None.
+func (w *Meter) LaunchOrder() []int32 {
+	numbers := model.Filled(len(w.model.Trace.Ops), int32(model.None))
+	for _, lane := range w.layout.lanes {
+		for position, op := range lane.ops {
+			numbers[op] = lane.offset + int32(position)
+		}
+	}
+	return numbers
+}
+
+// run is the ops of a lane at positions [from, to).
+type run struct {
+	lane     *lane
+	from, to int
+}
+
+// eachRun visits the runs that a range owns, but for the empty ones.
+func (w *Meter) eachRun(index int, visit func(run)) {
+	r := &w.model.Ranges[index]
+	for _, id := range w.layout.admits[r.Thread()] {
+		for _, lane := range w.layout.sources[id].lanes {
+			from := interval.Seek(lane.times, w.laneAt[lane.id], r.Start)
+			w.laneAt[lane.id] = from
+			if from < len(lane.times) && lane.times[from] < r.End {
+				visit(run{lane, from, interval.Seek(lane.times, from, r.End)})
+			}
+		}
+	}
+}
+
+// extendProjection widens the instance's projection on a run's GPU to hold that run.
+func (w *Meter) extendProjection(r run) *Projection {
+	k := 0
+	for k < len(w.projections) && w.projections[k].GPU != r.lane.gpu {
+		k++
+	}
+	if k == len(w.projections) {
+		w.projections = append(w.projections, Projection{GPU: r.lane.gpu, Span: interval.Nothing})
+	}
+	p := &w.projections[k]
+	p.Span = p.Hull(r.lane.extent(w.model.Trace.Ops, r.from, r.to))
+	return p
+}
+
+// addProjection counts a stretch of a GPU's time in Span and SpanBusy.
+func (w *Meter) addProjection(u *Usage, gpu int32, span interval.Span) {
+	u.Span += span.Len()
+	u.SpanBusy += w.busy[gpu].Within(span, &w.gpuAt[gpu])
+}

@@ -1,0 +1,169 @@
+package meter
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/internal/base/parallel"
+	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/trace"
+)
+
+// Rows says which ranges are measured together.
+type Rows struct {
+	Count int
+	// Of has each range's row. If it is nil, a range's row is its name.
+	Of []int32
+}
+
+// RowOf is the row of the range with that index.
+func (r Rows) RowOf(m *model.Model, index int) int32 {
+	if r.Of != nil {
+		return r.Of[index]
+	}
+	return m.NameID(&m.Ranges[index])
+}
+
+// ByName gives the usage of each of the model's names. The result is shared, and must not be changed.
+var ByName = model.PerSelection(func(m *model.Model) []Usage { return Measure(m, Rows{Count: len(m.Names)}) })
+
+// Measure gives the usage of each row. It deals the rows out to the cores, so the work is parallel
+// even for a single thread's ranges.
+func Measure(m *model.Model, rows Rows) []Usage {
+	usages := make([]Usage, rows.Count)
+	if len(m.Ranges) == 0 {
+		return usages
+	}
+	var counts []int32
+	parallel.Do(
+		func() { New(m) }, // prepares what the workers' meters share
+		func() { counts = estimateCounts(m, rows) },
+	)
+	d := deal(counts, parallel.Workers())
+	parallel.Each(len(d.sharedRows), func(worker int) { New(m).measureDealt(rows, d, worker, usages) })
+	return usages
+}
+
+// estimateCounts gives about how many instances each row has. A row that it counts as 1 has exactly that.
+func estimateCounts(m *model.Model, rows Rows) []int32 {
+	const (
+		// From this mean number of instances a row, a sample is enough to balance the work.
+		sampledFrom = 100
+		// A prime, so that it does not fall into step with a program's loop.
+		sampleStride = 61
+	)
+	counts := make([]int32, rows.Count)
+	stride := 1
+	if rows.Count < len(m.Ranges)/sampledFrom {
+		counts = model.Filled(rows.Count, int32(2))
+		stride = sampleStride
+	}
+	for i := 0; i < len(m.Ranges); i += stride {
+		counts[rows.RowOf(m, i)]++
+	}
+	return counts
+}
+
+// dealing says which worker measures which row.
+type dealing struct {
+	workerOf []uint8
+	// sharedRows has each worker's rows of several instances, and slotOf each row's place there, or lone.
+	sharedRows [][]int32
+	slotOf     []int32
+}
+
+// deal gives each row of several instances to the worker with least to do, the largest first.
+func deal(counts []int32, workers int) *dealing {
+	// Lone rows go out in stretches, so that two workers seldom write to neighbouring ones.
+	const stretch = 256
+	d := &dealing{
+		workerOf:   make([]uint8, len(counts)),
+		sharedRows: make([][]int32, workers),
+		slotOf:     model.Filled(len(counts), int32(lone)),
+	}
+	load := make([]int, workers)
+	var shared []int32
+	for row, count := range counts {
+		if count > 1 {
+			shared = append(shared, int32(row))
+			continue
+		}
+		worker := row / stretch % workers
+		d.workerOf[row] = uint8(worker)
+		load[worker]++
+	}
+	slices.SortFunc(shared, func(a, b int32) int { return cmp.Compare(counts[b], counts[a]) })
+	for _, row := range shared {
+		worker := slices.Index(load, slices.Min(load))
+		load[worker] += int(counts[row])
+		d.workerOf[row] = uint8(worker)
+		d.slotOf[row] = int32(len(d.sharedRows[worker]))
+		d.sharedRows[worker] = append(d.sharedRows[worker], row)
+	}
+	return d
+}
+
+// batchSize is how many ranges a worker looks through for its own, before it measures those.
+const batchSize = 1024
+
+// measureDealt fills in the usages of one worker's rows.
+func (w *Meter) measureDealt(rows Rows, d *dealing, worker int, usages []Usage) {
+	m := w.model
+	shared := make([]Usage, len(d.sharedRows[worker]))
+	w.expectSharedRows(len(shared))
+	var batch [batchSize]int32
+	for first := 0; first < len(m.Ranges); first += batchSize {
+		// Whose range comes next cannot be predicted. Writing each down and counting only
+		// the worker's own compiles to no branch.
+		own := 0
+		for i := first; i < min(first+batchSize, len(m.Ranges)); i++ {
+			batch[own] = int32(i)
+			if int(d.workerOf[rows.RowOf(m, i)]) == worker {
+				own++
+			}
+		}
+		for _, i := range batch[:own] {
+			row := rows.RowOf(m, int(i))
+			if slot := d.slotOf[row]; slot == lone {
+				usages[row] = w.Instance(int(i)).Usage
+			} else {
+				w.addShared(slot, &m.Ranges[i], &shared[slot])
+			}
+		}
+	}
+	w.unions.each(func(slot, gpu int32, pending *unions) {
+		w.drain(&shared[slot], gpu, pending, interval.Always.End)
+	})
+	for slot, row := range d.sharedRows[worker] {
+		usages[row] = shared[slot]
+	}
+}
+
+func (w *Meter) expectSharedRows(count int) {
+	t := w.model.Trace
+	w.wallClaims = claims{newGrid[claim](count, len(t.Threads))}
+	w.launchClaims = claims{newGrid[claim](count, len(w.layout.sources))}
+	w.reachClaims = claims{newGrid[claim](count, len(t.Processes))}
+	w.unions = newGrid[unions](count, len(t.GPUs))
+}
+
+// addShared counts an instance in a row that has others.
+func (w *Meter) addShared(slot int32, r *trace.Range, u *Usage) {
+	w.add(slot, r, u)
+	for i := range w.projections {
+		p := &w.projections[i]
+		pending := w.unions.at(slot, p.GPU)
+		pending.projections.Add(p.Span)
+		if pending.projections.Full() || pending.overlapping.Full() {
+			// Later instances own only ops launched from r.Start on.
+			w.drain(u, p.GPU, pending, r.Start-w.layout.skew)
+		}
+	}
+}
+
+// drain counts the parts of a row's unions that end by a time, before which nothing more will start.
+func (w *Meter) drain(u *Usage, gpu int32, pending *unions, horizon int64) {
+	pending.projections.Drain(horizon, func(span interval.Span) { w.addProjection(u, gpu, span) })
+	pending.overlapping.Drain(horizon, func(span interval.Span) { u.Busy += span.Len() })
+}

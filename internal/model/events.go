@@ -1,0 +1,73 @@
+package model
+
+import (
+	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/trace"
+)
+
+// AllKinds are the kinds of op, in the order of their values.
+var AllKinds = [...]trace.OpKind{trace.Kernel, trace.Memcpy, trace.Memset, trace.Graph}
+
+// ByKind is nanoseconds for each kind of op.
+type ByKind [len(AllKinds)]int64
+
+// Sum is the time of all kinds.
+func (b *ByKind) Sum() int64 {
+	var sum int64
+	for _, ns := range b {
+		sum += ns
+	}
+	return sum
+}
+
+// Point is a time on a thread.
+type Point struct {
+	Time   int64
+	Thread int32
+}
+
+// OpSpan is the time in which an op ran.
+func OpSpan(op *trace.Op) interval.Span { return interval.Span{Start: op.Start, End: op.End} }
+
+// CallSpan is the time of a call.
+func CallSpan(c *trace.Call) interval.Span { return interval.Span{Start: c.Start, End: c.End} }
+
+// RangeSpan is the time in which a range was open.
+func RangeSpan(r *trace.Range) interval.Span { return interval.Span{Start: r.Start, End: r.End} }
+
+// ProcessOf is the index of a thread's process.
+func (f *Facts) ProcessOf(thread int32) int32 { return f.Trace.Threads[thread].Process }
+
+// PID is the operating system's id of the process with that index.
+func (f *Facts) PID(process int32) int64 { return f.Trace.Processes[process].PID }
+
+// IDs are the operating system's ids of the thread with that index.
+func (f *Facts) IDs(thread int32) (pid, tid int64) {
+	return f.PID(f.ProcessOf(thread)), f.Trace.Threads[thread].TID
+}
+
+// HasOps is false for an export in which all that depends on ops is unknown.
+func (f *Facts) HasOps() bool { return len(f.Trace.Ops) > 0 }
+
+// OpName is the short name of an op, or "" for None.
+func (f *Facts) OpName(op int32) string {
+	if op == None {
+		return ""
+	}
+	return f.Trace.Shapes[f.Trace.Ops[op].Shape].Name
+}
+
+// Launch is where an op counts as launched. Its thread is None if that is unknown.
+func (f *Facts) Launch(op int) Point {
+	if f.Moved(op) {
+		return f.moved[op]
+	}
+	call := f.Trace.Ops[op].Launch
+	if call == None {
+		return Point{Thread: None}
+	}
+	return Point{f.Trace.Calls[call].Start, f.Trace.Calls[call].Thread}
+}
+
+// Moved reports whether [Hints] put the op with that index elsewhere than at its launch call.
+func (f *Facts) Moved(op int) bool { return f.moved != nil && f.moved[op].Thread != None }

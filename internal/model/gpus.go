@@ -1,0 +1,114 @@
+package model
+
+import (
+	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/trace"
+)
+
+// Busy is the time in which any op ran on a GPU, selected or not.
+func (f *Facts) Busy(gpu int32) *interval.Cover { return coversOf(f).gpus[gpu] }
+
+// Running is, for each process, the time in which any of its ops ran, selected or not.
+func (f *Facts) Running() []*interval.Cover { return coversOf(f).processes }
+
+// OpsOn lists a GPU's ops by start, selected or not.
+func (f *Facts) OpsOn(gpu int32) []int32 { return opsByGPU(f)[gpu] }
+
+// CoverOf is the time in which a GPU ran the ops that keep accepts, selected or not.
+func (f *Facts) CoverOf(gpu int32, keep func(op *trace.Op) bool) *interval.Cover {
+	cover := &interval.Cover{}
+	for _, i := range f.OpsOn(gpu) {
+		if op := &f.Trace.Ops[i]; keep(op) {
+			cover.Add(OpSpan(op))
+		}
+	}
+	return cover
+}
+
+// Observed is the selected time between a GPU's first and last op.
+func (m *Model) Observed(gpu int32) interval.Set {
+	return interval.Set{m.Busy(gpu).Extent()}.Intersect(m.Watching(gpu))
+}
+
+// GPUs lists the selected GPUs that have any observed time.
+func (m *Model) GPUs() []int32 {
+	var gpus []int32
+	for gpu := range int32(len(m.Trace.GPUs)) {
+		if len(m.Observed(gpu)) > 0 {
+			gpus = append(gpus, gpu)
+		}
+	}
+	return gpus
+}
+
+// Hardware identifies a physical GPU as far as the export can tell.
+type Hardware struct {
+	Host, ID int64
+	// Certain is false if ID is only the device number, which CUDA_VISIBLE_DEVICES may have changed.
+	Certain bool
+}
+
+// Hardware is the device behind a GPU.
+func (f *Facts) Hardware(gpu int32) Hardware {
+	g := &f.Trace.GPUs[gpu]
+	host := f.Trace.Processes[g.Process].Host
+	if g.Physical >= 0 {
+		return Hardware{Host: host, ID: g.Physical, Certain: true}
+	}
+	return Hardware{Host: host, ID: g.Device}
+}
+
+var (
+	opsByGPU = PerTrace(groupOps)
+	coversOf = PerTrace(findCovers)
+)
+
+func countOps(t *trace.Trace) []int {
+	counts := make([]int, len(t.GPUs))
+	for i := range t.Ops {
+		counts[t.Ops[i].GPU]++
+	}
+	return counts
+}
+
+func groupOps(f *Facts) [][]int32 {
+	var groups [][]int32
+	for _, count := range countOps(f.Trace) {
+		groups = append(groups, make([]int32, 0, count))
+	}
+	for i := range f.Trace.Ops {
+		gpu := f.Trace.Ops[i].GPU
+		groups[gpu] = append(groups[gpu], int32(i))
+	}
+	return groups
+}
+
+type covers struct{ gpus, processes []*interval.Cover }
+
+// findCovers lets a process with one GPU, as most have, share that GPU's cover.
+func findCovers(f *Facts) *covers {
+	t := f.Trace
+	c := &covers{processes: Filled(len(t.Processes), &interval.Cover{})}
+	gpuCounts := make([]int, len(t.Processes))
+	opCounts := make([]int, len(t.Processes))
+	for gpu, count := range countOps(t) {
+		process := t.GPUs[gpu].Process
+		gpuCounts[process]++
+		opCounts[process] += count
+		c.gpus = append(c.gpus, interval.NewCover(count))
+		c.processes[process] = c.gpus[gpu]
+	}
+	for process := range c.processes {
+		if gpuCounts[process] > 1 {
+			c.processes[process] = interval.NewCover(opCounts[process])
+		}
+	}
+	for i := range t.Ops {
+		op := &t.Ops[i]
+		c.gpus[op.GPU].Add(OpSpan(op))
+		if process := t.GPUs[op.GPU].Process; gpuCounts[process] > 1 {
+			c.processes[process].Add(OpSpan(op))
+		}
+	}
+	return c
+}

@@ -1,0 +1,113 @@
+package model
+
+import "github.com/nsysq/nsysq/internal/base/interval"
+
+// openRange is a range on a stack.
+type openRange struct {
+	end   int64
+	index int32
+}
+
+// stack holds ranges in the order of Model.Ranges, so the innermost open one is on top.
+// Ranges may cross, so a closed one may lie under an open one. It stays until it surfaces.
+type stack []openRange
+
+// innermost drops from the top what has closed by a time, and gives the range that is then there, or None.
+func (s *stack) innermost(time int64) int32 {
+	open := *s
+	for len(open) > 0 && open[len(open)-1].end <= time {
+		open = open[:len(open)-1]
+	}
+	*s = open
+	if len(open) == 0 {
+		return None
+	}
+	return open[len(open)-1].index
+}
+
+func (s *stack) push(time int64, r openRange) {
+	s.innermost(time)
+	*s = append(*s, r)
+}
+
+// Sweep answers "which range would own a launch made here?" for times that never go back.
+// It passes over the ranges once, however often it is asked.
+type Sweep struct {
+	model *Model
+	// next is the first range that has not been passed.
+	next int
+	// processes is used only under scope Process.
+	threads, processes []stack
+}
+
+// NewSweep starts before the first range.
+func NewSweep(m *Model) *Sweep {
+	return &Sweep{
+		model:     m,
+		threads:   make([]stack, len(m.Trace.Threads)),
+		processes: make([]stack, len(m.Trace.Processes)),
+	}
+}
+
+// Owner is the innermost owner of a launch at that point, or None.
+// The thread's own ranges come first, then its lender's, then those of its process.
+func (s *Sweep) Owner(at Point) int32 {
+	m := s.model
+	s.advance(at.Time)
+	owner := s.threads[at.Thread].innermost(at.Time)
+	if owner != None {
+		return owner
+	}
+	if host := m.Lender(at.Thread); host != None {
+		owner = s.threads[host].innermost(at.Time)
+	}
+	if owner == None && m.Scope == Process {
+		owner = s.processes[m.ProcessOf(at.Thread)].innermost(at.Time)
+	}
+	return owner
+}
+
+// advance passes the ranges that have started by a time, and stacks those that are still open.
+func (s *Sweep) advance(time int64) {
+	m := s.model
+	ranges := m.Ranges
+	next := s.next
+	for ; next < len(ranges) && ranges[next].Start <= time; next++ {
+		r := &ranges[next]
+		if r.End <= time {
+			continue
+		}
+		open := openRange{r.End, int32(next)}
+		s.threads[r.Thread()].push(time, open)
+		if m.Scope == Process {
+			s.processes[m.ProcessOf(r.Thread())].push(time, open)
+		}
+	}
+	s.next = next
+}
+
+// Divide splits a span of a thread's time among its innermost owners, in order.
+func (s *Sweep) Divide(thread int32, span interval.Span, visit func(part interval.Span, owner int32)) {
+	ranges := s.model.Ranges
+	part := interval.Span{Start: span.Start, End: span.Start}
+	current := int32(None)
+	for part.End < span.End {
+		owner := s.Owner(Point{part.End, thread})
+		if owner != current && !part.Empty() {
+			visit(part, current)
+			part.Start = part.End
+		}
+		current = owner
+		// The owner can change only where it ends, or where another range starts.
+		part.End = span.End
+		if owner != None {
+			part.End = min(part.End, ranges[owner].End)
+		}
+		if s.next < len(ranges) {
+			part.End = min(part.End, ranges[s.next].Start)
+		}
+	}
+	if !part.Empty() {
+		visit(part, current)
+	}
+}

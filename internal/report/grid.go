@@ -1,0 +1,142 @@
+package report
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/nsysq/nsysq/internal/render"
+	"github.com/nsysq/nsysq/internal/table"
+)
+
+// grid is a table as the page shows it.
+type grid struct {
+	Name    string   `json:"name"`
+	Title   string   `json:"title"`
+	Empty   string   `json:"empty"`
+	Columns []column `json:"columns"`
+	// Shown lists the columns that are shown at first.
+	Shown []int `json:"shown"`
+	Rows  []row `json:"rows"`
+	// Total is the number of rows before any were left out, and CSVRows of those in CSV.
+	Total     int      `json:"total"`
+	CSV       string   `json:"csv"`
+	CSVRows   int      `json:"csvRows"`
+	Footnotes []string `json:"footnotes,omitempty"`
+	Tree      bool     `json:"tree,omitempty"`
+}
+
+type column struct {
+	Name    string `json:"name"`
+	Title   string `json:"title"`
+	Doc     string `json:"doc"`
+	Unknown string `json:"unknown,omitempty"`
+	Text    bool   `json:"text,omitempty"`
+}
+
+type row struct {
+	// Cells are the texts, null for unknown; Keys are the numbers to sort by.
+	Cells []*string `json:"c"`
+	Keys  []float64 `json:"k"`
+	Depth int       `json:"d,omitempty"`
+	Marks []int     `json:"m,omitempty"`
+	// Jump is the row's stretch of the timeline.
+	Jump []int64 `json:"j,omitempty"`
+}
+
+// These keep a page of any capture small enough to send.
+const (
+	mostRows    = 1000
+	mostCSVRows = 3000
+	longestCell = 400
+)
+
+func newGrid(t *table.Table) *grid {
+	g := &grid{
+		Name:  t.Name,
+		Title: t.Title,
+		Empty: t.IfEmpty,
+		Shown: render.ShownColumns(t),
+		Rows:  []row{},
+		Total: t.Len,
+		Tree:  t.IndentBy != "",
+	}
+	for _, c := range t.Columns {
+		g.Columns = append(g.Columns, column{
+			Name:    c.Name,
+			Title:   c.Title,
+			Doc:     c.Doc,
+			Unknown: c.Unknown,
+			Text:    c.Unit == table.Text,
+		})
+	}
+	for i := range min(t.Len, mostRows) {
+		g.addRow(t, t.Row(i))
+	}
+	g.CSV, g.CSVRows = firstRowsAsCSV(t)
+	return g
+}
+
+func (g *grid) addRow(t *table.Table, r table.Row) {
+	added := row{Depth: r.Depth(), Jump: jumpOf(r, t.Origin)}
+	for k, value := range r.Cells {
+		added.Cells = append(added.Cells, cellText(&t.Columns[k], value, t.Origin))
+		added.Keys = append(added.Keys, sortKey(&t.Columns[k], value, t.Origin))
+	}
+	if t.Footnotes != nil {
+		for _, note := range t.Footnotes(r) {
+			added.Marks = append(added.Marks, g.numberOf(note))
+		}
+	}
+	g.Rows = append(g.Rows, added)
+}
+
+// numberOf counts footnotes from 1, in order of their first use.
+func (g *grid) numberOf(footnote string) int {
+	if !slices.Contains(g.Footnotes, footnote) {
+		g.Footnotes = append(g.Footnotes, footnote)
+	}
+	return slices.Index(g.Footnotes, footnote) + 1
+}
+
+// cellText is nil for an unknown value.
+func cellText(c *table.Column, value table.Value, origin int64) *string {
+	if value == table.Null && c.None == "" {
+		return nil
+	}
+	text := render.Cell(c, value, origin, render.Options{Digits: -1})
+	return new(render.Escape(render.Shorten(text, longestCell)))
+}
+
+// sortKey counts times from the origin, so that a float holds them exactly.
+func sortKey(c *table.Column, value table.Value, origin int64) float64 {
+	if c.Unit == table.Time {
+		return float64(value.Int - origin)
+	}
+	if math.IsNaN(value.Number()) { // which JSON cannot hold
+		return 0
+	}
+	return value.Number()
+}
+
+// jumpOf is the stretch of the timeline that a row is about, if it has a start and a length.
+func jumpOf(r table.Row, origin int64) []int64 {
+	start := r.GetIfAny("start_ns")
+	length := cmp.Or(r.GetIfAny("duration_ns"), r.GetIfAny("wall_ns"))
+	if start == table.Null || length == table.Null {
+		return nil
+	}
+	from := start.Int - origin
+	return []int64{from, from + max(length.Int, r.GetIfAny("elapsed_ns").Int)}
+}
+
+func firstRowsAsCSV(t *table.Table) (text string, rows int) {
+	head := *t
+	head.Len = min(t.Len, mostCSVRows)
+	format, _ := render.Find("csv", "")
+	var csv strings.Builder
+	// Writing to memory cannot fail.
+	_ = format.Write(&csv, &table.Result{Tables: []*table.Table{&head}}, render.Options{})
+	return csv.String(), head.Len
+}

@@ -1,0 +1,138 @@
+package session
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/nsysq/nsysq/internal/base/parallel"
+	"github.com/nsysq/nsysq/internal/files/input"
+	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/session/prepare"
+	"github.com/nsysq/nsysq/trace"
+)
+
+// Capture is a loaded export.
+type Capture struct {
+	// Name is the export as the user named it.
+	Name string
+	*model.Model
+	// Selected is as in [Settings].
+	Selected string
+}
+
+// With is the same export under another selection.
+func (c *Capture) With(m *model.Model) *Capture {
+	other := *c
+	other.Model = m
+	return &other
+}
+
+const stdinName = "standard input"
+
+// Title is the export's name without its folders.
+func (c *Capture) Title() string {
+	if c.Name == input.Stdin {
+		return stdinName
+	}
+	return filepath.Base(c.Name)
+}
+
+// About says which export an error is about. It leaves nil as it is.
+func About(name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if name == input.Stdin {
+		name = stdinName
+	}
+	return fmt.Errorf("%s: %w", name, err)
+}
+
+// Open opens an export without loading it.
+func (s *Session) Open(name string) (*input.Export, error) {
+	export, err := input.Open(s.Context, s.Path(name), input.Options{
+		Nsys:     s.Settings.Nsys,
+		MaxBytes: s.Settings.Limits.Bytes,
+		Stdin:    s.Stdin,
+		Notice:   s.notice,
+	})
+	if err != nil {
+		return nil, About(name, err)
+	}
+	if err := s.Uses(export.Read); err != nil {
+		return nil, errors.Join(err, export.Close())
+	}
+	return export, nil
+}
+
+// Load reads an export and applies the selection.
+func (s *Session) Load(name string, needs Needs) (*Capture, error) {
+	export, err := s.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer export.Close()
+	return s.LoadFrom(export, name, needs)
+}
+
+// LoadFrom is Load for an export that is open.
+func (s *Session) LoadFrom(export *input.Export, name string, needs Needs) (*Capture, error) {
+	choices := s.Settings.meeting(needs)
+	options := trace.Options{Parts: needs.Parts, Fold: choices.FoldOnLoad()}
+	if s.Progress != nil {
+		options.Progress = func(share float64) { s.Progress(name, share) }
+	}
+	t, err := s.loadWithinLimits(export, options)
+	if err != nil {
+		return nil, About(name, err)
+	}
+	capture := &Capture{Name: name, Selected: s.Settings.Selected}
+	mostDepth := s.Settings.Limits.Depth
+	var tooDeep bool
+	parallel.Do(
+		func() { capture.Model, err = prepare.Model(t, choices) },
+		func() { tooDeep = model.DeeperThan(t, mostDepth) },
+	)
+	if tooDeep {
+		err = fmt.Errorf("its ranges nest more than %d deep; if that is right, raise --max-depth", mostDepth)
+	}
+	if err != nil {
+		return nil, About(name, err)
+	}
+	return capture, nil
+}
+
+// Under ulimit -v, running out of memory would crash the runtime, so the events that fit are estimated first.
+const (
+	// bytesPerEvent is more address space than any analysis takes for an event with a folded name.
+	bytesPerEvent = 100
+	// runtimeReserve is for the runtime, which takes address space in 64 MB steps, and for each thread's stack.
+	runtimeReserve = 192 << 20
+	// leastFitting is how many events are tried however little seems left.
+	leastFitting = 100_000
+	// Even counting the events takes memory: a byte for this many of the file.
+	fileBytesPerCountingByte = 50
+)
+
+func (s *Session) loadWithinLimits(export *input.Export, options trace.Options) (*trace.Trace, error) {
+	fitting := max((input.MemoryLeft()-runtimeReserve)/bytesPerEvent, leastFitting)
+	stat, err := os.Stat(export.Path())
+	if err == nil && fitting < stat.Size()/(fileBytesPerCountingByte*bytesPerEvent) {
+		return nil, errors.New("it is too large for the memory that ulimit -v allows; raise that limit")
+	}
+	options.MaxEvents = min(int64(s.Settings.Limits.Events), fitting)
+	options.MaxNameBytes = s.Settings.Limits.NameBytes
+	t, err := export.Load(s.Context, options)
+	limit, exceeded := errors.AsType[*trace.LimitError](err)
+	switch {
+	case !exceeded:
+		return t, err
+	case limit.Events && limit.Limit == fitting:
+		return nil, fmt.Errorf("%w, too many for the memory that ulimit -v allows; raise that limit", err)
+	case limit.Events:
+		return nil, fmt.Errorf("%w; if that is right, raise --max-events", err)
+	}
+	return nil, fmt.Errorf("%w; if that is right, raise --max-name", err)
+}
