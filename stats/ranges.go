@@ -63,7 +63,6 @@ type Node struct {
 // Tree gives a node per call path, each followed by its children, the costliest first.
 func Tree(a *nvtx.Attribution) ([]Node, Report) {
 	nodes, report := ranges.Tree(modelOf(a), ranges.Filter{})
-	publicNode := func(n ranges.Node) Node { return Node{Range: publicRange(n.Range), Parent: n.Parent, Depth: n.Depth} }
 	return convert(nodes, publicNode), publicReport(report)
 }
 
@@ -95,6 +94,10 @@ func (all *Instances) At(i int) Instance {
 
 func publicRange(r ranges.Range) Range {
 	return Range{Label: r.Label, Count: r.Count, Unclosed: r.Unclosed, Wall: r.Wall, Work: (*Work)(r.Work)}
+}
+
+func publicNode(n ranges.Node) Node {
+	return Node{Range: publicRange(n.Range), Parent: n.Parent, Depth: n.Depth}
 }
 
 func publicReport(r ranges.Report) Report {

@@ -79,7 +79,8 @@ func (p *helpPage) addGroups(root *cobra.Command) {
 			}
 		}
 	}
-	p.WriteString("\n`nsysq COMMAND --help` lists a command's flags and tables; `nsysq --version` prints the version.\n")
+	p.WriteString("\n`nsysq COMMAND --help` lists a command's flags and tables; " +
+		"`nsysq --version` prints the version.\n")
 }
 
 func (p *helpPage) addCommand(cmd *cobra.Command) {

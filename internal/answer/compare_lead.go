@@ -66,7 +66,7 @@ func doubtLead(rows []compare.Row) []string {
 	if n == 0 {
 		return nil
 	}
-	return []string{fmt.Sprintf("That is in doubt for %s, in which launches left no GPU record.", human.Plural(n, "row"))}
+	return []string{"That is in doubt for " + human.Plural(n, "row") + ", in which launches left no GPU record."}
 }
 
 func comparisonNotes(rows []compare.Row) diag.List {

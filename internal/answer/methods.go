@@ -168,7 +168,8 @@ func (q Methods) paragraph(s *session.Session, setups []setup) string {
 		ifRecorded(" The capture holds %s.", setup.traced),
 		ifRecorded(" Further settings: %s.", all(facts)),
 		fmt.Sprintf(" The export was analysed with nsysq (version %s), which attributes a kernel, copy or memset to "+
-			"the NVTX ranges in which it was launched, whenever it ran; %s.", s.Version, scopeClauses[s.Settings.Scope]),
+			"the NVTX ranges in which it was launched, whenever it ran; %s.",
+			s.Version, scopeClauses[s.Settings.Scope]),
 		ifRecorded(" Only this part was analysed: %s.", s.Settings.Selected),
 		" All times include the profiler's overhead.",
 		ifRecorded(" %s", strings.Join(q.Treatment, " ")),

@@ -112,7 +112,8 @@ type rangeTables struct {
 
 var (
 	plainRanges  = defineRanges(rangeFields, "kernel_ns memcpy_ns graph_ns?", "self_ns")
-	linkedRanges = defineRanges(slices.Concat(rangeFields, linkedFields), "forward_ns backward_ns", "self_ns backward_ns")
+	linkedRanges = defineRanges(slices.Concat(rangeFields, linkedFields),
+		"forward_ns backward_ns", "self_ns backward_ns")
 )
 
 // defineRanges takes the columns that a terminal shows of the GPU time's parts, in a list and in a tree.

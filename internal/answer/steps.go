@@ -80,7 +80,8 @@ func stepsLead(main *metricRow) string {
 	if main.lost == 0 {
 		return fmt.Sprintf("A step of %q takes %s (%s).", name, median, basis)
 	}
-	return fmt.Sprintf("A step of %q seems to take %s (%s). That rests on incomplete data: %s in the steps left no record.",
+	return fmt.Sprintf("A step of %q seems to take %s (%s). "+
+		"That rests on incomplete data: %s in the steps left no record.",
 		name, median, basis, human.Plural(main.lost, "launch"))
 }
 

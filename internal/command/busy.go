@@ -47,7 +47,8 @@ func declareIdle(flags *Flags) Runner {
 	merge := flags.Bool("merge-processes", false, "treat the processes on one physical GPU as one")
 	comm := commFlag(flags)
 
-	flags.unusedWhen(func() bool { return gpuMin.Given && cpuMin.Given }, "--gpu-min and --cpu-min both replace it", "min")
+	flags.unusedWhen(func() bool { return gpuMin.Given && cpuMin.Given },
+		"--gpu-min and --cpu-min both replace it", "min")
 	return ofEach(flags, func(*session.Session) (answer.Question, error) {
 		options := idle.Options{
 			MinGap:         gpuMin.Or(both.Is),
@@ -101,7 +102,8 @@ func listRules() string {
 	indent := "\n  " + strings.Repeat(" ", codeWidth+1)
 	var list strings.Builder
 	for _, rule := range check.Rules {
-		fmt.Fprintf(&list, "\n  %-*s %s", codeWidth, rule.Code, strings.Join(render.Wrap(rule.Doc, docWidth, ""), indent))
+		doc := strings.Join(render.Wrap(rule.Doc, docWidth, ""), indent)
+		fmt.Fprintf(&list, "\n  %-*s %s", codeWidth, rule.Code, doc)
 	}
 	return list.String()
 }

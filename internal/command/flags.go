@@ -78,7 +78,8 @@ func parseSkip(text string) (steps.Skip, error) {
 }
 
 func metricFlag(flags *Flags) *flagtype.Value[steps.Metric] {
-	return flagtype.Enum(flags.FlagSet, "metric", steps.DefaultMetric, "what to measure of each instance", steps.Metrics)
+	return flagtype.Enum(flags.FlagSet, "metric", steps.DefaultMetric,
+		"what to measure of each instance", steps.Metrics)
 }
 
 // onlyCPUOnlyCountsWaits is for a command that measures one metric.

@@ -154,8 +154,8 @@ func (m *Model) onlyProcesses(pids, devices []int64) *Model {
 		return nil
 	}
 	n := m.derive(narrowing{
-		threads: func(thread int32, set interval.Set) interval.Set { return onlyIf(processes[m.ProcessOf(thread)], set) },
-		gpus:    func(gpu int32, set interval.Set) interval.Set { return onlyIf(gpus[gpu], set) },
+		threads: func(i int32, set interval.Set) interval.Set { return onlyIf(processes[m.ProcessOf(i)], set) },
+		gpus:    func(i int32, set interval.Set) interval.Set { return onlyIf(gpus[i], set) },
 		keep:    func(_ int, r *trace.Range) bool { return processes[m.ProcessOf(r.Thread())] },
 	})
 	// A selected thread may also launch on a GPU that is not.

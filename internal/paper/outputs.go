@@ -81,6 +81,7 @@ func (b *Build) figure(f Figure) error {
 		return err
 	}
 	name := f.Name + "." + format
-	b.recipes = append(b.recipes, recipe{File: name, Command: "plot " + f.Kind, Inputs: result.Inputs, Flags: item.Flags})
+	made := recipe{File: name, Command: "plot " + f.Kind, Inputs: result.Inputs, Flags: item.Flags}
+	b.recipes = append(b.recipes, made)
 	return b.add(name, content.Bytes())
 }

@@ -22,7 +22,8 @@ func (m *Manifest) decodeError(err error) error {
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		return m.syntaxError(syntax)
 	}
-	return fmt.Errorf("%s: %s; `nsysq paper --init` writes an example", m.path, strings.TrimPrefix(err.Error(), "toml: "))
+	message := strings.TrimPrefix(err.Error(), "toml: ")
+	return fmt.Errorf("%s: %s; `nsysq paper --init` writes an example", m.path, message)
 }
 
 // unknownKeyError follows the key's path down the manifest's types, to the part that is wrong.

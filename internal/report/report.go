@@ -145,7 +145,8 @@ func (p *Page) addJob(s *session.Session, names []string, o Options) (detailed [
 	if err != nil {
 		return nil, err
 	}
-	combined, err := answer.AskEach(s, names, answer.Ranges{}, answer.Several{Batch: session.DefaultBatch, Combine: true})
+	combining := answer.Several{Batch: session.DefaultBatch, Combine: true}
+	combined, err := answer.AskEach(s, names, answer.Ranges{}, combining)
 	if err != nil {
 		return nil, err
 	}

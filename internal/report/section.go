@@ -69,7 +69,8 @@ type drawing func(*table.Result, figure.Options) (*figure.Figure, error)
 // addFigure adds a figure, if there is anything to draw and it is not too large.
 func (s *section) addFigure(draw drawing, r *table.Result, alt string) {
 	const mostBars, mostBytes = 10, 1 << 20
-	drawn, err := draw(r, figure.Options{Width: figure.DoubleColumn, Top: mostBars, Metric: steps.DefaultMetric.String()})
+	options := figure.Options{Width: figure.DoubleColumn, Top: mostBars, Metric: steps.DefaultMetric.String()}
+	drawn, err := draw(r, options)
 	if err != nil {
 		return
 	}

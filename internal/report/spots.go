@@ -22,7 +22,9 @@ type spot struct {
 const (
 	detailedGaps = 8
 	// These count ranges or ops: those shown around a gap and a step, and the most of a step itself.
-	aroundGap, aroundStep, mostOfStep = 600, 500, 15_000
+	aroundGap  = 600
+	aroundStep = 500
+	mostOfStep = 15_000
 )
 
 // findSpots picks a typical step, and the surroundings of the longest gaps.

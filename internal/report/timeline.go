@@ -19,8 +19,10 @@ const (
 	// Up to fewEvents ranges and ops, a capture is small.
 	fewEvents = 100_000
 	// What is shorter than overviewLeast or middleLeast bins is drawn as density.
-	overviewBins, overviewLeast = 2000, 6
-	middleBins, middleLeast     = 30_000, 24
+	overviewBins  = 2000
+	overviewLeast = 6
+	middleBins    = 30_000
+	middleLeast   = 24
 	// In a large capture, a gap is marked if no more than mostGaps of its length would fit.
 	mostGaps = 400_000
 )

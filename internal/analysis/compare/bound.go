@@ -33,17 +33,21 @@ import (
 const (
 	// No finer walk begins after this many steps; one takes several times those before it. Most rows of a
 	// table are far from significant or far past it, and a closer bound would not change their verdict.
-	usualWork, closeCallWork = 30_000, 400_000
+	usualWork     = 30_000
+	closeCallWork = 400_000
 	// A p between these is a close call, for a table of any length.
-	leastClose, mostClose = 1e-7, 2 * Alpha
+	leastClose = 1e-7
+	mostClose  = 2 * Alpha
 	// moveWork is what preparing a move costs, in steps.
 	moveWork = 16
 	// The resolution is about the number of blocks.
-	coarsest, finest = 4, 1 << 20
+	coarsest = 4
+	finest   = 1 << 20
 	// sumsPerBlock times the resolution is how many sums are told apart, for each number of draws left.
 	sumsPerBlock = 8
 	// negligibleShare of the bound so far is not worth following, and exactShare of it is no error.
-	negligibleShare, exactShare = 1e-9, 1e-6
+	negligibleShare = 1e-9
+	exactShare      = 1e-6
 )
 
 // boundedChance is at least the chance that a draw's sum lies that far from its mean, or further.

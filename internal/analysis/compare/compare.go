@@ -46,7 +46,8 @@ func Compare(base []Run, news [][]Run) []Row {
 	var rows []Row
 	for against, runs := range news {
 		for label := range labelsOf(slices.Concat(base, runs)) {
-			rows = append(rows, Row{Label: label, Against: against, Base: gather(base, label), New: gather(runs, label)})
+			row := Row{Label: label, Against: against, Base: gather(base, label), New: gather(runs, label)}
+			rows = append(rows, row)
 		}
 	}
 	slices.SortFunc(rows, func(a, b Row) int {

@@ -57,10 +57,15 @@ func TestGate(t *testing.T) {
 		n           int
 		scale       float64
 		least, most int
-	}{"the same": {15, 1e6, 0, trials / 20}, "more steps of the same cost": {60, 1e6, 0, trials / 20}, "30% slower": {15, 1.3e6, trials - 1, trials}} {
+	}{
+		"the same":                    {15, 1e6, 0, trials / 20},
+		"more steps of the same cost": {60, 1e6, 0, trials / 20},
+		"30% slower":                  {15, 1.3e6, trials - 1, trials},
+	} {
 		failures := 0
 		for range trials {
-			if slices.ContainsFunc(Compare(run(15, 1e6), [][]Run{run(c.n, c.scale)}), func(row Row) bool { return row.SlowerBy(0.05) }) {
+			rows := Compare(run(15, 1e6), [][]Run{run(c.n, c.scale)})
+			if slices.ContainsFunc(rows, func(row Row) bool { return row.SlowerBy(0.05) }) {
 				failures++
 			}
 		}

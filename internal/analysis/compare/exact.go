@@ -22,7 +22,12 @@ func (p pool) exactChance(distance int) float64 {
 	return extreme / all
 }
 
-// subsetSums counts, for each total, the ways to reach it with k of the rising ranks.
+// subsetSums counts, for each total, the ways to reach it with k of the rising ranks. It takes the ranks one by
+// one: a draw either leaves the new rank out, or adds it to a draw that is one smaller.
+//
+// Take the samples 5, 7 and 7, 9. Their doubled ranks are 2, 5, 5 and 8, since the two 7s share ranks 2 and 3.
+// Two of those add up to 7 in two ways, to 10 in two, and to 13 in two. The first sample's sum is 7, which lies 3
+// from the mean of 10, and so do four of the six draws: p = 4/6.
 func subsetSums(ranks []int, k int) []float64 {
 	ways := make([][]float64, k+1)
 	for size := range ways {

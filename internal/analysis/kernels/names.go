@@ -42,7 +42,11 @@ func Names(t *trace.Trace, naming Naming) []string {
 
 // Some brackets are part of a name. Control characters stand in for those while the others are cut.
 var (
-	hideBrackets = strings.NewReplacer("(anonymous namespace)", "\x00", "<unnamed>", "\x00", "operator()", "operator\x01")
+	hideBrackets = strings.NewReplacer(
+		"(anonymous namespace)", "\x00",
+		"<unnamed>", "\x00",
+		"operator()", "operator\x01",
+	)
 	showBrackets = strings.NewReplacer("\x00", "(anonymous)", "\x01", "()")
 )
 

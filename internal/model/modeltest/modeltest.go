@@ -53,3 +53,22 @@ func Repeat(times, period int, body string) string {
 	}
 	return script.String()
 }
+
+// Launch is the lines of a call that takes 1 µs from a time, and of its op. Their id comes from that time.
+// The op is a kind with its times and options, such as "kernel 10 20 stream=2". Where is for both lines.
+func Launch(at int, op string, where ...string) string {
+	call := "cudaLaunchKernel"
+	if strings.HasPrefix(op, "mem") {
+		call = "cudaMemcpyAsync"
+	}
+	both := fmt.Sprintf("id=%d %s", at+1, strings.Join(where, " "))
+	return fmt.Sprintf("\ncall %s %d %d %s\n%s %s\n", call, at, at+1, both, op, both)
+}
+
+// Named is the index of a range's name.
+func Named(t testing.TB, m *model.Model, name string) int32 {
+	t.Helper()
+	index, err := m.Find(name)
+	testkit.Must(t, err)
+	return index
+}

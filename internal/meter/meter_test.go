@@ -1,0 +1,139 @@
+package meter
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/nsysq/nsysq/fixtures"
+	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/internal/framework"
+	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/model/modeltest"
+	"github.com/nsysq/nsysq/internal/session/prepare"
+	"github.com/nsysq/nsysq/internal/testkit"
+	"github.com/nsysq/nsysq/trace"
+)
+
+const us = modeltest.Micro
+
+// sixKernels is the example of doc.go.
+func sixKernels() string {
+	script := "range r 2 6\nrange r 4 7"
+	for i, ran := range []string{"10 20", "20 30", "25 40", "40 45", "50 60", "60 62"} {
+		script += modeltest.Launch(i+1, "kernel "+ran)
+	}
+	return script
+}
+
+func TestAnInstanceOwnsARunOfItsLane(t *testing.T) {
+	w := New(modeltest.Of(t, sixKernels()))
+	in := w.Instance(0)
+	testkit.Equal(
+		t,
+		[]int64{4, 40 * us, 35 * us, 40 * us, 35 * us},
+		[]int64{in.Ops, in.Sum(), in.Busy, in.Span, in.SpanBusy},
+	)
+	testkit.Equal(t, interval.Span{Start: 20 * us, End: 60 * us}, in.Extent)
+	testkit.Equal(t, []int32{1, 2, 3, 4}, w.Ops(0))
+	testkit.Equal(t, []int32{1, 5}, w.Owned(0))
+}
+
+func TestARowCountsWhatItsInstancesShareOnce(t *testing.T) {
+	row := ByName(modeltest.Of(t, sixKernels()))[0]
+	// The second instance adds position 5, and the microsecond from 6 to 7.
+	want := []int64{2, 5, 42 * us, 37 * us, 42 * us, 5 * us}
+	testkit.Equal(t, want, []int64{row.Count, row.Ops, row.Sum(), row.Busy, row.Span, row.Wall})
+}
+
+func TestWallTimeIsDividedByWaitingAndRunning(t *testing.T) {
+	// The kernel runs from 10 to 40, and the thread waits from 30 to 45.
+	m := modeltest.Of(t, "range r 0 100\ncall cudaDeviceSynchronize 30 45"+modeltest.Launch(1, "kernel 10 40"))
+	in := New(m).Instance(0)
+	testkit.Equal(
+		t,
+		[]int64{30 * us, 15 * us, 10 * us, 65 * us},
+		[]int64{in.Running, in.Waiting, in.Both, in.CPUOnly()},
+	)
+}
+
+func TestHelpersLendAndOtherThreadsOnlyReach(t *testing.T) {
+	m := modeltest.Of(t, "range r 0 100\nthread 2 pt_autograd_0\ncall cudaLaunchKernel 9 10 id=99"+
+		modeltest.Launch(1, "kernel 10 11")+
+		modeltest.Launch(2, "kernel 20 22", "tid=2")+
+		modeltest.Launch(3, "kernel 30 34", "tid=3")+
+		modeltest.Launch(4, "kernel 40 48 device=1"))
+	in := New(m).Instance(0)
+	testkit.Equal(
+		t,
+		[]int64{11 * us, 2 * us, 15 * us, 1, 8 * us},
+		[]int64{in.Sum(), in.Lent, in.Reach, in.Lost, in.MostBusy},
+	)
+}
+
+// Runs of hundreds of ops use the marks and the segment tree, which short ones never reach.
+func TestLongRunsAgreeWithVisitingEachOp(t *testing.T) {
+	const kernels = 700
+	var script strings.Builder
+	for i := range kernels {
+		start := 1000 + 10*i
+		length := []int{4, 14, 25, 3, 9}[i*i%5]
+		thread := 1 + i%37/36 // now and then another lane's op is in the chain
+		op := fmt.Sprintf("kernel %d %d", start, start+length)
+		script.WriteString(modeltest.Launch(i, op, fmt.Sprint("tid=", thread)))
+		if i%9 == 0 {
+			fmt.Fprintf(&script, "range r%d %d %d\n", i, i, i+60+i*7%300)
+		}
+	}
+	m := modeltest.Of(t, script.String())
+	w := New(m)
+	for i := range m.Ranges {
+		var spans []interval.Span
+		var sum int64
+		for op := range m.Trace.Ops {
+			at := m.Launch(op)
+			if at.Thread == m.Ranges[i].Thread() && m.Ranges[i].Start <= at.Time && at.Time < m.Ranges[i].End {
+				spans = append(spans, model.OpSpan(&m.Trace.Ops[op]))
+				sum += spans[len(spans)-1].Len()
+			}
+		}
+		union := interval.Union(slices.Clone(spans))
+		in := w.Instance(i)
+		testkit.Equal(t, []int64{int64(len(spans)), sum, union.Len()}, []int64{in.Ops, in.Sum(), in.Busy})
+		testkit.Equal(t, union[0].Hull(union[len(union)-1]), in.Extent)
+	}
+}
+
+func TestRowsAreDealtLargestFirstToTheIdlestWorker(t *testing.T) {
+	// The lone row goes to worker 0. Then 9 goes to worker 1, and 5 and 3 to worker 0, which has 1 and then 6.
+	d := deal([]int32{3, 9, 1, 5}, 2)
+	testkit.Equal(t, [][]int32{{3, 0}, {1}}, d.sharedRows)
+	testkit.Equal(t, []int32{1, 0, lone, 0}, d.slotOf)
+}
+
+func trainingRun(b *testing.B) *trace.Trace {
+	path := filepath.Join(b.TempDir(), "run.sqlite")
+	testkit.Must(b, fixtures.Training{Steps: 2000, Operators: true}.Write(path))
+	t, err := trace.Read(b.Context(), path, trace.Options{Fold: framework.CutSuffixes})
+	testkit.Must(b, err)
+	return t
+}
+
+// BenchmarkByName includes laying out the lanes, which a model does once.
+func BenchmarkByName(b *testing.B) {
+	t := trainingRun(b)
+	for b.Loop() {
+		m, _ := prepare.Model(t, prepare.Options{})
+		ByName(m)
+	}
+}
+
+func BenchmarkInstance(b *testing.B) {
+	m, _ := prepare.Model(trainingRun(b), prepare.Options{})
+	w := New(m)
+	for i := 0; b.Loop(); i++ {
+		w.Instance(i % len(m.Ranges))
+	}
+}
