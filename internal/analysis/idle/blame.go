@@ -6,7 +6,8 @@ import (
 	"github.com/nsysq/nsysq/internal/model/quality"
 )
 
-// threadCauses describe what the launching thread was doing. What none of them fits is Host.
+// threadCauses describe what the launching thread was doing: all but Unknown and Queued, which come before them,
+// and Host, which takes what none of them fits.
 var threadCauses = BlameOrder[2 : CauseCount-1]
 
 // blamer divides idle time among causes. Each goroutine needs its own.
@@ -88,7 +89,8 @@ func (b *blamer) blameThread(part interval.Span, thread int32, into *Causes, byC
 			l.calls[cause].tally(b.rest, &cursors.namedAt[cause], byCall[cause])
 		}
 		rest, removed := b.rest.Subtract(layer, &cursors.at[cause], b.spare[:0])
-		b.rest, b.spare = rest, b.rest
+		b.spare = b.rest
+		b.rest = rest
 		*quiet = emptyBefore(layer, cursors.at[cause])
 		into[cause] += removed
 		left -= removed

@@ -80,25 +80,31 @@ func (w *witness) observe(gap *Gap) {
 	}
 }
 
+// evidence is what all the observed gaps add up to.
 func (w *witness) evidence() *Evidence {
 	for cause, times := range w.byCall {
-		// Several indices share a name once their version suffixes are cut.
-		byName := map[string]int64{}
-		for name, ns := range times {
-			if ns > 0 {
-				byName[w.model.Classes[name].Name] += ns
-			}
-		}
-		var calls []CallTime
-		for name, ns := range byName {
-			calls = append(calls, CallTime{name, ns})
-		}
-		slices.SortFunc(calls, func(a, b CallTime) int {
-			return cmp.Or(cmp.Compare(b.Time, a.Time), cmp.Compare(a.Name, b.Name))
-		})
-		w.found.Calls[cause] = calls
+		w.found.Calls[cause] = rankCalls(w.model.Classes, times)
 	}
 	return &w.found
+}
+
+// rankCalls names the calls that have any time, the most first.
+func rankCalls(classes []model.Class, times []int64) []CallTime {
+	// Several indices share a name once their version suffixes are cut.
+	byName := map[string]int64{}
+	for name, ns := range times {
+		if ns > 0 {
+			byName[classes[name].Name] += ns
+		}
+	}
+	var calls []CallTime
+	for name, ns := range byName {
+		calls = append(calls, CallTime{name, ns})
+	}
+	slices.SortFunc(calls, func(a, b CallTime) int {
+		return cmp.Or(cmp.Compare(b.Time, a.Time), cmp.Compare(a.Name, b.Name))
+	})
+	return calls
 }
 
 // firstLaunch is a kernel's first launch on a GPU, and how its later ones compare.
@@ -108,6 +114,15 @@ type firstLaunch struct {
 	// Of the later launches, quick took at most a slowFactor-th of the first.
 	later, quick int
 }
+
+func (f *firstLaunch) addLater(duration int64) {
+	f.later++
+	if duration <= f.duration/slowFactor {
+		f.quick++
+	}
+}
+
+func (f *firstLaunch) slow() bool { return f.duration > slowLaunch && 2*f.quick >= f.later }
 
 // slowFirstLaunches lists the kernels on a GPU whose launch was that kernel's first, and slow. CUDA loads a
 // kernel's code on first use, so such a launch was probably doing that. A cost of every launch is not.
@@ -132,17 +147,12 @@ func slowFirstLaunches(m *model.Model, gpu int32) (ops []int32) {
 			}
 			byShape[op.Shape] = byName[name]
 		}
-		first := byShape[op.Shape]
-		if first.op == index {
-			continue
-		}
-		first.later++
-		if duration <= first.duration/slowFactor {
-			first.quick++
+		if first := byShape[op.Shape]; first.op != index {
+			first.addLater(duration)
 		}
 	}
 	for _, first := range byName {
-		if first.duration > slowLaunch && 2*first.quick >= first.later {
+		if first.slow() {
 			ops = append(ops, first.op)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/model"
-	"github.com/nsysq/nsysq/trace"
 )
 
 // gapWalk finds and explains the gaps of one GPU, or of several that were merged.
@@ -15,34 +14,20 @@ type gapWalk struct {
 	blamer  blamer
 	sweep   *model.Sweep
 
-	index        int // in Report.GPUs
-	members, ops []int32
-	watched      interval.Set
+	index   int     // in Report.GPUs
+	members []int32 // the GPUs
+	ops     []int32 // of all members, by start
+	watched interval.Set
 
-	shares  []share
-	shareOf map[*trace.Label]int
+	shares shares
+	// callOwners is nil until a gap needs it.
+	callOwners []int32
 	// witness is nil unless Options.Evidence is set.
 	witness *witness
 
 	gpu    GPU
 	gaps   []Gap
 	places places
-}
-
-// share is the part of one gap that lies in one range.
-type share struct {
-	label *trace.Label
-	ns    int64
-}
-
-// places is idle time by where the program was.
-type places map[*trace.Label]*Causes
-
-func (p places) at(label *trace.Label) *Causes {
-	if p[label] == nil {
-		p[label] = new(Causes)
-	}
-	return p[label]
 }
 
 func newGapWalk(m *model.Model, options Options, index int, gpus []int32, threadLayers []*layers) *gapWalk {
@@ -55,7 +40,7 @@ func newGapWalk(m *model.Model, options Options, index int, gpus []int32, thread
 		members: gpus,
 		ops:     m.OpsOn(gpus[0]),
 		watched: m.Watching(gpus[0]),
-		shareOf: map[*trace.Label]int{},
+		shares:  newShares(),
 		places:  places{},
 	}
 	for _, gpu := range gpus[1:] {
@@ -69,40 +54,36 @@ func newGapWalk(m *model.Model, options Options, index int, gpus []int32, thread
 	return w
 }
 
-// eachGap visits the selected parts of the gaps, with the op before each and the ops from its end on.
-func (w *gapWalk) eachGap(visit func(gap interval.Span, previous int32, following []int32)) {
-	all := w.model.Trace.Ops
-	previous := w.ops[0]
+// eachPart visits the parts of the gaps that lie in the selected time. Each counts as a gap of its own.
+func (w *gapWalk) eachPart(visit func(part interval.Span, of model.Gap)) {
 	cursor := 0
-	for k, index := range w.ops {
-		op := &all[index]
-		gap := interval.Span{Start: all[previous].End, End: op.Start}
-		if !gap.Empty() {
-			cursor = w.watched.Seek(cursor, gap.Start)
-			for i := cursor; i < len(w.watched) && w.watched[i].Start < gap.End; i++ {
-				visit(gap.Clip(w.watched[i]), previous, w.ops[k:])
+	for gap := range w.model.Gaps(w.ops) {
+		cursor = w.watched.Seek(cursor, gap.Start)
+		for _, watched := range w.watched[cursor:] {
+			if watched.Start >= gap.End {
+				break
 			}
-		}
-		if op.End > all[previous].End {
-			previous = index
+			visit(gap.Clip(watched), gap)
 		}
 	}
 }
 
-func (w *gapWalk) countListed() (n int) {
-	w.eachGap(func(gap interval.Span, _ int32, _ []int32) {
-		if gap.Len() >= w.options.MinGap {
-			n++
+// countListed says how much room walk needs.
+func (w *gapWalk) countListed() int {
+	listed := 0
+	w.eachPart(func(part interval.Span, _ model.Gap) {
+		if part.Len() >= w.options.MinGap {
+			listed++
 		}
 	})
-	return n
+	return listed
 }
 
 // walk explains every gap, and appends the listed ones to gaps, which has room for them.
 func (w *gapWalk) walk(gaps []Gap) {
 	w.gaps = gaps
-	w.eachGap(func(gap interval.Span, previous int32, following []int32) {
-		w.explain(gap, previous, w.firstLaunched(following))
+	w.eachPart(func(part interval.Span, of model.Gap) {
+		w.explain(part, of.Previous, w.firstLaunched(of.Following))
 	})
 	w.describeGPU()
 	if w.witness != nil {
@@ -176,47 +157,4 @@ func (w *gapWalk) explain(span interval.Span, previous, next int32) {
 		g.Listed += gap.Duration
 		w.gaps = append(w.gaps, gap)
 	}
-}
-
-// locate divides a gap by where the program was, and returns the range with most of it.
-func (w *gapWalk) locate(gap interval.Span, launch int32) *trace.Label {
-	visit := func(part interval.Span, owner int32) {
-		label := w.model.Label(owner)
-		w.addShare(label, part.Len())
-		if w.options.ByRange {
-			w.blamer.blame(part, launch, w.places.at(label), nil)
-		}
-	}
-	w.shares = w.shares[:0]
-	if launch == model.None {
-		visit(gap, model.None)
-		return nil
-	}
-	call := &w.model.Trace.Calls[launch]
-	w.sweep.Divide(call.Thread, interval.Span{Start: gap.Start, End: min(gap.End, call.Start)}, visit)
-	after := interval.Span{Start: max(gap.Start, call.Start), End: gap.End}
-	switch {
-	case after.Empty():
-	case call.Start >= gap.Start: // the sweep is there already, which spares finding every call's owner
-		visit(after, w.sweep.Owner(model.Point{Time: call.Start, Thread: call.Thread}))
-	default:
-		visit(after, w.model.CallOwners()[launch])
-	}
-	most := w.shares[0]
-	for _, s := range w.shares {
-		if s.ns > most.ns {
-			most = s
-		}
-	}
-	return most.label
-}
-
-func (w *gapWalk) addShare(label *trace.Label, ns int64) {
-	// shareOf is never cleared, so an entry counts only if it still points at its own label.
-	if i := w.shareOf[label]; i < len(w.shares) && w.shares[i].label == label {
-		w.shares[i].ns += ns
-		return
-	}
-	w.shareOf[label] = len(w.shares)
-	w.shares = append(w.shares, share{label, ns})
 }

@@ -2,7 +2,6 @@
 package idle
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/nsysq/nsysq/internal/base/huge"
@@ -55,13 +54,16 @@ type Report struct {
 // GPU is the account of one GPU from its first op to its last: Busy + Idle is all selected time in between.
 type GPU struct {
 	// Members are indices in the trace's GPUs. There are several, and as many PIDs, only if processes were merged.
-	Members                []int32
-	PIDs                   []int64
-	Device                 int64
-	Model                  string
-	Start, End, Busy, Idle int64
-	Gaps, ListedGaps       int64
-	Listed                 int64
+	Members []int32
+	PIDs    []int64
+	Device  int64
+	Model   string
+
+	Start, End int64
+	Busy, Idle int64
+	// Of the Gaps, ListedGaps last at least Options.MinGap, and Listed is their time.
+	Gaps, ListedGaps int64
+	Listed           int64
 	// Before and After are how long the process went on outside Start and End. They are not part of Idle.
 	Before, After int64
 	Causes        Causes
@@ -125,31 +127,13 @@ func (r *Report) addGaps(m *model.Model, options Options, groups [][]int32, thre
 	parallel.Each(len(groups), func(i int) { walks[i].walk(r.Gaps[offsets[i]:offsets[i]]) })
 	order.ByKey(r.Gaps, func(g *Gap) int64 { return g.Duration }, func(a, b *int64) bool { return *a > *b })
 
-	all := places{}
 	for _, w := range walks {
 		r.GPUs = append(r.GPUs, w.gpu)
-		for label, causes := range w.places {
-			all.at(label).Add(causes)
-		}
 	}
-	for label, causes := range all {
-		r.Ranges = append(r.Ranges, Place{label, *causes})
-	}
-	slices.SortFunc(r.Ranges, comparePlaces)
+	r.Ranges = rankPlaces(walks)
 }
 
-// comparePlaces puts the most idle first. Of equals, the time in no range comes last.
-func comparePlaces(a, b Place) int {
-	last := &trace.Label{Domain: "\xff"}
-	x := cmp.Or(a.Range, last)
-	y := cmp.Or(b.Range, last)
-	return cmp.Or(
-		cmp.Compare(b.Causes.Sum(), a.Causes.Sum()),
-		cmp.Compare(x.Domain, y.Domain),
-		cmp.Compare(x.Name, y.Name),
-	)
-}
-
+// groupGPUs lists the selected GPUs, each alone or, if they are merged, with those on the same hardware.
 func groupGPUs(m *model.Model, merge bool) (groups [][]int32) {
 	groupOf := map[model.Hardware]int{}
 	for _, gpu := range m.GPUs() {

@@ -119,6 +119,7 @@ func emptyLayers(m *model.Model, calls *waits.Calls) []*layers {
 	return all
 }
 
+// addStalls fills the layers of the causes that are no calls. Those of the CUDA calls must be complete.
 func addStalls(m *model.Model, all []*layers) {
 	t := m.Trace
 	flushes := make([]interval.Set, len(t.Processes))
@@ -133,16 +134,21 @@ func addStalls(m *model.Model, all []*layers) {
 			flushes[process] = flushes[process].Add(span)
 		}
 	}
-	// A flush holds up the CUDA calls of all the process's threads.
 	for thread, l := range all {
-		flush := flushes[t.Threads[thread].Process]
-		if l == nil || len(flush) == 0 {
-			continue
+		if l != nil {
+			l.addFlushes(flushes[t.Threads[thread].Process])
 		}
-		heldUp := []interval.Set{l.fits[Profiler]}
-		for _, cause := range cudaCauses {
-			heldUp = append(heldUp, flush.Intersect(l.fits[cause]))
-		}
-		l.fits[Profiler] = interval.Merge(heldUp...)
 	}
+}
+
+// addFlushes blames the profiler for the CUDA calls that were under way while any thread of the process flushed.
+func (l *layers) addFlushes(flushes interval.Set) {
+	if len(flushes) == 0 {
+		return
+	}
+	heldUp := []interval.Set{l.fits[Profiler]}
+	for _, cause := range cudaCauses {
+		heldUp = append(heldUp, flushes.Intersect(l.fits[cause]))
+	}
+	l.fits[Profiler] = interval.Merge(heldUp...)
 }

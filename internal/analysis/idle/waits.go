@@ -33,35 +33,52 @@ type Thread struct {
 	Sync, Copy, Blocked, OS, MPI int64
 }
 
+// waitFinder lists the waits that last at least some time.
 type waitFinder struct {
-	model   *model.Model
-	least   int64
-	cursors []interval.Cursor // per process
-	gpus    [][]int32         // per process
-	waits   []CPUWait
+	model     *model.Model
+	least     int64
+	processes []processOps
+	waits     []CPUWait
 }
 
+// processOps is the work that the threads of one process may be waiting for.
+type processOps struct {
+	byGPU   [][]int32
+	running *interval.Cover
+	cursor  interval.Cursor
+}
+
+func newWaitFinder(m *model.Model, least int64) *waitFinder {
+	processes := make([]processOps, len(m.Trace.Processes))
+	for process, running := range m.Running() {
+		processes[process].running = running
+	}
+	for gpu, g := range m.Trace.GPUs {
+		process := &processes[g.Process]
+		process.byGPU = append(process.byGPU, m.OpsOn(int32(gpu)))
+	}
+	return &waitFinder{model: m, least: least, processes: processes}
+}
+
+// findWaits lists the waits from some length on, the longest first, and gives each thread's totals of all.
 func findWaits(m *model.Model, least int64, threadLayers []*layers) ([]CPUWait, []Thread) {
-	t := m.Trace
-	f := &waitFinder{
-		model:   m,
-		least:   least,
-		cursors: make([]interval.Cursor, len(t.Processes)),
-		gpus:    make([][]int32, len(t.Processes)),
-	}
-	for gpu, g := range t.GPUs {
-		f.gpus[g.Process] = append(f.gpus[g.Process], int32(gpu))
-	}
-	calls := waits.InCalls(m.Facts)
-	for i := range t.Calls {
-		if call := &t.Calls[i]; call.End-call.Start >= least {
-			f.list(call, calls.Kind(i))
-		}
-	}
+	f := newWaitFinder(m, least)
+	f.listCUDACalls()
 	mpiWaits, osWaits := f.listBetweenLaunches(threadLayers)
 	f.findRanges()
 	order.Stable(f.waits, func(a, b *CPUWait) bool { return a.Duration > b.Duration })
 	return f.waits, threadTotals(m, mpiWaits, osWaits)
+}
+
+func (f *waitFinder) listCUDACalls() {
+	calls := f.model.Trace.Calls
+	kinds := waits.InCalls(f.model.Facts)
+	for i := range calls {
+		call := &calls[i]
+		if call.End-call.Start >= f.least { // most are too short to be worth classifying
+			f.list(call, kinds.Kind(i))
+		}
+	}
 }
 
 // findRanges gives each wait its range, and leaves the waits in order of start.
@@ -74,9 +91,12 @@ func (f *waitFinder) findRanges() {
 	}
 }
 
-func threadTotals(m *model.Model, mpiWaits, osWaits []interval.Set) (threads []Thread) {
+// threadTotals has a row for each thread that waited in the selected time.
+func threadTotals(m *model.Model, mpiWaits, osWaits []interval.Set) []Thread {
+	cudaWaits := waits.ByThread(m.Facts)
+	var threads []Thread
 	for i := range int32(len(m.Trace.Threads)) {
-		own := waits.ByThread(m.Facts)[i]
+		own := &cudaWaits[i]
 		selected := m.Launching(i)
 		row := Thread{
 			Name:    m.Trace.Threads[i].Name,
@@ -107,7 +127,7 @@ func (f *waitFinder) list(call *trace.Call, kind waits.Kind) {
 		return
 	}
 	m := f.model
-	process := m.ProcessOf(call.Thread)
+	process := &f.processes[m.ProcessOf(call.Thread)]
 	w := CPUWait{Start: call.Start, Kind: kind, Call: m.Classes[call.Name].Name, thread: call.Thread}
 	whole := interval.Set{}.Add(model.CallSpan(call))
 	for _, part := range whole.Intersect(m.Launching(call.Thread)) {
@@ -115,23 +135,22 @@ func (f *waitFinder) list(call *trace.Call, kind waits.Kind) {
 			w.Start = part.Start
 		}
 		w.Duration += part.Len()
-		w.GPUBusy += m.Running()[process].Within(part, &f.cursors[process])
+		w.GPUBusy += process.running.Within(part, &process.cursor)
 	}
 	if kind == waits.Blocked {
 		w.Duration = w.GPUBusy
 	}
 	if w.Duration >= max(f.least, 1) {
 		w.PID, w.TID = m.IDs(call.Thread)
-		w.Op = f.lastOp(process, model.CallSpan(call))
+		w.Op = process.lastOp(m.Trace.Ops, model.CallSpan(call))
 		f.waits = append(f.waits, w)
 	}
 }
 
-func (f *waitFinder) lastOp(process int32, wait interval.Span) int32 {
-	all := f.model.Trace.Ops
+// lastOp takes each GPU's last op to start before a wait ended, and gives the latest that ran in it, or model.None.
+func (p *processOps) lastOp(all []trace.Op, wait interval.Span) int32 {
 	last := int32(model.None)
-	for _, gpu := range f.gpus[process] {
-		ops := f.model.OpsOn(gpu)
+	for _, ops := range p.byGPU {
 		begun := sort.Search(len(ops), func(i int) bool { return all[ops[i]].Start >= wait.End })
 		if begun > 0 && all[ops[begun-1]].End > wait.Start {
 			last = max(last, ops[begun-1])
@@ -172,10 +191,7 @@ func (f *waitFinder) listBetweenLaunches(threadLayers []*layers) (mpiWaits, osWa
 
 // launchSpans runs, for each thread, from the start of its first launch to that of its last.
 func launchSpans(t *trace.Trace) []interval.Span {
-	spans := make([]interval.Span, len(t.Threads))
-	for thread := range spans {
-		spans[thread] = interval.Nothing
-	}
+	spans := model.Filled(len(t.Threads), interval.Nothing)
 	for i := range t.Calls {
 		if call := &t.Calls[i]; call.Launched() {
 			spans[call.Thread] = spans[call.Thread].Hull(interval.Span{Start: call.Start, End: call.Start})
