@@ -11,6 +11,14 @@ import (
 	"github.com/nsysq/nsysq/internal/model/quality"
 )
 
+var emptyRange = Rule{
+	Code: "empty-range",
+	Doc: "A range of the program's own launched nothing while no op ran: " +
+		"on its GPUs or, in a process without one, on any. At stake: that time.",
+	needs: needsRanges,
+	find:  findEmptyRanges,
+}
+
 // helpers stands for all the processes that use no GPU, such as data loaders. Their ranges are held
 // against every GPU, and as one: three loaders do not leave a GPU idle three times over.
 const helpers = model.None
@@ -22,22 +30,16 @@ type emptiness struct {
 	doubtful bool
 }
 
-func (c *checker) emptyRanges() (findings []Finding) {
+func findEmptyRanges(c *checker) []Finding {
 	if !c.HasOps() {
 		return nil
 	}
 	usages := meter.ByName(c.Model)
-	// The CPU-only time is added over threads and knows only the range's own process, so it is an upper bound.
-	candidates := make([]bool, len(usages))
-	for name := range usages {
-		u := &usages[name]
-		launches := u.Ops > 0 || u.Reach > 0 // another thread may be launching on its behalf
-		candidates[name] = !launches && c.matters(u.CPUOnly(), c.gpuLife)
-	}
-	measured := c.measureEmptiness(candidates)
+	measured := c.measureEmptiness(c.mayBeEmpty(usages))
 	atStake := func(name int32) int64 {
 		return min(measured[name].idle, usages[name].CPUOnly(), c.gpuLife)
 	}
+	var findings []Finding
 	for _, name := range c.worstRanges(c.gpuLife, atStake) {
 		if c.holdsCapture(name) {
 			continue
@@ -45,8 +47,9 @@ func (c *checker) emptyRanges() (findings []Finding) {
 		findings = append(findings, Finding{
 			AtStake: atStake(name),
 			Of:      c.gpuLife,
-			Evidence: fmt.Sprintf("Range %q launched nothing, and the GPU %s for %s of the %s in which it was open (%s).",
-				human.Clip(c.Names[name].String()), ranNothing(measured[name].doubtful), human.Duration(atStake(name)),
+			Evidence: fmt.Sprintf(
+				"Range %q launched nothing, and the GPU %s for %s of the %s in which it was open (%s).",
+				c.shortName(name), ranNothing(measured[name].doubtful), human.Duration(atStake(name)),
 				human.Duration(measured[name].open), human.Plural(usages[name].Count, "call")),
 			Cure: "If it should use the GPU, check where its data lives; if it is CPU work, overlap it with the GPU's.",
 		})
@@ -54,12 +57,16 @@ func (c *checker) emptyRanges() (findings []Finding) {
 	return findings
 }
 
-// ranNothing is what may be said of a GPU without a recorded op.
-func ranNothing(doubtful bool) string {
-	if doubtful {
-		return "shows no work"
+// mayBeEmpty marks the names that are worth measuring. It goes by the CPU-only time, which is added over
+// threads and knows only the range's own process, and so is an upper bound.
+func (c *checker) mayBeEmpty(usages []meter.Usage) []bool {
+	candidates := make([]bool, len(usages))
+	for name := range usages {
+		usage := &usages[name]
+		launches := usage.Ops > 0 || usage.Reach > 0 // another thread may be launching on its behalf
+		candidates[name] = !launches && c.matters(usage.CPUOnly(), c.gpuLife)
 	}
-	return "ran nothing"
+	return candidates
 }
 
 // measureEmptiness measures the names that are candidates, per process with a GPU and added over those.
@@ -67,39 +74,49 @@ func (c *checker) measureEmptiness(candidates []bool) map[int32]emptiness {
 	if !slices.Contains(candidates, true) {
 		return nil
 	}
-	type key struct{ name, process int32 }
-	open := map[key]interval.Set{}
-	for i := range c.Ranges {
-		r := &c.Ranges[i]
-		if !candidates[c.NameID(r)] {
-			continue
-		}
-		k := key{c.NameID(r), c.ProcessOf(r.Thread())}
-		if c.Running()[k.process].Count() == 0 {
-			k.process = helpers
-		}
-		open[k] = open[k].Add(model.RangeSpan(r))
-	}
 	measured := map[int32]emptiness{}
-	for k, set := range open {
-		gpus := c.gpusConcerning(k.process)
-		e := measured[k.name]
-		e.open += set.Len()
-		e.idle += c.idleOn(gpus, set).Len()
-		e.doubtful = e.doubtful || quality.BlindSpotsOf(c.Model, gpus...).MayHideWork()
-		measured[k.name] = e
+	for key, open := range c.openTimes(candidates) {
+		gpus := c.gpusConcerning(key.process)
+		sum := measured[key.name]
+		sum.open += open.Len()
+		sum.idle += c.idleOn(gpus, open).Len()
+		sum.doubtful = sum.doubtful || quality.BlindSpotsOf(c.Model, gpus...).MayHideWork()
+		measured[key.name] = sum
 	}
 	return measured
 }
 
+// nameInProcess is the instances of a range in one process, or in the helpers.
+type nameInProcess struct{ name, process int32 }
+
+// openTimes is when the names that are candidates were open.
+func (c *checker) openTimes(candidates []bool) map[nameInProcess]interval.Set {
+	running := c.Running()
+	open := map[nameInProcess]interval.Set{}
+	for i := range c.Ranges {
+		r := &c.Ranges[i]
+		name := c.NameID(r)
+		if !candidates[name] {
+			continue
+		}
+		key := nameInProcess{name, c.ProcessOf(r.Thread())}
+		if running[key.process].Count() == 0 {
+			key.process = helpers
+		}
+		open[key] = open[key].Add(model.RangeSpan(r))
+	}
+	return open
+}
+
 // gpusConcerning lists a process's GPUs with those of others on the same hardware, or all for helpers.
-func (c *checker) gpusConcerning(process int32) (gpus []int32) {
+func (c *checker) gpusConcerning(process int32) []int32 {
 	used := map[model.Hardware]bool{}
 	for gpu, g := range c.Trace.GPUs {
 		if process == helpers || g.Process == process {
 			used[c.Hardware(int32(gpu))] = true
 		}
 	}
+	var gpus []int32
 	for gpu := range int32(len(c.Trace.GPUs)) {
 		if used[c.Hardware(gpu)] {
 			gpus = append(gpus, gpu)
@@ -111,10 +128,11 @@ func (c *checker) gpusConcerning(process int32) (gpus []int32) {
 // idleOn is the part of a set in which none of the GPUs ran an op.
 func (c *checker) idleOn(gpus []int32, set interval.Set) interval.Set {
 	for _, gpu := range gpus {
+		cover := c.Busy(gpu)
 		var busy []interval.Span
 		cursor := 0
 		for _, span := range set {
-			busy = c.Busy(gpu).Parts(span, &cursor, busy)
+			busy = cover.Parts(span, &cursor, busy)
 		}
 		set, _ = set.Subtract(busy, new(int), nil)
 	}

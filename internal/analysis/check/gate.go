@@ -27,15 +27,21 @@ func (g Gate) covers(code string) bool { return slices.Contains(g, Any) || slice
 
 // Judge holds a model's findings against a gate that is not empty.
 func (g Gate) Judge(m *model.Model, found []Finding) Outcome {
-	var outcome Outcome
+	var failed []string
 	for _, f := range found {
-		if g.covers(f.Code) && !slices.Contains(outcome.Failed, f.Code) {
-			outcome.Failed = append(outcome.Failed, f.Code)
+		if g.covers(f.Code) {
+			failed = appendOnce(failed, f.Code)
 		}
 	}
-	if len(outcome.Failed) > 0 {
-		return outcome
+	if len(failed) > 0 {
+		return Outcome{Failed: failed}
 	}
+	return g.judgeSilence(m)
+}
+
+// judgeSilence says how much it proves that nothing was found.
+func (g Gate) judgeSilence(m *model.Model) Outcome {
+	var outcome Outcome
 	checked := 0
 	for _, rule := range Rules {
 		if !g.covers(rule.Code) {
@@ -47,11 +53,17 @@ func (g Gate) Judge(m *model.Model, found []Finding) Outcome {
 			continue
 		}
 		outcome.Unchecked = append(outcome.Unchecked, rule.Code)
-		if !slices.Contains(outcome.Lacking, lack) {
-			outcome.Lacking = append(outcome.Lacking, lack)
-		}
+		outcome.Lacking = appendOnce(outcome.Lacking, lack)
 	}
 	// The few rules that need no op are too little to pass for all.
-	outcome.Untested = checked == 0 || slices.Contains(g, Any) && quality.SurveyOf(m).Ops == 0
+	tooFewForAll := slices.Contains(g, Any) && quality.SurveyOf(m).Ops == 0
+	outcome.Untested = checked == 0 || tooFewForAll
 	return outcome
+}
+
+func appendOnce(list []string, word string) []string {
+	if slices.Contains(list, word) {
+		return list
+	}
+	return append(list, word)
 }

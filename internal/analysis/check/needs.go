@@ -1,8 +1,6 @@
 package check
 
 import (
-	"slices"
-
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/model/quality"
 	"github.com/nsysq/nsysq/trace"
@@ -15,22 +13,31 @@ const (
 	needsOps need = iota
 	needsTracing
 	needsCalls
+	// needsLaunches and needsRanges need ops too.
 	needsLaunches
 	needsRanges
 )
 
 // Lacks names what the selection is missing for the rule, or is "" if the rule could be checked.
 func (r Rule) Lacks(m *model.Model) string {
-	survey := quality.SurveyOf(m)
-	switch {
-	case r.needs == needsTracing:
-		if !m.HasOps() && (!quality.TracedCUDA(m.Trace) || quality.Unread(m.Trace, quality.OpData) != "") {
+	switch r.needs {
+	case needsTracing:
+		if !m.HasOps() && !wouldShowOps(m.Trace) {
 			return "a trace of CUDA"
 		}
-	case r.needs == needsCalls:
-		if !slices.ContainsFunc(m.Trace.Calls, func(call trace.Call) bool { return m.CallSelected(&call) }) {
+	case needsCalls:
+		if !hasSelectedCall(m) {
 			return "CUDA calls"
 		}
+	default:
+		return r.lacksForOps(m)
+	}
+	return ""
+}
+
+func (r Rule) lacksForOps(m *model.Model) string {
+	survey := quality.SurveyOf(m)
+	switch {
 	case survey.Ops == 0:
 		return "GPU work"
 	case r.needs == needsLaunches && survey.Orphans == survey.Ops:
@@ -39,4 +46,18 @@ func (r Rule) Lacks(m *model.Model) string {
 		return "NVTX ranges"
 	}
 	return ""
+}
+
+// wouldShowOps reports whether the trace would have the program's ops, had there been any.
+func wouldShowOps(t *trace.Trace) bool {
+	return quality.TracedCUDA(t) && quality.Unread(t, quality.OpData) == ""
+}
+
+func hasSelectedCall(m *model.Model) bool {
+	for i := range m.Trace.Calls {
+		if m.CallSelected(&m.Trace.Calls[i]) {
+			return true
+		}
+	}
+	return false
 }

@@ -2,7 +2,6 @@ package check
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/nsysq/nsysq/internal/base/human"
@@ -15,51 +14,50 @@ import (
 // mostRanges is how many ranges get a finding of one kind.
 const mostRanges = 3
 
-// worstRanges lists the program's own ranges that have time at stake, but not those inside one that has.
-func (c *checker) worstRanges(of int64, atStake func(name int32) int64) (names []int32) {
-	if !c.HasOps() {
-		return nil
-	}
-	usages, library := meter.ByName(c.Model), framework.FromLibrary(c.Facts)
-	flagged := make([]bool, len(usages))
-	for name := range usages {
-		if u := &usages[name]; u.Lost == 0 && u.Unclosed == 0 && c.matters(atStake(int32(name)), of) && !library[name] {
-			names, flagged[name] = append(names, int32(name)), true
+// worstRanges lists the program's own ranges with most time at stake, but not those inside one that has enough.
+// A range with lost launches or without an end is left out, since its numbers are in doubt.
+func (c *checker) worstRanges(of int64, atStake func(name int32) int64) []int32 {
+	usages := meter.ByName(c.Model)
+	fromLibrary := framework.FromLibrary(c.Facts)
+	var names []int32
+	for name := range int32(len(usages)) {
+		complete := usages[name].Lost == 0 && usages[name].Unclosed == 0
+		if complete && !fromLibrary[name] && c.matters(atStake(name), of) {
+			names = append(names, name)
 		}
 	}
-	outermost, open := make([]bool, len(usages)), make([]interval.Span, len(c.Trace.Threads))
-	for i := 0; len(names) > 0 && i < len(c.Ranges); i++ {
-		if r := &c.Ranges[i]; flagged[c.NameID(r)] && (r.Start < open[r.Thread()].Start || r.End > open[r.Thread()].End) {
-			outermost[c.NameID(r)], open[r.Thread()] = true, model.RangeSpan(r)
-		}
-	}
-	names = slices.DeleteFunc(names, func(name int32) bool { return !outermost[name] })
+	names = c.outermost(names)
 	slices.SortFunc(names, func(a, b int32) int {
 		return cmp.Or(cmp.Compare(atStake(b), atStake(a)), cmp.Compare(c.Names[a].String(), c.Names[b].String()))
 	})
 	return names[:min(len(names), mostRanges)]
 }
 
-func (c *checker) closedEarly() (findings []Finding) {
-	// A thread that feeds several GPUs has that many times its wall time to fill.
-	perProcess, gpus := map[int32]int64{}, int64(1)
-	for _, gpu := range c.Trace.GPUs {
-		perProcess[gpu.Process]++
-		gpus = max(gpus, perProcess[gpu.Process])
+// outermost keeps the names with an instance that no other instance of these names holds on its thread.
+func (c *checker) outermost(names []int32) []int32 {
+	if len(names) == 0 {
+		return nil
 	}
-	excess := func(name int32) int64 {
-		u := &meter.ByName(c.Model)[name]
-		if float64(u.Busy/gpus) < c.Flatter*float64(u.Wall) {
-			return 0
+	listed := make([]bool, len(c.Names))
+	for _, name := range names {
+		listed[name] = true
+	}
+	kept := make([]bool, len(c.Names))
+	holders := make([]interval.Span, len(c.Trace.Threads)) // each thread's last outermost instance
+	for i := range c.Ranges {
+		r := &c.Ranges[i]
+		name := c.NameID(r)
+		if !listed[name] {
+			continue
 		}
-		return u.Busy - gpus*u.Wall
+		holder := &holders[r.Thread()]
+		if r.Start < holder.Start || r.End > holder.End {
+			kept[name] = true
+			*holder = model.RangeSpan(r)
+		}
 	}
-	for _, name := range c.worstRanges(c.observed, excess) {
-		u := &meter.ByName(c.Model)[name]
-		findings = append(findings, Finding{AtStake: excess(name), Of: c.observed,
-			Evidence: fmt.Sprintf("Range %q closes before its work has finished, so its wall time of %s flatters: the work takes %s on the GPU.",
-				human.Clip(c.Names[name].String()), human.Duration(u.Wall), human.Duration(u.Busy)),
-			Cure: "Quote its GPU time, or `elapsed` from `nsysq steps`, and not a CPU timer around it."})
-	}
-	return findings
+	return slices.DeleteFunc(names, func(name int32) bool { return !kept[name] })
 }
+
+// shortName is a range's name as a sentence quotes it.
+func (c *checker) shortName(name int32) string { return human.Clip(c.Names[name].String()) }

@@ -1,0 +1,76 @@
+package check
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/nsysq/nsysq/internal/analysis/idle"
+	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/internal/model"
+)
+
+// checker is what the rules share.
+type checker struct {
+	*model.Model
+	Thresholds
+
+	// observed is the GPUs' selected time from first to last op, added up.
+	observed int64
+	// life is the processes' selected time from first to last event, added up.
+	life int64
+	// gpuLife is the part of life in processes that have an op.
+	gpuLife int64
+
+	// These are costly, so they are worked out once, and only if a rule asks.
+	idleReport func() *idle.Report
+	gapTallies func() *gapTallies
+}
+
+func newChecker(m *model.Model, t Thresholds) *checker {
+	c := &checker{Model: m, Thresholds: t}
+	c.idleReport = sync.OnceValue(func() *idle.Report {
+		return idle.Analyse(m, idle.Options{MinGap: idle.Never, MinWait: idle.Never, Evidence: true})
+	})
+	c.gapTallies = sync.OnceValue(func() *gapTallies { return tallyGaps(m) })
+	c.measureRun()
+	return c
+}
+
+// measureRun sets the lengths of which a finding is a share.
+func (c *checker) measureRun() {
+	lives := slices.Clone(c.Lifetimes())
+	for _, gpu := range c.GPUs() {
+		c.observed += c.Observed(gpu).Len()
+		process := c.Trace.GPUs[gpu].Process
+		lives[process] = lives[process].Hull(c.Busy(gpu).Extent())
+	}
+	running := c.Running()
+	for process, life := range lives {
+		selected := interval.Set{}.Add(life).Intersect(c.SelectedTime(int32(process))).Len()
+		c.life += selected
+		if running[process].Count() > 0 {
+			c.gpuLife += selected
+		}
+	}
+}
+
+// matters reports whether some time, out of a whole, passes the thresholds.
+func (c *checker) matters(atStake, of int64) bool {
+	return atStake > 0 && atStake >= c.MinTime && float64(atStake) >= c.MinShare*float64(of)
+}
+
+// ifMatters is a list with the finding if that passes the thresholds, and else empty.
+func (c *checker) ifMatters(f Finding) []Finding {
+	if !c.matters(f.AtStake, f.Of) {
+		return nil
+	}
+	return []Finding{f}
+}
+
+// ranNothing is what may be said of a GPU without a recorded op.
+func ranNothing(doubtful bool) string {
+	if doubtful {
+		return "shows no work"
+	}
+	return "ran nothing"
+}
