@@ -10,6 +10,7 @@ import (
 	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/model/waits"
+	"github.com/nsysq/nsysq/trace"
 )
 
 // Function is the selected calls of one name.
@@ -33,52 +34,96 @@ type Options struct {
 
 // Summarise groups the selected calls by name, the largest total first.
 func Summarise(m *model.Model, options Options) []Function {
-	os := options.OS
-	t := m.Trace
-	list := t.Calls
-	if os {
-		list = t.OSCalls
+	g := newGrouper(m)
+	if options.OS {
+		g.addCalls(m.Trace.OSCalls, nil)
+	} else {
+		g.addCalls(m.Trace.Calls, waits.InCalls(m.Facts))
+		g.addOps()
 	}
-	var groups sample.Groups[string]
-	groupOf := make([]int, len(m.Classes))
+	return g.ranked()
+}
+
+// grouper has a function for every name in the trace. Versions of one function share it.
+type grouper struct {
+	model     *model.Model
+	groupOf   []int // per name of a call
+	durations sample.Groups[string]
+	functions []Function // per group
+}
+
+func newGrouper(m *model.Model) *grouper {
+	g := &grouper{model: m, groupOf: make([]int, len(m.Classes))}
 	for name, class := range m.Classes {
-		groupOf[name] = groups.Index(class.Name)
+		g.groupOf[name] = g.durations.Index(class.Name)
 	}
-	all := make([]Function, len(groups.Keys))
-	cursors := make([]interval.Cursor, len(t.Processes))
+	g.functions = make([]Function, len(g.durations.Keys))
+	for name, class := range m.Classes {
+		f := &g.functions[g.groupOf[name]]
+		f.Name = class.Name
+		f.Sync = class.Sync
+	}
+	return g
+}
+
+// addCalls counts those that are selected. If kinds is nil, none of them is a wait.
+func (g *grouper) addCalls(calls []trace.Call, kinds *waits.Calls) {
+	m := g.model
 	covers := m.Running()
-	kinds := waits.InCalls(m.Facts)
-	for i := range list {
-		c := &list[i]
-		if !m.CallSelected(c) {
+	cursors := make([]interval.Cursor, len(covers))
+	for i := range calls {
+		call := &calls[i]
+		if !m.CallSelected(call) {
 			continue
 		}
-		group, process := groupOf[c.Name], m.ProcessOf(c.Thread)
-		f, running := &all[group], covers[process].Within(model.CallSpan(c), &cursors[process])
-		groups.Values[group] = append(groups.Values[group], c.End-c.Start)
-		if f.Running, f.Sync = f.Running+running, m.Classes[c.Name].Sync; c.Failed() {
+		group := g.groupOf[call.Name]
+		duration := call.End - call.Start
+		g.durations.Values[group] = append(g.durations.Values[group], duration)
+
+		process := m.ProcessOf(call.Thread)
+		running := covers[process].Within(model.CallSpan(call), &cursors[process])
+		f := &g.functions[group]
+		f.Running += running
+		if call.Failed() {
 			f.Failed++
 		}
-		if os {
+		if kinds != nil {
+			f.Waiting += timeWaited(kinds.Kind(i), duration, running)
+		}
+	}
+}
+
+// timeWaited is the part of a call that is a wait, given the part in which an op ran.
+func timeWaited(kind waits.Kind, duration, running int64) int64 {
+	switch kind {
+	case waits.Sync, waits.Copy:
+		return duration
+	case waits.Blocked:
+		return running
+	}
+	return 0
+}
+
+// addOps gives each selected op to the function that launched it.
+func (g *grouper) addOps() {
+	t := g.model.Trace
+	for i := range t.Ops {
+		op := &t.Ops[i]
+		if op.Launch == model.None || !g.model.OpSelected(i) {
 			continue
 		}
-		switch kinds.Kind(i) {
-		case waits.Sync, waits.Copy:
-			f.Waiting += c.End - c.Start
-		case waits.Blocked:
-			f.Waiting += running
-		}
+		f := &g.functions[g.groupOf[t.Calls[op.Launch].Name]]
+		f.Ops++
+		f.Launched += op.End - op.Start
 	}
-	for i := 0; !os && i < len(t.Ops); i++ {
-		if op := &t.Ops[i]; op.Launch != model.None && m.OpSelected(i) {
-			f := &all[groupOf[t.Calls[op.Launch].Name]]
-			f.Ops, f.Launched = f.Ops+1, f.Launched+op.End-op.Start
-		}
-	}
-	parallel.Each(len(all), func(i int) { all[i].Name, all[i].Durations = groups.Keys[i], sample.Of(groups.Values[i]) })
-	all = slices.DeleteFunc(all, func(f Function) bool { return f.Durations.N == 0 })
-	slices.SortFunc(all, func(a, b Function) int {
+}
+
+// ranked lists the functions that were called.
+func (g *grouper) ranked() []Function {
+	parallel.Each(len(g.functions), func(i int) { g.functions[i].Durations = sample.Of(g.durations.Values[i]) })
+	called := slices.DeleteFunc(g.functions, func(f Function) bool { return f.Durations.N == 0 })
+	slices.SortFunc(called, func(a, b Function) int {
 		return cmp.Or(cmp.Compare(b.Durations.Sum, a.Durations.Sum), cmp.Compare(a.Name, b.Name))
 	})
-	return all
+	return called
 }

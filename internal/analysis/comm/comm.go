@@ -11,13 +11,21 @@ import (
 	"github.com/nsysq/nsysq/trace"
 )
 
+// ncclPrefix begins the name of each of NCCL's kernels, in upper or lower case.
+const ncclPrefix = "nccl"
+
 // Kernels reports for each shape whether it is a communication kernel. Extra may be nil.
 func Kernels(t *trace.Trace, extra *regexp.Regexp) []bool {
 	isComm := make([]bool, len(t.Shapes))
-	for i, s := range t.Shapes {
-		isComm[i] = len(s.Name) >= 4 && strings.EqualFold(s.Name[:4], "nccl") || extra != nil && extra.MatchString(s.Name)
+	for i := range t.Shapes {
+		name := t.Shapes[i].Name
+		isComm[i] = isNCCL(name) || extra != nil && extra.MatchString(name)
 	}
 	return isComm
+}
+
+func isNCCL(name string) bool {
+	return len(name) >= len(ncclPrefix) && strings.EqualFold(name[:len(ncclPrefix)], ncclPrefix)
 }
 
 // Times are unions over the selected time of a GPU.
@@ -27,39 +35,56 @@ type Times struct {
 	Exposed int64
 }
 
+// Measure is the length of Sets.
+func Measure(m *model.Model, isComm []bool, gpus ...int32) Times {
+	comm, exposed := Sets(m, isComm, gpus...)
+	return Times{Comm: comm.Len(), Exposed: exposed.Len()}
+}
+
 // Sets is when the GPUs, taken as one, ran communication kernels, and the part of that without compute.
 // A graph that was traced whole counts as compute.
 func Sets(m *model.Model, isComm []bool, gpus ...int32) (comm, exposed interval.Set) {
 	if !slices.Contains(isComm, true) {
 		return nil, nil
 	}
-	ops := m.Trace.Ops
 	for _, gpu := range gpus {
-		var own interval.Set
-		for _, i := range m.OpsOn(gpu) {
-			if op := &ops[i]; op.Kind == trace.Kernel && isComm[op.Shape] {
-				own = own.Add(model.OpSpan(op))
-			}
-		}
-		comm = interval.Merge(comm, own.Intersect(m.Watching(gpu)))
+		comm = interval.Merge(comm, communicating(m, isComm, gpu))
 	}
-	var hidden []interval.Span
-	for _, gpu := range gpus {
-		at := 0
-		for _, i := range m.OpsOn(gpu) {
-			if op := &ops[i]; op.Kind == trace.Kernel && !isComm[op.Shape] || op.Kind == trace.Graph {
-				if at = comm.Seek(at, op.Start); at < len(comm) && comm[at].Start < op.End {
-					hidden = append(hidden, model.OpSpan(op))
-				}
-			}
-		}
-	}
-	exposed, _ = comm.Subtract(interval.Union(hidden), new(int), nil)
+	exposed, _ = comm.Subtract(computeBeside(comm, m, isComm, gpus), new(int), nil)
 	return comm, exposed
 }
 
-// Measure is the length of Sets.
-func Measure(m *model.Model, isComm []bool, gpus ...int32) Times {
-	comm, exposed := Sets(m, isComm, gpus...)
-	return Times{comm.Len(), exposed.Len()}
+// communicating is the selected time in which a GPU ran communication kernels.
+func communicating(m *model.Model, isComm []bool, gpu int32) interval.Set {
+	var set interval.Set
+	for _, i := range m.OpsOn(gpu) {
+		op := &m.Trace.Ops[i]
+		if op.Kind == trace.Kernel && isComm[op.Shape] {
+			set = set.Add(model.OpSpan(op))
+		}
+	}
+	return set.Intersect(m.Watching(gpu))
+}
+
+// computeBeside is the union of the compute ops that overlap comm. The others are most, and hide nothing.
+func computeBeside(comm interval.Set, m *model.Model, isComm []bool, gpus []int32) interval.Set {
+	var spans []interval.Span
+	for _, gpu := range gpus {
+		cursor := 0
+		for _, i := range m.OpsOn(gpu) {
+			op := &m.Trace.Ops[i]
+			if !isCompute(op, isComm) {
+				continue
+			}
+			cursor = comm.Seek(cursor, op.Start)
+			if cursor < len(comm) && comm[cursor].Start < op.End {
+				spans = append(spans, model.OpSpan(op))
+			}
+		}
+	}
+	return interval.Union(spans)
+}
+
+func isCompute(op *trace.Op, isComm []bool) bool {
+	return op.Kind == trace.Graph || op.Kind == trace.Kernel && !isComm[op.Shape]
 }

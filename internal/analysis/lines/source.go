@@ -20,25 +20,53 @@ type Sources struct {
 // OpenSources opens a folder of source files.
 func OpenSources(folder string) (*Sources, error) {
 	root, err := os.OpenRoot(folder)
-	return &Sources{root, map[string][]string{}}, err
+	return &Sources{root: root, files: map[string][]string{}}, err
 }
 
 // Close releases the folder.
 func (s *Sources) Close() error { return s.root.Close() }
 
+// Text is the code at a place, or "".
+func (s *Sources) Text(p Place) string {
+	if p.File == "" {
+		return ""
+	}
+	lines := s.File(p.File)
+	if p.Line < 1 || p.Line > len(lines) {
+		return ""
+	}
+	return strings.TrimSpace(lines[p.Line-1])
+}
+
 // File returns a file's lines, or nil if it is not there. The capture's machine had other
 // folders, so the longest end of the path that exists is taken.
 func (s *Sources) File(name string) []string {
 	lines, known := s.files[name]
-	for rest, more := strings.ReplaceAll(name, `\`, "/"), !known; more && lines == nil; _, rest, more = strings.Cut(rest, "/") {
-		lines = s.read(rest)
+	if !known {
+		lines = s.search(withSlashes(name))
+		s.files[name] = lines
 	}
-	s.files[name] = lines
 	return lines
 }
 
+// search tries "a/b/c.py", then "b/c.py", then "c.py".
+func (s *Sources) search(name string) []string {
+	for {
+		if lines := s.read(name); lines != nil {
+			return lines
+		}
+		_, rest, found := strings.Cut(name, "/")
+		if !found {
+			return nil
+		}
+		name = rest
+	}
+}
+
+// read gives nil for whatever is not a readable file of a source's size.
 func (s *Sources) read(name string) []string {
-	if stat, err := s.root.Stat(name); err != nil || !stat.Mode().IsRegular() || stat.Size() > largestSource {
+	stat, err := s.root.Stat(name)
+	if err != nil || !stat.Mode().IsRegular() || stat.Size() > largestSource {
 		return nil
 	}
 	file, err := s.root.Open(name)
@@ -50,16 +78,6 @@ func (s *Sources) read(name string) []string {
 	if err != nil {
 		return nil
 	}
-	return strings.Split(strings.TrimSuffix(strings.ReplaceAll(string(content), "\r\n", "\n"), "\n"), "\n")
-}
-
-// Text is the code at a place, or "".
-func (s *Sources) Text(p Place) string {
-	if p.File == "" {
-		return ""
-	}
-	if lines := s.File(p.File); p.Line >= 1 && p.Line <= len(lines) {
-		return strings.TrimSpace(lines[p.Line-1])
-	}
-	return ""
+	text := strings.ReplaceAll(string(content), "\r\n", "\n")
+	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 }

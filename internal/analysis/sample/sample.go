@@ -13,34 +13,43 @@ type Sample struct {
 	N, Sum int64
 }
 
+// run is a value and how often it occurs. A sample keeps them in rising order.
 type run struct{ value, count int64 }
 
 // Of makes a sample, and sorts values on the way.
-func Of(values []int64) (s Sample) {
+func Of(values []int64) Sample {
 	slices.Sort(values)
+	var s Sample
 	for _, v := range values {
 		s.add(run{v, 1})
 	}
 	return s
 }
 
+// add takes a run whose value is no less than any so far.
 func (s *Sample) add(r run) {
-	s.N, s.Sum = s.N+r.count, s.Sum+r.value*r.count
+	s.N += r.count
+	s.Sum += r.value * r.count
 	if last := len(s.runs) - 1; last >= 0 && s.runs[last].value == r.value {
 		s.runs[last].count += r.count
-	} else {
-		s.runs = append(s.runs, r)
+		return
 	}
+	s.runs = append(s.runs, r)
 }
 
 // Merge is the sample of the values of both.
-func (s Sample) Merge(other Sample) (both Sample) {
-	for a, b := s.runs, other.runs; len(a)+len(b) > 0; {
-		if len(a) == 0 || len(b) > 0 && b[0].value < a[0].value {
-			a, b = b, a
+func (s Sample) Merge(other Sample) Sample {
+	var both Sample
+	rest := other.runs
+	for _, r := range s.runs {
+		for len(rest) > 0 && rest[0].value < r.value {
+			both.add(rest[0])
+			rest = rest[1:]
 		}
-		both.add(a[0])
-		a = a[1:]
+		both.add(r)
+	}
+	for _, r := range rest {
+		both.add(r)
 	}
 	return both
 }
@@ -56,23 +65,27 @@ func (s Sample) Values() []float64 {
 	return values
 }
 
+// at is the value with that many others before it, or NaN past the last.
 func (s Sample) at(rank int64) float64 {
 	for _, r := range s.runs {
-		if rank -= r.count; rank < 0 {
+		if rank < r.count {
 			return float64(r.value)
 		}
+		rank -= r.count
 	}
 	return math.NaN()
 }
 
 // Quantile interpolates between the two nearest values, as NumPy and R do by default. It is NaN for no values.
+// Of 10, 20 and 40, quantile 0.75 has rank 0.75 × 2 = 1.5, and so lies halfway from 20 to 40.
 func (s Sample) Quantile(q float64) float64 {
 	rank, fraction := math.Modf(q * float64(max(s.N-1, 0)))
 	low := s.at(int64(rank))
 	if fraction == 0 {
 		return low
 	}
-	return low + fraction*(s.at(int64(rank)+1)-low)
+	high := s.at(int64(rank) + 1)
+	return low + fraction*(high-low)
 }
 
 // Median is the middle value, or the mean of the middle two.
@@ -93,31 +106,4 @@ func (s Sample) StdDev() float64 {
 		squares += float64(float64(r.count) * math.Pow(float64(r.value)-mean, 2))
 	}
 	return math.Sqrt(squares / float64(s.N-1))
-}
-
-// Groups gathers values under keys, which it keeps in order of first use.
-type Groups[K comparable] struct {
-	Keys   []K
-	Values [][]int64
-	index  map[K]int
-}
-
-// Index is the position of a key, which it adds if it is new.
-func (g *Groups[K]) Index(key K) int {
-	i, known := g.index[key]
-	if !known {
-		if g.index == nil {
-			g.index = map[K]int{}
-		}
-		i = len(g.Keys)
-		g.index[key], g.Keys, g.Values = i, append(g.Keys, key), append(g.Values, nil)
-	}
-	return i
-}
-
-// Add puts a value under a key, and returns the key's position.
-func (g *Groups[K]) Add(key K, value int64) int {
-	i := g.Index(key)
-	g.Values[i] = append(g.Values[i], value)
-	return i
 }

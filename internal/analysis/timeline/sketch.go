@@ -9,6 +9,8 @@ import (
 var DefaultLimits = Limits{Threads: 4, Depth: 3}
 
 const (
+	// full is Mark.Filled of what is covered throughout.
+	full = 100
 	// sketchBins is the resolution of a sketch, which a printed figure is drawn from too.
 	sketchBins = 600
 	// From manyOps on, explaining every gap however short stops being worth its time. Gaps under
@@ -44,9 +46,7 @@ func NewSketch(m *model.Model, limits Limits) *Sketch {
 	if s.Window.Empty() {
 		return s
 	}
-	if least := s.Window.Len() / sketchBins / gapsPerBin; len(m.Trace.Ops) > manyOps && least > shortGap {
-		s.LeastGap = least
-	}
+	s.LeastGap = leastGap(s.Window, len(m.Trace.Ops))
 	layer := NewLayer(s.Window, sketchBins, 1)
 	picture := Draw(m, limits, Gaps(m, s.LeastGap), layer)
 	s.Hidden = picture.Hidden
@@ -56,6 +56,16 @@ func NewSketch(m *model.Model, limits Limits) *Sketch {
 	return s
 }
 
+// leastGap is the length from which a sketch shows gaps.
+func leastGap(window interval.Span, ops int) int64 {
+	least := window.Len() / sketchBins / gapsPerBin
+	if ops > manyOps && least > shortGap {
+		return least
+	}
+	return 0
+}
+
+// addLane adds a lane's bins that are not empty, and then its slices.
 func (s *Sketch) addLane(layer *Layer, row int, lane *Lane) {
 	track := &layer.Tracks[row]
 	for bin, covered := range track.Covered {
@@ -65,7 +75,7 @@ func (s *Sketch) addLane(layer *Layer, row int, lane *Lane) {
 		start := layer.Start + int64(bin)*layer.Bin
 		mark := Mark{Row: row, Lane: lane}
 		mark.Span = interval.Span{Start: start, End: start + layer.Bin}.Clip(s.Window)
-		mark.Filled = min(100*float64(covered)/float64(mark.Len()), 100)
+		mark.Filled = min(full*float64(covered)/float64(mark.Len()), full)
 		if track.Causes != nil {
 			mark.Name = track.Causes[bin].String()
 		}
@@ -73,6 +83,6 @@ func (s *Sketch) addLane(layer *Layer, row int, lane *Lane) {
 	}
 	for _, slice := range track.Slices {
 		slice.Span = slice.Clip(s.Window)
-		s.Marks = append(s.Marks, Mark{Slice: slice, Row: row, Lane: lane, Filled: 100})
+		s.Marks = append(s.Marks, Mark{Slice: slice, Row: row, Lane: lane, Filled: full})
 	}
 }

@@ -10,16 +10,7 @@ import (
 	"github.com/nsysq/nsysq/trace"
 )
 
-// Route is a direction and the kind of host memory at its end.
-type Route struct {
-	Direction trace.Direction
-	Memory    string
-}
-
-// CrossesBus reports whether the route joins the host and a device.
-func (r Route) CrossesBus() bool {
-	return slices.Contains([]trace.Direction{1, 2, 3, 4, 11, 12}, r.Direction)
-}
+const nanosPerSecond = 1e9
 
 // Transfer is the copies of one route.
 type Transfer struct {
@@ -31,57 +22,8 @@ type Transfer struct {
 	Hidden int64
 }
 
-// RouteOf is the route of a copy.
-func RouteOf(s *trace.Shape) Route {
-	const unifiedFirst, unifiedLast = 11, 13
-	for _, kind := range []trace.MemoryKind{trace.Pageable, trace.Pinned, trace.Managed} {
-		if s.Source == kind || s.Destination == kind || kind == trace.Managed && s.Direction >= unifiedFirst && s.Direction <= unifiedLast {
-			return Route{s.Direction, kind.String()}
-		}
-	}
-	if s.Direction.BetweenDevices() || s.Source != trace.UnknownMemory && s.Destination != trace.UnknownMemory {
-		return Route{s.Direction, trace.Device.String()}
-	}
-	return Route{s.Direction, trace.UnknownMemory.String()}
-}
-
-// IsCompute is true of kernels and whole graphs.
-func IsCompute(op *trace.Op) bool { return op.Kind == trace.Kernel || op.Kind == trace.Graph }
-
-// Summarise groups the selected copies by route, the longest first.
-func Summarise(m *model.Model) (all []Transfer) {
-	t := m.Trace
-	compute, cursors := make([]*interval.Cover, len(t.GPUs)), make([]interval.Cursor, len(t.GPUs))
-	rowOf := make([]int, len(t.Shapes)) // 1 more than the index
-	for _, i := range m.SelectedOps(trace.Memcpy) {
-		op := &t.Ops[i]
-		shape := &t.Shapes[op.Shape]
-		if rowOf[op.Shape] == 0 {
-			route := RouteOf(shape)
-			if !slices.ContainsFunc(all, func(x Transfer) bool { return x.Route == route }) {
-				all = append(all, Transfer{Route: route})
-			}
-			rowOf[op.Shape] = 1 + slices.IndexFunc(all, func(x Transfer) bool { return x.Route == route })
-		}
-		if compute[op.GPU] == nil {
-			compute[op.GPU] = m.CoverOf(op.GPU, IsCompute)
-		}
-		row := &all[rowOf[op.Shape]-1]
-		row.Count += shape.Copies
-		row.Bytes += max(shape.Bytes, 0)
-		row.Time += op.End - op.Start
-		if row.Hidden += compute[op.GPU].Within(model.OpSpan(op), &cursors[op.GPU]); shape.Bytes < 0 {
-			row.Unsized++
-		}
-	}
-	slices.SortFunc(all, func(a, b Transfer) int {
-		return cmp.Or(cmp.Compare(b.Time, a.Time), cmp.Compare(a.Direction, b.Direction), cmp.Compare(a.Memory, b.Memory))
-	})
-	return all
-}
-
 // Bandwidth is the bytes per second of copying. It means nothing if some copies are Unsized.
-func (t *Transfer) Bandwidth() float64 { return float64(t.Bytes) / float64(t.Time) * 1e9 }
+func (t *Transfer) Bandwidth() float64 { return float64(t.Bytes) / float64(t.Time) * nanosPerSecond }
 
 // Add adds the same route's copies in another export.
 func (t *Transfer) Add(other *Transfer) {
@@ -90,4 +32,58 @@ func (t *Transfer) Add(other *Transfer) {
 	t.Time += other.Time
 	t.Unsized += other.Unsized
 	t.Hidden += other.Hidden
+}
+
+func (t *Transfer) addCopy(op *trace.Op, shape *trace.Shape, hidden int64) {
+	t.Count += shape.Copies
+	t.Time += op.End - op.Start
+	t.Hidden += hidden
+	if shape.Bytes < 0 {
+		t.Unsized++
+	} else {
+		t.Bytes += shape.Bytes
+	}
+}
+
+// IsCompute is true of kernels and whole graphs.
+func IsCompute(op *trace.Op) bool { return op.Kind == trace.Kernel || op.Kind == trace.Graph }
+
+// Summarise groups the selected copies by route, the longest first.
+func Summarise(m *model.Model) []Transfer {
+	t := m.Trace
+	var rows []Transfer
+	rowOf := model.Filled(len(t.Shapes), model.None)
+	computing := make([]*interval.Cover, len(t.GPUs)) // found only for the GPUs that copy
+	cursors := make([]interval.Cursor, len(t.GPUs))
+	for _, i := range m.SelectedOps(trace.Memcpy) {
+		op := &t.Ops[i]
+		shape := &t.Shapes[op.Shape]
+		if rowOf[op.Shape] == model.None {
+			rows, rowOf[op.Shape] = withRoute(rows, RouteOf(shape))
+		}
+		if computing[op.GPU] == nil {
+			computing[op.GPU] = m.CoverOf(op.GPU, IsCompute)
+		}
+		hidden := computing[op.GPU].Within(model.OpSpan(op), &cursors[op.GPU])
+		rows[rowOf[op.Shape]].addCopy(op, shape, hidden)
+	}
+	slices.SortFunc(rows, longestFirst)
+	return rows
+}
+
+// withRoute adds a row for a route unless there is one, and says where it is.
+func withRoute(rows []Transfer, route Route) (_ []Transfer, position int) {
+	position = slices.IndexFunc(rows, func(row Transfer) bool { return row.Route == route })
+	if position >= 0 {
+		return rows, position
+	}
+	return append(rows, Transfer{Route: route}), len(rows)
+}
+
+func longestFirst(a, b Transfer) int {
+	return cmp.Or(
+		cmp.Compare(b.Time, a.Time),
+		cmp.Compare(a.Direction, b.Direction),
+		cmp.Compare(a.Memory, b.Memory),
+	)
 }

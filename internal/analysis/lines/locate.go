@@ -1,0 +1,89 @@
+package lines
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/trace"
+)
+
+// placeID is a position in a list of places.
+type placeID int32
+
+// nowhere is the id of the zero Place.
+const nowhere placeID = 0
+
+// locator numbers places, and gives each CUDA call one.
+type locator struct {
+	places  []Place
+	ids     map[Place]placeID
+	placeOf []placeID // per call
+}
+
+// locateCalls gives each call the innermost line among its ranges or, failing that, its backtrace's function.
+func locateCalls(m *model.Model) (places []Place, placeOf []placeID) {
+	l := &locator{
+		places:  []Place{nowhere: {}},
+		ids:     map[Place]placeID{{}: nowhere},
+		placeOf: make([]placeID, len(m.Trace.Calls)),
+	}
+	l.byRanges(m)
+	l.byBacktraces(m.Trace.Backtraces)
+	return l.places, l.placeOf
+}
+
+func (l *locator) id(p Place) placeID {
+	id, known := l.ids[p]
+	if !known {
+		id = placeID(len(l.places))
+		l.ids[p] = id
+		l.places = append(l.places, p)
+	}
+	return id
+}
+
+func (l *locator) byRanges(m *model.Model) {
+	ofName := make([]placeID, len(m.Names))
+	for name, label := range m.Names {
+		ofName[name] = l.id(InName(label.Name))
+	}
+	if !slices.ContainsFunc(ofName, func(id placeID) bool { return id != nowhere }) {
+		return
+	}
+	// Without the other ranges, a call's innermost owner is the innermost one that names a line.
+	lined := m.Only(func(r *trace.Range) bool { return ofName[m.NameID(r)] != nowhere })
+	for call, owner := range lined.CallOwners() {
+		if owner != model.None {
+			l.placeOf[call] = ofName[m.NameID(&lined.Ranges[owner])]
+		}
+	}
+}
+
+func (l *locator) byBacktraces(backtraces []trace.Backtrace) {
+	// Captures repeat a few stacks many times, and reading one takes many regular expressions.
+	ofStack := map[string]placeID{}
+	for _, backtrace := range backtraces {
+		if l.placeOf[backtrace.Call] != nowhere {
+			continue
+		}
+		key := stackKey(backtrace.Frames)
+		id, known := ofStack[key]
+		if !known {
+			id = l.id(inBacktrace(backtrace.Frames))
+			ofStack[key] = id
+		}
+		l.placeOf[backtrace.Call] = id
+	}
+}
+
+func stackKey(frames []trace.Frame) string {
+	var key strings.Builder
+	for _, frame := range frames {
+		key.WriteString(frame.Function)
+		key.WriteByte(0)
+		key.WriteString(frame.Module)
+		key.WriteByte(0)
+	}
+	return key.String()
+}

@@ -1,0 +1,57 @@
+package nsysstats
+
+import (
+	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/trace"
+)
+
+// Style is "PushPop" or "StartEnd".
+func Style(r *trace.Range) string {
+	if r.StartEnd() {
+		return "StartEnd"
+	}
+	return "PushPop"
+}
+
+// RangeName reads "domain:name", or ":name".
+func RangeName(l trace.Label) string { return l.Domain + ":" + l.Name }
+
+// Ranges sums the ranges' durations by name and style.
+func Ranges(m *model.Model) []Sum {
+	s := newRangeSummary(m)
+	for i := range m.Ranges {
+		r := &m.Ranges[i]
+		s.add(s.row(r), r.End-r.Start)
+	}
+	return s.finish()
+}
+
+// rangeSummary has a row for each name and style. Names are not folded here, so there can be millions.
+type rangeSummary struct {
+	summary
+	model *model.Model
+	// pushPop and startEnd give each name's row, or model.None.
+	pushPop, startEnd []int32
+}
+
+func newRangeSummary(m *model.Model) *rangeSummary {
+	return &rangeSummary{
+		model:    m,
+		pushPop:  model.Filled(len(m.Names), int32(model.None)),
+		startEnd: model.Filled(len(m.Names), int32(model.None)),
+	}
+}
+
+// row is the position of a range's row, which it adds if it is new.
+func (s *rangeSummary) row(r *trace.Range) int {
+	rowOf := s.pushPop
+	if r.StartEnd() {
+		rowOf = s.startEnd
+	}
+	name := s.model.NameID(r)
+	if rowOf[name] == model.None {
+		key := Key{Name: RangeName(s.model.Names[name]), Style: Style(r)}
+		rowOf[name] = int32(s.addRow(key))
+	}
+	return int(rowOf[name])
+}
