@@ -2,25 +2,78 @@ package check
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/model/modeltest"
 )
 
 const us = modeltest.Micro
 
-var usual = Thresholds{MinTime: 1000 * us, MinShare: 0.05, Repeats: 10, Flatter: 1.5, SlowFirst: 10, Idle: 0.5}
-
-// finding is the first with that code, or the zero value.
-func finding(t *testing.T, code, script string) Finding {
+func expect[T any](t *testing.T, want, got T) {
 	t.Helper()
-	for _, f := range Run(modeltest.Of(t, script), usual) {
-		if f.Code == code {
-			return f
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got)\n%s", diff)
+	}
+}
+
+// anyTime lets every finding through that meets its rule's own threshold.
+var anyTime = Thresholds{Repeats: 10, Flatter: 1.5, SlowFirst: 10, Idle: 0.5}
+
+// findings are those of one rule.
+func findings(rule Rule, m *model.Model, thresholds Thresholds) []Finding {
+	return slices.DeleteFunc(Run(m, thresholds), func(f Finding) bool { return f.Code != rule.Code })
+}
+
+// raises expects one finding, with that many µs at stake out of a whole.
+func raises(t *testing.T, rule Rule, script string, atStake, of int64) Finding {
+	t.Helper()
+	found := findings(rule, modeltest.Of(t, script), anyTime)
+	if len(found) != 1 {
+		t.Fatalf("want one finding, got %+v", found)
+	}
+	if found[0].AtStake != atStake*us || found[0].Of != of*us {
+		t.Errorf("%d of %d ns at stake, want %d of %d µs", found[0].AtStake, found[0].Of, atStake, of)
+	}
+	return found[0]
+}
+
+// raisesIfItMatters is raises for a finding that must pass MinTime and MinShare, and tries each at its edge.
+func raisesIfItMatters(t *testing.T, rule Rule, script string, atStake, of int64) Finding {
+	t.Helper()
+	m := modeltest.Of(t, script)
+	share := float64(atStake) / float64(of)
+	for _, c := range []struct {
+		minTime  int64
+		minShare float64
+		want     int
+	}{
+		{minTime: atStake * us, minShare: share * 0.9999, want: 1},
+		{minTime: atStake*us + 1},
+		{minShare: share * 1.0001},
+	} {
+		thresholds := anyTime
+		thresholds.MinTime = c.minTime
+		thresholds.MinShare = c.minShare
+		if got := findings(rule, m, thresholds); len(got) != c.want {
+			t.Errorf("with %+v: %+v", c, got)
 		}
 	}
-	return Finding{}
+	return raises(t, rule, script, atStake, of)
+}
+
+// spares expects no finding from any of some scripts.
+func spares(t *testing.T, rule Rule, scripts map[string]string) {
+	t.Helper()
+	for name, script := range scripts {
+		if found := findings(rule, modeltest.Of(t, script), anyTime); len(found) > 0 {
+			t.Errorf("%s: %+v", name, found)
+		}
+	}
 }
 
 // steps is twenty steps of 1 ms, in each of which the GPU works for that many µs.
@@ -28,53 +81,43 @@ func steps(work int) string {
 	return modeltest.Repeat(20, 1000, fmt.Sprintf("call cudaLaunchKernel @0 @1 id=#\nkernel @0 @%d id=#", work))
 }
 
-func TestEmptyRangesAreHeldAgainstTheGPUOnce(t *testing.T) {
-	loaders := func(where ...string) (script string) {
-		for _, place := range where {
-			script += modeltest.Repeat(20, 1000, "range getitem @100 @900 "+place)
-		}
-		return script
+func codes(found []Finding) []string {
+	var list []string
+	for _, f := range found {
+		list = append(list, f.Code)
 	}
-	for name, c := range map[string]struct {
-		script string
-		want   int64
-	}{
-		"loader processes beside a busy GPU":  {steps(1000) + loaders("pid=2", "pid=3", "pid=4"), 0},
-		"loader processes beside an idle GPU": {steps(500) + loaders("pid=2", "pid=3", "pid=4"), 20 * 400 * us},
-		"three threads of another process":    {steps(500) + loaders("pid=2", "pid=2 tid=2", "pid=2 tid=3"), 20 * 400 * us},
-		"three threads of the GPU's process":  {steps(50) + loaders("tid=2", "tid=3", "tid=4"), 20 * 800 * us},
-		"another process on the same GPU":     {steps(1000) + "kernel 0 1 pid=2\n" + loaders("pid=2"), 0},
-	} {
-		if got := finding(t, "empty-range", c.script).AtStake; got != c.want {
-			t.Errorf("%s: %d ns at stake, want %d", name, got, c.want)
+	return list
+}
+
+func TestFindingsGoByTimeAtStakeAndThenByRule(t *testing.T) {
+	// The GPU idles for 7 ms. The 3 ms of copies are both exposed and pageable.
+	m := modeltest.Of(t, "memcpy 0 3000 bytes=64000 src=0\nkernel 10000 11000")
+	expect(t, []string{"gpu-idle", "transfer-bound", "pageable-copies"}, codes(Run(m, DefaultThresholds)))
+}
+
+func TestEveryRuleHasACodeOfItsOwnAndSaysWhatIsAtStake(t *testing.T) {
+	seen := map[string]bool{Any: true}
+	for _, rule := range Rules {
+		if seen[rule.Code] || !strings.Contains(rule.Doc, "At stake: ") {
+			t.Errorf("%s: %s", rule.Code, rule.Doc)
 		}
+		seen[rule.Code] = true
 	}
 }
 
-func TestOverlapIsOfferedOnlyWhereItCouldHelp(t *testing.T) {
-	cure := func(copyEnd int) string {
-		body := fmt.Sprintf("call cudaGraphLaunch @0 @1 id=#\nmemcpy @0 @%d id=#\nkernel @%[1]d @1000 id=#", copyEnd)
-		return finding(t, "transfer-bound", modeltest.Repeat(20, 1000, body)).Cure
-	}
-	if got := cure(980); got == "" || strings.Contains(got, "verlap") {
-		t.Errorf("with 2%% of kernels: %q", got)
-	}
-	if got := cure(700); !strings.Contains(got, "could save up to 6.0 ms") {
-		t.Errorf("with 20 kernels of 300 µs: %q", got)
-	}
+func TestTheRunIsTheSelectedTimeAddedOverProcesses(t *testing.T) {
+	const script = `
+		call cudaMalloc 0 10
+		kernel 200 600
+		kernel 300 400 device=1
+		range load 50 1000 pid=2`
+	c := newChecker(modeltest.With(t, from(100), script), anyTime)
+	expect(t, (400+100)*us, c.observed)
+	expect(t, 500*us, c.gpuLife) // 100 to 600
+	expect(t, (500+900)*us, c.life)
 }
 
-func TestGapsAfterLostLaunchesAreNotFindings(t *testing.T) {
-	// In every step a second launch leaves no record, and the wait for it fills the gap.
-	script := steps(100) + modeltest.Repeat(20, 1000, `call cudaStreamSynchronize @2 @101
-		call cudaLaunchKernel @110 @111 id=#00
-		call cudaStreamSynchronize @112 @990`)
-	for _, code := range []string{"gpu-idle", "sync-loop"} {
-		if f := finding(t, code, script); f.Code != "" {
-			t.Errorf("%+v", f)
-		}
-	}
-	if finding(t, "lost-data", script).Code == "" {
-		t.Error("the loss itself is not found")
-	}
+// from selects the time from that many µs on.
+func from(start int64) model.Options {
+	return model.Options{Selection: model.Selection{From: new(start * us)}}
 }

@@ -86,12 +86,14 @@ func TestOnlyAFirstLaunchThatStandsOutIsSlow(t *testing.T) {
 		want   int64
 	}{
 		"launched once": {slowFirst, 2000 * us},
-		"quick later":   {slowFirst + "call cudaLaunchKernel 3000 3010 id=2\nkernel 3010 3020 id=2 name=add<int>", 2000 * us},
-		"slow later":    {slowFirst + "call cudaLaunchKernel 3000 4500 id=2\nkernel 4500 4510 id=2 name=add<int>", 0},
+		"quick later": {
+			slowFirst + "call cudaLaunchKernel 3000 3010 id=2\nkernel 3010 3020 id=2 name=add<int>", 2000 * us},
+		"slow later": {slowFirst + "call cudaLaunchKernel 3000 4500 id=2\nkernel 4500 4510 id=2 name=add<int>", 0},
 		"one short name for two kernels": {
 			slowFirst + "call cudaLaunchKernel 3000 4500 id=2\nkernel 4500 4510 id=2 name=add<float>", 3500 * us},
 		"slow, but not the first": {
-			"call cudaLaunchKernel 0 5 id=1\nkernel 5 10 id=1\ncall cudaLaunchKernel 10 3000 id=2\nkernel 3000 3010 id=2", 0},
+			"call cudaLaunchKernel 0 5 id=1\nkernel 5 10 id=1\n" +
+				"call cudaLaunchKernel 10 3000 id=2\nkernel 3000 3010 id=2", 0},
 		"under 1 ms":     {"call cudaLaunchKernel 0 900 id=1\nkernel 900 910 id=1", 0},
 		"a whole graph":  {"call cudaGraphLaunch 0 2000 id=1\ngraph 2000 2010 id=1", 0},
 		"a graph's node": {"call cudaGraphLaunch 0 2000 id=1\nkernel 2000 2010 id=1", 0},

@@ -28,9 +28,9 @@ func extentOf(gpus []GPU) interval.Span {
 // Windows divides the GPUs' time into windows of one width, which all count from the earliest op. There can be
 // millions, so each is measured only when it is asked for. With a width of 10:
 //
-//	time    0    10   20   30   40
-//	GPU 0   [ 0 ][ 1 ][ 2 ]            first 0, ends 3
-//	GPU 1             [ 3 ][ 4 ]       first 2, ends 5
+//	time    0    10   20   30   40   50
+//	GPU 0   [ 0 ][ 1 ][ 2 ]               first 0, ends 3
+//	GPU 1             [ 3 ][ 4 ][ 5 ]     first 2, ends 6
 //
 // Window 4 is the second of GPU 1, so it starts at (2 + 1) × 10.
 type Windows struct {

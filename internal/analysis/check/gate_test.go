@@ -1,0 +1,55 @@
+package check
+
+import (
+	"testing"
+
+	"github.com/nsysq/nsysq/internal/model/modeltest"
+)
+
+func TestGate(t *testing.T) {
+	const (
+		busy      = "call cudaLaunchKernel 0 1 id=1\nkernel 1 5000 id=1"
+		idling    = "kernel 0 1000\nkernel 9000 10000"
+		onlyCalls = "call cudaLaunchKernel 0 1 id=1"
+	)
+	for name, c := range map[string]struct {
+		gate   Gate
+		script string
+		want   Outcome
+	}{
+		"a named finding":   {Gate{"gpu-idle", "polling"}, idling, Outcome{Failed: []string{"gpu-idle"}}},
+		"any finding":       {Gate{Any}, idling, Outcome{Failed: []string{"gpu-idle"}}},
+		"another's finding": {Gate{"transfer-bound"}, idling, Outcome{}},
+		"some unchecked": {Gate{Any}, busy, Outcome{
+			Unchecked: []string{"empty-range", "closed-early"},
+			Lacking:   []string{"NVTX ranges"},
+		}},
+		"all unchecked": {Gate{"sync-loop", "polling"}, idling, Outcome{
+			Unchecked: []string{"sync-loop", "polling"},
+			Lacking:   []string{"launch calls", "CUDA calls"},
+			Untested:  true,
+		}},
+		"a rule that needs no op": {Gate{"polling"}, onlyCalls, Outcome{}},
+		"CUDA not traced": {Gate{"gpu-unused", "gpu-idle"}, "range a 0 1", Outcome{
+			Unchecked: []string{"gpu-unused", "gpu-idle"},
+			Lacking:   []string{"a trace of CUDA", "GPU work"},
+			Untested:  true,
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			m := modeltest.Of(t, c.script)
+			expect(t, c.want, c.gate.Judge(m, Run(m, DefaultThresholds)))
+		})
+	}
+}
+
+func TestAnyNeedsASelectedOp(t *testing.T) {
+	m := modeltest.With(t, from(100), "call cudaLaunchKernel 0 1 id=1\nkernel 1 50 id=1\ncall cudaFree 200 210")
+	expect(t, true, Gate{Any}.Judge(m, nil).Untested)
+	expect(t, "", polling.Lacks(m))
+}
+
+func TestAFailedCodeIsListedOnce(t *testing.T) {
+	found := []Finding{{Code: "empty-range"}, {Code: "polling"}, {Code: "empty-range"}}
+	expect(t, Outcome{Failed: []string{"empty-range", "polling"}}, Gate{Any}.Judge(nil, found))
+}

@@ -1,0 +1,38 @@
+package check
+
+import (
+	"testing"
+
+	"github.com/nsysq/nsysq/internal/model/modeltest"
+)
+
+// waiting is rounds of a kernel and one more line. Eleven have ten gaps of 410 µs, in a run of 10,590.
+func waiting(rounds int, line string) string {
+	return modeltest.Repeat(rounds, 1000, "call cudaLaunchKernel @0 @10 id=#\nkernel @10 @600 id=#\n"+line)
+}
+
+func TestSyncLoop(t *testing.T) {
+	const sync = "call cudaStreamSynchronize "
+	f := raisesIfItMatters(t, syncLoop, waiting(11, sync+"@10 @610"), 10*410, 10_590)
+	expect(t, "Synchronising in a loop let the GPU run dry 10 times; "+
+		"running ahead could have filled up to 4.1 ms of those gaps.", f.Evidence)
+	// A wait of 200 costs no more than that. It counts though it ends together with the kernel.
+	raises(t, syncLoop, waiting(11, sync+"@400 @600"), 10*200, 10_590)
+	// A blocking copy of 110 is a wait too.
+	raises(t, syncLoop, waiting(11, "call cudaMemcpy @500 @610 id=#00\nmemcpy @590 @600 id=#00"), 10*110, 10_590)
+	spares(t, syncLoop, map[string]string{
+		"nine gaps":              waiting(10, sync+"@10 @610"),
+		"over before the gap":    waiting(11, sync+"@10 @599.999"),
+		"begun in the gap":       waiting(11, sync+"@600 @610"),
+		"not over by the launch": waiting(11, sync+"@500 @1000.001"),
+		"on another thread":      waiting(11, sync+"@10 @610 tid=2"),
+	})
+}
+
+func TestAGapCountsWholeIfItsNextOpIsSelected(t *testing.T) {
+	// From 1,900 on, the launches of rounds 3 to 12 are selected, and only 110 of the first gap.
+	m := modeltest.With(t, from(1900), waiting(12, "call cudaStreamSynchronize @10 @610"))
+	dry := tallyGaps(m).dry
+	expect(t, 10, dry.gaps)
+	expect(t, 10*410*us, dry.fillable)
+}

@@ -1,0 +1,59 @@
+package comm
+
+import (
+	"regexp"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/model/modeltest"
+	"github.com/nsysq/nsysq/trace"
+)
+
+const us = modeltest.Micro
+
+func expect[T any](t *testing.T, want, got T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got)\n%s", diff)
+	}
+}
+
+func TestOnlyComputeHidesCommunication(t *testing.T) {
+	const collective = "kernel 100 200 nccl=1\n"
+	for beside, exposed := range map[string]int64{
+		"kernel 50 130":                  70,
+		"graph 160 250":                  60,
+		"kernel 110 140\nkernel 130 150": 60,
+		"kernel 0 300":                   0,
+		"kernel 50 100\nkernel 200 250":  100,
+		"memcpy 100 200\nmemset 100 200": 100,
+		"kernel 120 180 nccl=1":          100,
+		"kernel 100 200 device=1":        100,
+	} {
+		t.Run(beside, func(t *testing.T) {
+			m := modeltest.Of(t, collective+beside)
+			expect(t, Times{Comm: 100 * us, Exposed: exposed * us}, Measure(m, Kernels(m.Trace, nil), 0))
+		})
+	}
+}
+
+func TestGPUsAreTakenAsOneWithinTheSelection(t *testing.T) {
+	m := modeltest.With(t, model.Options{Selection: model.Selection{From: new(int64(20 * us))}}, `
+		kernel 0 60 nccl=1
+		kernel 50 100 nccl=1 device=1
+		kernel 30 40 device=1`)
+	comm, exposed := Sets(m, Kernels(m.Trace, nil), 0, 1)
+	expect(t, interval.Set{{Start: 20 * us, End: 100 * us}}, comm)
+	expect(t, interval.Set{{Start: 20 * us, End: 30 * us}, {Start: 40 * us, End: 100 * us}}, exposed)
+}
+
+func TestKernelsGoByPrefixOrPattern(t *testing.T) {
+	names := &trace.Trace{Shapes: []trace.Shape{
+		{Name: "ncclKernel"}, {Name: "NCCL"}, {Name: "ncc"}, {Name: "my_nccl"}, {Name: "halo_send"},
+	}}
+	expect(t, []bool{true, true, false, false, false}, Kernels(names, nil))
+	expect(t, []bool{true, true, false, false, true}, Kernels(names, regexp.MustCompile("send")))
+}

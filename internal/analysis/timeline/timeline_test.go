@@ -1,0 +1,155 @@
+package timeline
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/nsysq/nsysq/internal/analysis/idle"
+	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/internal/model/modeltest"
+)
+
+const us = modeltest.Micro
+
+func expect[T any](t *testing.T, want, got T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("(-want +got)\n%s", diff)
+	}
+}
+
+func span(start, end int64) interval.Span { return interval.Span{Start: start * us, End: end * us} }
+
+// drawn is a script in full detail, with a line for each lane, and the number of ranges that were left out.
+func drawn(t *testing.T, limits Limits, script string) (lanes []string, hidden int) {
+	t.Helper()
+	m := modeltest.Of(t, script)
+	layer := &Layer{Span: Extent(m)}
+	picture := Draw(m, limits, Gaps(m, 0), layer)
+	for i, lane := range picture.Lanes {
+		line := fmt.Sprintf("%s | %s | %s |", lane.Group, lane.Title, lane.Class)
+		for _, s := range layer.Tracks[i].Slices {
+			line += fmt.Sprintf(" %s %d-%d", s.Name, s.Start/us, s.End/us)
+		}
+		lanes = append(lanes, line)
+	}
+	return lanes, picture.Hidden
+}
+
+func TestLanesGoByProcessThenThreadsThenGPUs(t *testing.T) {
+	lanes, _ := drawn(t, DefaultLimits, `
+		kernel 0 5 pid=2
+		thread 1 main
+		range side 0 9 tid=2
+		range step 0 50
+		range inner 10 20
+		call cudaMemsetAsync 1 2 id=1
+		memset 2 10 id=1
+		call cudaLaunchKernel 11 12 id=2
+		kernel 15 30 id=2
+		graph 70 80`)
+	expect(t, []string{
+		"Thread 1 main | ranges | range | step 0-50",
+		"Thread 1 main | ranges | range | inner 10-20",
+		"Thread 2 | ranges | range | side 0-9",
+		"GPU 0 (pid 1) | projected | projection | step 2-30",
+		"GPU 0 (pid 1) | projected | projection | inner 15-30",
+		"GPU 0 (pid 1) | kernels | kernel | work 15-30",
+		"GPU 0 (pid 1) | memsets | memset | [CUDA memset] 2-10",
+		"GPU 0 (pid 1) | graphs | graph | [CUDA graph] 70-80",
+		"GPU 0 (pid 1) | idle | gap | queued 10-15 unknown 30-70",
+		"GPU 0 (pid 2) | kernels | kernel | work 0-5",
+	}, lanes)
+}
+
+func TestLimitsHideRanges(t *testing.T) {
+	// A, B and C are the example on depthFor. At the limit, the push/pop range does not look for a free row,
+	// and D finds none. The other thread has fewer ranges.
+	lanes, hidden := drawn(t, Limits{Threads: 1, Depth: 2}, `
+		range A 0 20 type=60
+		range B 10 40 type=60
+		range pushed 22 24
+		range C 30 50 type=60
+		range D 35 60 type=60
+		range E 50 60
+		range other 0 60 tid=2`)
+	expect(t, []string{
+		"Thread 1 | ranges | range | A 0-20 C 30-50 E 50-60",
+		"Thread 1 | ranges | range | B 10-40",
+	}, lanes)
+	expect(t, 3, hidden)
+}
+
+func TestTheBusiestStreamsGetLanes(t *testing.T) {
+	// Stream 9 has 10 + 15 in two shapes, which beats the 20 of stream 7.
+	const script = `
+		kernel 0 20 name=a stream=7
+		kernel 1 11 name=b stream=9
+		kernel 2 17 name=c stream=9
+		kernel 3 4 name=d stream=8`
+	lanes, _ := drawn(t, Limits{Streams: 1}, script)
+	expect(t, []string{
+		"GPU 0 | kernels, stream 9 | kernel | b 1-11 c 2-17",
+		"GPU 0 | kernels, other streams | kernel | a 0-20 d 3-4",
+	}, lanes)
+	lanes, _ = drawn(t, Limits{}, script)
+	expect(t, []string{"GPU 0 | kernels | kernel | a 0-20 b 1-11 c 2-17 d 3-4"}, lanes)
+	lanes, _ = drawn(t, Limits{Streams: 1}, "kernel 0 20")
+	expect(t, []string{"GPU 0 | kernels | kernel | work 0-20"}, lanes)
+}
+
+func TestWhatIsShortGoesIntoBins(t *testing.T) {
+	layer := NewLayer(interval.Span{Start: 100, End: 138}, 4, 2) // 38 / 4 rounds up to bins of 10
+	expect(t, []int64{10, 20, 4}, []int64{layer.Bin, layer.Least, int64(layer.Bins())})
+	add := func(start, end int64, cause idle.Cause) {
+		layer.add(0, Slice{Span: interval.Span{Start: start, End: end}, Index: int32(cause)}, true)
+	}
+	add(108, 123, idle.Host)   // 2, 10 and 3
+	add(95, 103, idle.Wait)    // 3 inside the layer, which beats the 2
+	add(112, 115, idle.Launch) // into a bin that is full
+	add(124, 126, idle.OS)     // 2 more, which does not beat the 3
+	add(130, 150, idle.MPI)    // just long enough
+	add(138, 170, idle.API)    // outside
+	track := layer.Tracks[0]
+	expect(t, []int64{5, 10, 5, 0}, track.Covered)
+	expect(t, []idle.Cause{idle.Wait, idle.Host, idle.Host, idle.Unknown}, track.Causes)
+	expect(t, []Slice{{Span: interval.Span{Start: 130, End: 150}, Index: int32(idle.MPI)}}, track.Slices)
+}
+
+func TestALaneOutsideEveryLayerIsDropped(t *testing.T) {
+	m := modeltest.Of(t, "range early 0 10\nkernel 20 30\nmemset 50 60")
+	expect(t, span(0, 60), Extent(m))
+	first := &Layer{Span: span(10, 30)}
+	second := &Layer{Span: span(50, 60)}
+	picture := Draw(m, DefaultLimits, nil, first, second)
+	expect(t, 2, len(picture.Lanes))
+	expect(t, []Slice{{Span: span(20, 30), Name: "work"}}, first.Tracks[0].Slices)
+	expect(t, 0, len(first.Tracks[1].Slices)+len(second.Tracks[0].Slices))
+	expect(t, 1, second.Tracks[1].Slices[0].Index)
+}
+
+func TestGapsFromSomeLengthOn(t *testing.T) {
+	m := modeltest.Of(t, "kernel 0 9\n"+modeltest.Repeat(2, 100, "kernel @0 @1 device=1\nkernel @10 @80 device=1"))
+	expect(t, []GPUGap{{Span: span(80, 100), GPU: 1, Cause: idle.Unknown}}, Gaps(m, 10*us))
+}
+
+func TestSketch(t *testing.T) {
+	// 6,000 µs make bins of 10. The first has 4 of a kernel, 3 of a gap, and the start of a long kernel.
+	sketch := NewSketch(modeltest.Of(t, "kernel 0 4\nkernel 7 6000"), DefaultLimits)
+	expect(t, span(0, 6000), sketch.Window)
+	var marks []string
+	for _, mark := range sketch.Marks {
+		marks = append(marks, fmt.Sprintf("%d %s %q %d-%d %g%%",
+			mark.Row, mark.Lane.Title, mark.Name, mark.Start/us, mark.End/us, mark.Filled))
+	}
+	expect(t, []string{`0 kernels "" 0-10 40%`, `0 kernels "work" 7-6000 100%`, `1 idle "unknown" 0-10 30%`}, marks)
+}
+
+func TestOnlyALargeSketchLeavesOutGaps(t *testing.T) {
+	// 192 ms make bins of 320 µs, of which a sixteenth is 20.
+	expect(t, 20*us, leastGap(span(0, 192_000), manyOps+1))
+	expect(t, 0, leastGap(span(0, 192_000), manyOps))
+	expect(t, 0, leastGap(span(0, 96_000), manyOps+1))
+}
