@@ -30,7 +30,7 @@ func TestStragglerIsNamedWithItsCause(t *testing.T) {
 	}
 	training.ExtraLoad = map[int]int64{41: 3e6}
 	got := ask(t, job(t, training), "ranks", "rank*.sqlite", "--range", "step", "--skip", "2").Tables["stragglers"]
-	if len(got) != 1 || !holds(got[0], []string{"rank=41", "source=rank41.sqlite", "cause=os", "range=load", "late_steps=6"}) {
+	if len(got) != 1 || !got[0].holds("rank=41", "source=rank41.sqlite", "cause=os", "range=load", "late_steps=6") {
 		t.Errorf("a slow loader gives %v", got)
 	}
 }
@@ -40,7 +40,7 @@ func TestStepsAreMatchedByClockWhenCapturesDiffer(t *testing.T) {
 	folder := job(t, fixtures.Training{Ranks: 3, Steps: 12, ExtraLoad: map[int]int64{2: 3e6}})
 	testkit.Edit(t, filepath.Join(folder, "rank0.sqlite"), "DELETE FROM NVTX_EVENTS WHERE rowid IN (SELECT rowid FROM NVTX_EVENTS WHERE text = 'step' LIMIT 3)")
 	got := ask(t, folder, "ranks", ".", "--range", "step").Tables
-	if len(got["steps"]) != 9 || !holds(got["stragglers"][0], []string{"rank=2", "late_steps=9"}) || len(fmt.Sprint(got["steps"][0]["start_spread_ns"])) > 6 {
+	if len(got["steps"]) != 9 || !got["stragglers"][0].holds("rank=2", "late_steps=9") || len(fmt.Sprint(got["steps"][0]["start_spread_ns"])) > 6 {
 		t.Errorf("%v\n%v", got["steps"], got["stragglers"])
 	}
 }
@@ -61,14 +61,14 @@ func TestSeveralExports(t *testing.T) {
 		{"ranges --combine", "totals", "op=36"}, {"kernels --combine", "kernels", "count=5 median=3 share_pct=100"}, {"steps --combine", "summary", "metric=wall n=5"},
 		{"idle --combine", "gpus", "idle=287 start=null"}, {"summary --combine", "gpus", "busy=36"}, {"idle --min 0", "gpu_gaps", "source=a.sqlite duration=99"},
 	} {
-		if rows := ask(t, folder, append(strings.Fields(c.args), ".")...).Tables[c.table]; !holds(rows[0], strings.Fields(c.want)) {
+		if rows := ask(t, folder, append(strings.Fields(c.args), ".")...).Tables[c.table]; !rows[0].holds(strings.Fields(c.want)...) {
 			t.Errorf("%s: want %s in %v", c.args, c.want, rows)
 		}
 	}
 	testkit.Must(t, fixtures.Write(filepath.Join(folder, "c.sqlite"), "range step 0 1"))
 	writeFile(t, "", folder, "broken.sqlite")
 	got := execute(t, in(folder, "nsysq", "ranges", ".", "--combine", "--keep-going", "--format", "json"))
-	if got.code != 1 || !strings.Contains(got.stderr, "broken.sqlite") || !holds(decode[reply](t, got.stdout).Tables["ranges"][0], []string{"count=6", "busy=null"}) {
+	if got.code != 1 || !strings.Contains(got.stderr, "broken.sqlite") || !decode[reply](t, got.stdout).Tables["ranges"][0].holds("count=6", "busy=null") {
 		t.Errorf("%+v", got)
 	}
 }
@@ -117,8 +117,8 @@ func TestParquetGivesTheCombinedTable(t *testing.T) {
 	writers.Wait()
 	succeed(t, folder, "nsysq", "export", filepath.Join(folder, "rank0.sqlite"), "-o", "tables", "--format", "parquet") // a rerun replaces
 	want := ask(t, folder, "ranges", ".", "node2", "--combine", "--columns", "domain,name,count,wall,busy,kernel,memcpy,lost").Tables
-	query := func(sql string) []map[string]any {
-		return decode[[]map[string]any](t, succeed(t, folder, duckdb, "-json", "-c", sql))
+	query := func(sql string) []row {
+		return decode[[]row](t, succeed(t, folder, duckdb, "-json", "-c", sql))
 	}
 	got := query("CREATE VIEW range_totals AS FROM 'tables/range_totals/*.parquet';\n" + readFile(t, testkit.Root(), "examples", "cluster", "combined.sql"))
 	if diff := cmp.Diff(want["ranges"], got); diff != "" {

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"flag"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -30,7 +32,8 @@ type outcome struct {
 func execute(t *testing.T, cmd *exec.Cmd) outcome {
 	t.Helper()
 	var stdout, stderr bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		t.Fatal(err)
 	}
@@ -39,7 +42,8 @@ func execute(t *testing.T, cmd *exec.Cmd) outcome {
 
 func in(folder, program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Env = folder, append(os.Environ(), "GORACE=atexit_sleep_ms=0")
+	cmd.Dir = folder
+	cmd.Env = append(os.Environ(), "GORACE=atexit_sleep_ms=0")
 	return cmd
 }
 
@@ -53,9 +57,33 @@ func succeed(t *testing.T, folder, program string, args ...string) string {
 	return got.stdout
 }
 
+// nsysq runs the program in a folder, whatever its exit code.
+func nsysq(t *testing.T, folder string, args ...string) outcome {
+	t.Helper()
+	return execute(t, in(folder, "nsysq", args...))
+}
+
+// reply is an answer in JSON.
 type reply struct {
-	Tables   map[string][]map[string]any
-	Warnings []struct{ Code string }
+	Tables   map[string][]row
+	Warnings []warning
+}
+
+type warning struct{ Code string }
+
+func (r reply) warns(code string) bool { return slices.Contains(r.Warnings, warning{code}) }
+
+// row has a row's cells by column. Numbers are of type json.Number, which keeps every digit.
+type row map[string]any
+
+// numberOf is a numeric cell as a float, and NaN for any other.
+func numberOf(cell any) float64 {
+	text, _ := cell.(json.Number)
+	number, err := text.Float64()
+	if err != nil {
+		return math.NaN()
+	}
+	return number
 }
 
 func decode[T any](t *testing.T, text string) (value T) {
@@ -81,6 +109,12 @@ func readFile(t *testing.T, path ...string) string {
 func writeFile(t *testing.T, content string, path ...string) {
 	t.Helper()
 	testkit.Must(t, os.WriteFile(filepath.Join(path...), []byte(content), 0o777))
+}
+
+// withExport is a new folder that holds t.sqlite, from the lines of a fixtures script.
+func withExport(t *testing.T, script ...string) string {
+	t.Helper()
+	return filepath.Dir(testkit.Export(t, strings.Join(script, "\n")))
 }
 
 // withDemo is a new folder that holds demo.sqlite.
