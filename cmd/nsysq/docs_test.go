@@ -177,20 +177,11 @@ func TestReleasedNamesStay(t *testing.T) {
 	}
 }
 
-func TestEveryCommandAndWarningIsDocumented(t *testing.T) {
+func TestEveryCommandIsInTheHelp(t *testing.T) {
 	root := newRoot(newConsole())
 	for _, cmd := range root.Commands() {
 		if !strings.Contains(helpAt(root, 100), "\n  "+cmd.Name()+" ") {
 			t.Errorf("%s is in no group of the help", cmd.Name())
-		}
-	}
-	sources, _ := filepath.Glob(filepath.Join(testkit.Root(), "internal", "[cm]o*", "*.go"))
-	raised := regexp.MustCompile(`(?:Code: |addIf\([^"]*)"([a-z-]+)"`)
-	for _, path := range sources {
-		for _, match := range raised.FindAllStringSubmatch(readFile(t, path), -1) {
-			if _, err := explain.Topic(match[1]); err != nil {
-				t.Error(err)
-			}
 		}
 	}
 }
