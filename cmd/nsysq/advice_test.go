@@ -1,15 +1,12 @@
 package main
 
 import (
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/spf13/cobra"
-
-	"github.com/nsysq/nsysq/internal/testkit"
 )
 
 var (
@@ -60,7 +57,7 @@ func TestAdviceNamesOnlyFlagsThatWork(t *testing.T) {
 		call cudaLaunchKernel 20 21 id=1 pid=2
 		kernel 22 30 id=1 pid=2`,
 	} {
-		folder := filepath.Dir(testkit.Export(t, script))
+		folder := withExport(t, script)
 		lines := [][]string{{"report", "t.sqlite", "-o", "-"}, {"report", "t.sqlite", "t.sqlite", "-o", "-"}}
 		for _, line := range invocations("t.sqlite", "table") {
 			if slices.Contains(line, "--format") && line[0] != "export" {
@@ -68,7 +65,7 @@ func TestAdviceNamesOnlyFlagsThatWork(t *testing.T) {
 			}
 		}
 		for _, line := range lines {
-			got := execute(t, in(folder, "nsysq", line...))
+			got := nsysq(t, folder, line...)
 			text := got.stdout
 			if line[0] == "report" {
 				text = regexp.MustCompile(`(?s)<style>.*</style>|<script>.*?</script>`).ReplaceAllString(text, "")
@@ -83,13 +80,13 @@ func TestAdviceNamesOnlyFlagsThatWork(t *testing.T) {
 
 func TestHeadlinesDoubtWhatLostLaunchesHide(t *testing.T) {
 	t.Parallel()
-	folder := filepath.Dir(testkit.Export(t, `range step 0 100
+	folder := withExport(t, `range step 0 100
 		range step 100 200
 		call cudaLaunchKernel 1 2 id=1
 		call cudaMemcpy 10 90 id=2
 		memcpy 11 89 id=2
 		call cudaLaunchKernel 101 102 id=3
-		kernel 103 104 id=3`))
+		kernel 103 104 id=3`)
 	for line, want := range map[string]string{
 		"steps t.sqlite":            "seems to take",
 		"compare t.sqlite t.sqlite": "in doubt for 1 row",

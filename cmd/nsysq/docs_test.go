@@ -27,24 +27,31 @@ var consoleBlock = regexp.MustCompile("(?s)```console\n(.*?)```")
 
 // TestManual runs each page's console blocks in one folder. Every line shown must be printed; "…" stands for others.
 func TestManual(t *testing.T) {
-	pages, _ := filepath.Glob(filepath.Join(testkit.Root(), "docs", "*.md"))
+	pages, err := filepath.Glob(filepath.Join(testkit.Root(), "docs", "*.md"))
+	testkit.Must(t, err)
 	scripts := t.TempDir()
 	for _, page := range append(pages, filepath.Join(testkit.Root(), "README.md")) {
-		script := ""
-		for _, block := range consoleBlock.FindAllStringSubmatch(readFile(t, page), -1) {
-			for line := range strings.SplitSeq(block[1], "\n") {
-				if typed, ok := strings.CutPrefix(line, "$ "); ok {
-					script += "exec " + strings.Replace(typed, "go run ./cmd/nsysq ranges fixtures", "nsysq ranges $ROOT/fixtures", 1) + "\n"
-				} else if line != "" && line != "…" {
-					script += "stdout '^" + strings.ReplaceAll(regexp.QuoteMeta(line), "'", "''") + "$'\n"
-				}
-			}
-		}
-		if script != "" {
+		if script := scriptOf(readFile(t, page)); script != "" {
 			writeFile(t, script, scripts, strings.TrimSuffix(filepath.Base(page), ".md")+".txtar")
 		}
 	}
 	runScripts(t, scripts)
+}
+
+// scriptOf turns a page's console blocks into a testscript.
+func scriptOf(page string) string {
+	script := ""
+	for _, block := range consoleBlock.FindAllStringSubmatch(page, -1) {
+		for line := range strings.SplitSeq(block[1], "\n") {
+			if typed, ok := strings.CutPrefix(line, "$ "); ok {
+				typed = strings.Replace(typed, "go run ./cmd/nsysq ranges fixtures", "nsysq ranges $ROOT/fixtures", 1)
+				script += "exec " + typed + "\n"
+			} else if line != "" && line != "…" {
+				script += "stdout '^" + strings.ReplaceAll(regexp.QuoteMeta(line), "'", "''") + "$'\n"
+			}
+		}
+	}
+	return script
 }
 
 func runScripts(t *testing.T, folder string) {
@@ -67,42 +74,46 @@ func flagTable(flags *pflag.FlagSet) (text string) {
 	return "\n| Flag | Meaning |\n| --- | --- |\n" + text
 }
 
-// reference is the page that the declarations give. A column that the command has listed already is only named.
+// reference is the page that the declarations give.
 func reference() string {
 	root := newRoot(newConsole())
-	find := func(name string) *cobra.Command { cmd, _, _ := root.Find([]string{name}); return cmd }
-	text := "# Reference\n\nEvery flag, table, column and warning. It is generated: `go test ./cmd/nsysq -run Reference -update`.\n"
+	find := func(name string) *cobra.Command {
+		cmd, _, _ := root.Find([]string{name})
+		return cmd
+	}
+	text := "# Reference\n\nEvery flag, table, column and warning. " +
+		"It is generated: `go test ./cmd/nsysq -run Reference -update`.\n"
 	for _, section := range []string{command.SelectionSection, command.OutputSection, command.InputSection} {
 		text += "\n## " + section + " flags\n" + flagTable(flagsIn(find("ranges"), section))
 	}
 	for _, group := range groups {
-		for name := range strings.FieldsSeq(strings.NewReplacer("help", "", "completion", "").Replace(group.commands)) {
-			cmd := find(name)
-			text += fmt.Sprintf("\n## %s\n\n`nsysq %s`: %s.\n", name, cmd.Use, prose(cmd.Short)) + flagTable(flagsIn(cmd, ""))
-			if cmd.HasSubCommands() {
-				text += "\n| Kind | Shows |\n| --- | --- |\n"
-				for _, sub := range cmd.Commands() {
-					text += fmt.Sprintf("| `%s` | %s |\n", sub.Name(), prose(sub.Short))
-				}
-			}
-			if c := command.Find(name); c != nil {
-				text += referenceTables(c)
+		for name := range strings.FieldsSeq(group.commands) {
+			if name != "help" && name != "completion" {
+				text += referenceCommand(find(name))
 			}
 		}
 	}
-	text += "\n## Findings of check\n\n| Code | Raised when |\n| --- | --- |\n"
-	for _, rule := range check.Rules {
-		text += fmt.Sprintf("| `%s` | %s |\n", rule.Code, prose(rule.Doc))
+	return text + referenceFindings() + referenceWarnings()
+}
+
+func referenceCommand(cmd *cobra.Command) string {
+	text := fmt.Sprintf("\n## %s\n\n`nsysq %s`: %s.\n", cmd.Name(), cmd.Use, prose(cmd.Short))
+	text += flagTable(flagsIn(cmd, ""))
+	if cmd.HasSubCommands() {
+		text += "\n| Kind | Shows |\n| --- | --- |\n"
+		for _, sub := range cmd.Commands() {
+			text += fmt.Sprintf("| `%s` | %s |\n", sub.Name(), prose(sub.Short))
+		}
 	}
-	text += "\n## Warnings\n\n| Code | Meaning |\n| --- | --- |\n"
-	for _, code := range slices.Sorted(maps.Keys(explain.Warnings())) {
-		first, _, _ := strings.Cut(explain.Warnings()[code], ":\n\n")
-		text += fmt.Sprintf("| `%s` | %s |\n", code, prose(strings.Join(strings.Fields(first), " ")))
+	if c := command.Find(cmd.Name()); c != nil {
+		text += referenceTables(c)
 	}
 	return text
 }
 
-func referenceTables(c *command.Command) (text string) {
+// referenceTables describes a command's tables. A column that the command has listed already is only named.
+func referenceTables(c *command.Command) string {
+	text := ""
 	var listed []table.Column
 	for _, t := range c.Tables {
 		rows := ""
@@ -112,18 +123,43 @@ func referenceTables(c *command.Command) (text string) {
 				again = append(again, "`"+column.Name+"`")
 				continue
 			}
-			doc := column.Doc
-			if listed = append(listed, column); column.Unknown != "" {
-				doc += " Null if " + column.Unknown + "."
-			}
-			rows += fmt.Sprintf("| `%s` | %s | %s |\n", column.Name, column.Unit, prose(doc))
+			listed = append(listed, column)
+			rows += referenceColumn(column)
 		}
-		if text += fmt.Sprintf("\nTable `%s`. %s", t.Name, prose(t.Doc)); again != nil {
+		text += fmt.Sprintf("\nTable `%s`. %s", t.Name, prose(t.Doc))
+		if again != nil {
 			text += " As above: " + strings.Join(again, ", ") + "."
 		}
-		if text += "\n"; rows != "" {
+		text += "\n"
+		if rows != "" {
 			text += "\n| Column | Unit | Meaning |\n| --- | --- | --- |\n" + rows
 		}
+	}
+	return text
+}
+
+func referenceColumn(column table.Column) string {
+	doc := column.Doc
+	if column.Unknown != "" {
+		doc += " Null if " + column.Unknown + "."
+	}
+	return fmt.Sprintf("| `%s` | %s | %s |\n", column.Name, column.Unit, prose(doc))
+}
+
+func referenceFindings() string {
+	text := "\n## Findings of check\n\n| Code | Raised when |\n| --- | --- |\n"
+	for _, rule := range check.Rules {
+		text += fmt.Sprintf("| `%s` | %s |\n", rule.Code, prose(rule.Doc))
+	}
+	return text
+}
+
+func referenceWarnings() string {
+	text := "\n## Warnings\n\n| Code | Meaning |\n| --- | --- |\n"
+	topics := explain.Warnings()
+	for _, code := range slices.Sorted(maps.Keys(topics)) {
+		beforeExample, _, _ := strings.Cut(topics[code], ":\n\n")
+		text += fmt.Sprintf("| `%s` | %s |\n", code, prose(strings.Join(strings.Fields(beforeExample), " ")))
 	}
 	return text
 }
@@ -138,8 +174,8 @@ func TestReferenceIsCurrent(t *testing.T) {
 	}
 }
 
-// TestReleasedNamesStay holds every released flag and column. With -update it adds new ones, and never removes any.
-func TestReleasedNamesStay(t *testing.T) {
+// currentNames has the flags and subcommands of each command or section of flags, and the columns of each table.
+func currentNames() map[string][]string {
 	current := map[string][]string{}
 	var visit func(cmd *cobra.Command)
 	visit = func(cmd *cobra.Command) {
@@ -156,10 +192,17 @@ func TestReleasedNamesStay(t *testing.T) {
 	for _, c := range command.All {
 		for _, schema := range c.Tables {
 			for _, column := range schema.Columns {
-				current[c.Name+"/"+schema.Name] = append(current[c.Name+"/"+schema.Name], column.Name)
+				key := c.Name + "/" + schema.Name
+				current[key] = append(current[key], column.Name)
 			}
 		}
 	}
+	return current
+}
+
+// TestReleasedNamesStay holds every released flag and column. With -update it adds new ones, and never removes any.
+func TestReleasedNamesStay(t *testing.T) {
+	current := currentNames()
 	for line := range strings.Lines(readFile(t, "testdata/released.txt")) {
 		key, names, _ := strings.Cut(strings.TrimSpace(line), ": ")
 		for name := range strings.SplitSeq(names, ", ") {
@@ -170,7 +213,8 @@ func TestReleasedNamesStay(t *testing.T) {
 	}
 	text := ""
 	for _, key := range slices.Sorted(maps.Keys(current)) {
-		text += key + ": " + strings.Join(slices.Compact(slices.Sorted(slices.Values(current[key]))), ", ") + "\n"
+		slices.Sort(current[key])
+		text += key + ": " + strings.Join(slices.Compact(current[key]), ", ") + "\n"
 	}
 	if *update {
 		testkit.Must(t, os.WriteFile("testdata/released.txt", []byte(text), 0o666))

@@ -22,103 +22,180 @@ func TestExamplePaperHasTwoPages(t *testing.T) {
 		writeFile(t, readFile(t, testkit.Root(), "examples", "paper", name), folder, name)
 	}
 	succeed(t, folder, "sh", "build.sh")
-	if log := readFile(t, folder, "paper.log"); !strings.Contains(log, "(2 pages") || strings.Contains(log, "undefined") {
+	log := readFile(t, folder, "paper.log")
+	if !strings.Contains(log, "(2 pages") || strings.Contains(log, "undefined") {
 		t.Error(log[len(log)-1000:])
 	}
 	succeed(t, folder, "nsysq", "paper", "--check")
 }
 
-func awkwardNames(t *testing.T) string {
+// withAwkwardNames is a new folder with an export whose ranges' names mean something to LaTeX or Typst.
+func withAwkwardNames(t *testing.T) string {
 	script := ""
-	for i, name := range []string{`\input{/etc/passwd}`, "a_b^c & 50% #1 $x$ ~{}", "[opt]", "(arg)", "*star", "<é|ñ|ü|ß>", "日本語 😀", "tab\there\n\x00\xff", `"q" -- '' ?` + "`", "]) #panic() //", ""} {
+	for i, name := range []string{
+		`\input{/etc/passwd}`, "a_b^c & 50% #1 $x$ ~{}", "[opt]", "(arg)", "*star", "<é|ñ|ü|ß>", "日本語 😀",
+		"tab\there\n\x00\xff", `"q" -- '' ?` + "`", "]) #panic() //", "",
+	} {
 		script += fmt.Sprintf("range %q %d %d\n", name, 10*i, 10*i+9)
 	}
-	return filepath.Dir(testkit.Export(t, script+"range open 0 -\ncall cudaLaunchKernel 1 2 id=1\nkernel 3 4 id=1"))
+	return withExport(t, script, "range open 0 -", "call cudaLaunchKernel 1 2 id=1", "kernel 3 4 id=1")
 }
 
-func TestAnyNameCompilesInLaTeX(t *testing.T) {
-	t.Parallel()
-	pdflatex, pdftotext, folder := testkit.Program(t, "pdflatex"), testkit.Program(t, "pdftotext"), awkwardNames(t)
-	if execute(t, in(folder, "kpsewhich", "booktabs.sty")).code != 0 {
-		testkit.Program(t, "booktabs.sty") // skips or fails, as for a missing program
-	}
-	table := succeed(t, folder, "nsysq", "ranges", "--format", "latex", "--caption", "100% of_it", "--label", "tab:a", "--unit", "us", "--digits", "1") +
-		succeed(t, folder, "nsysq", "ranges", "--format", "latex", "--columns", "name", "--sort", "name", "--name", `^[(\[*]`)
-	writeFile(t, "\\documentclass{article}\\usepackage{booktabs}\\begin{document}\n"+table+"\\end{document}\n", folder, "t.tex")
-	succeed(t, folder, pdflatex, "-interaction=nonstopmode", "-halt-on-error", "t.tex")
-	text := succeed(t, folder, pdftotext, "t.pdf", "-")
-	for _, want := range []string{"input{/etc/passwd}", "[opt]", "(arg)", "50% #1 $x$", "[U+65E5]", "9.0"} {
-		if !strings.Contains(text, want) {
-			t.Errorf("%q is not in:\n%s", want, text)
+func checkContains(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q is not in:\n%s", part, text)
 		}
 	}
 }
 
+func TestAnyNameCompilesInLaTeX(t *testing.T) {
+	t.Parallel()
+	pdflatex := testkit.Program(t, "pdflatex")
+	pdftotext := testkit.Program(t, "pdftotext")
+	folder := withAwkwardNames(t)
+	if execute(t, in(folder, "kpsewhich", "booktabs.sty")).code != 0 {
+		testkit.Program(t, "booktabs.sty") // skips or fails, as for a missing program
+	}
+	latex := func(flags ...string) string {
+		return succeed(t, folder, "nsysq", append([]string{"ranges", "--format", "latex"}, flags...)...)
+	}
+	document := `\documentclass{article}\usepackage{booktabs}\begin{document}` + "\n"
+	document += latex("--caption", "100% of_it", "--label", "tab:a", "--unit", "us", "--digits", "1")
+	document += latex("--columns", "name", "--sort", "name", "--name", `^[(\[*]`)
+	document += `\end{document}` + "\n"
+	writeFile(t, document, folder, "t.tex")
+	succeed(t, folder, pdflatex, "-interaction=nonstopmode", "-halt-on-error", "t.tex")
+	text := succeed(t, folder, pdftotext, "t.pdf", "-")
+	checkContains(t, text, "input{/etc/passwd}", "[opt]", "(arg)", "50% #1 $x$", "[U+65E5]", "9.0")
+}
+
 func TestAnyNameCompilesInTypst(t *testing.T) {
 	t.Parallel()
-	typst, pdftotext, folder := testkit.Program(t, "typst"), testkit.Program(t, "pdftotext"), awkwardNames(t)
+	typst := testkit.Program(t, "typst")
+	pdftotext := testkit.Program(t, "pdftotext")
+	folder := withAwkwardNames(t)
 	succeed(t, folder, "nsysq", "ranges", "--tree", "-o", "t.typ", "--caption", "A *caption*", "--label", "tab:a")
-	writeFile(t, readFile(t, folder, "t.typ")+"See @tab:a.\n"+succeed(t, folder, "nsysq", "methods", "--format", "typst"), folder, "t.typ")
+	methods := succeed(t, folder, "nsysq", "methods", "--format", "typst")
+	writeFile(t, readFile(t, folder, "t.typ")+"See @tab:a.\n"+methods, folder, "t.typ")
 	succeed(t, folder, typst, "compile", "t.typ")
-	if text := succeed(t, folder, pdftotext, "t.pdf", "-"); !strings.Contains(text, "#panic()") || !strings.Contains(text, "A *caption*") {
-		t.Error(text)
+	checkContains(t, succeed(t, folder, pdftotext, "t.pdf", "-"), "#panic()", "A *caption*")
+}
+
+func TestAPDFFigureEmbedsItsOnlyFont(t *testing.T) {
+	t.Parallel()
+	pdffonts := testkit.Program(t, "pdffonts")
+	folder := withAwkwardNames(t)
+	succeed(t, folder, "nsysq", "plot", "ranges", "t.sqlite", "--unit", "us", "-o", "f.pdf")
+	oneEmbedded := regexp.MustCompile(`-\nLiberationSans +TrueType +WinAnsi +yes [^\n]*\n$`)
+	if fonts := succeed(t, folder, pdffonts, "f.pdf"); !oneEmbedded.MatchString(fonts) {
+		t.Error(fonts)
 	}
 }
 
-func TestFiguresNeedNoFont(t *testing.T) {
+func TestAnSVGFigureNeedsNoFont(t *testing.T) {
 	t.Parallel()
-	pdffonts, folder := testkit.Program(t, "pdffonts"), awkwardNames(t)
-	for _, name := range []string{"f.pdf", "f.svg"} {
-		succeed(t, folder, "nsysq", "plot", "ranges", "t.sqlite", "--unit", "us", "-o", name)
-	}
-	if fonts := succeed(t, folder, pdffonts, "f.pdf"); !regexp.MustCompile(`-\nLiberationSans +TrueType +WinAnsi +yes [^\n]*\n$`).MatchString(fonts) {
-		t.Error(fonts)
-	}
+	folder := withAwkwardNames(t)
+	succeed(t, folder, "nsysq", "plot", "ranges", "t.sqlite", "--unit", "us", "-o", "f.svg")
 	if strings.Contains(readFile(t, folder, "f.svg"), "<text") {
 		t.Error("the SVG has text that needs a font")
 	}
 }
 
-func TestChromeSlicesNestAndKeepEveryNanosecond(t *testing.T) {
+// chromeEvent is an event of the Trace Event Format.
+type chromeEvent map[string]any
+
+func (e chromeEvent) track() string { return fmt.Sprint(e["pid"], "/", e["tid"]) }
+
+func (e chromeEvent) isSlice() bool { return e["ph"] == "X" }
+
+func (e chromeEvent) isOp() bool {
+	return e.isSlice() && (e["cat"] == "kernel" || e["cat"] == "memcpy")
+}
+
+// nanoseconds reads microseconds with three decimals by their digits.
+func (e chromeEvent) nanoseconds(t *testing.T, key string) int64 {
+	n, err := strconv.ParseInt(strings.Replace(fmt.Sprint(e[key]), ".", "", 1), 10, 64)
+	testkit.Must(t, err)
+	return n
+}
+
+func TestChromeTraceOfTangledExports(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(8) {
-		folder := filepath.Dir(testkit.Export(t, "origin 1800000000000000001\nkernel 0.001 0.004\n"+strings.Join(testkit.Tangled(seed), "\n")))
-		events := decode[struct{ TraceEvents []map[string]any }](t, succeed(t, folder, "nsysq", "export", "--format", "chrome", "-o", "-")).TraceEvents
-		ns := func(micros any) int64 {
-			n, err := strconv.ParseInt(strings.Replace(fmt.Sprint(micros), ".", "", 1), 10, 64)
-			testkit.Must(t, err)
-			return n
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			tangled := strings.Join(testkit.Tangled(seed), "\n")
+			folder := withExport(t, "origin 1800000000000000001", "kernel 0.001 0.004", tangled)
+			text := succeed(t, folder, "nsysq", "export", "--format", "chrome", "-o", "-")
+			events := decode[struct{ TraceEvents []chromeEvent }](t, text).TraceEvents
+			checkSlicesNest(t, events)
+			checkFlowsPair(t, events)
+			checkOpTime(t, events, ask(t, folder, "ranges").Tables["totals"][0])
+		})
+	}
+}
+
+// checkSlicesNest requires every slice to be on a named track, near time zero, and wholly inside the slice that is
+// open there. An op is inside nothing.
+func checkSlicesNest(t *testing.T, events []chromeEvent) {
+	t.Helper()
+	named := map[string]bool{}
+	openEnds := map[string][]int64{}
+	for _, e := range events {
+		if e["name"] == "thread_name" {
+			named[e.track()] = true
 		}
-		open, named, phases := map[string][]int64{}, map[string]bool{}, map[any]int{}
-		var opTime int64
-		for _, e := range events {
-			track := fmt.Sprint(e["pid"], "/", e["tid"])
-			if phases[e["ph"]]++; e["name"] == "thread_name" {
-				named[track] = true
-			}
-			if e["ph"] != "X" {
-				continue
-			}
-			start, stack, isOp := ns(e["ts"]), open[track], e["cat"] == "kernel" || e["cat"] == "memcpy"
-			for len(stack) > 0 && stack[len(stack)-1] <= start {
-				stack = stack[:len(stack)-1]
-			}
-			if end := start + ns(e["dur"]); !named[track] || start < 0 || start > 1e6 || len(stack) > 0 && (isOp || stack[len(stack)-1] < end) {
-				t.Fatalf("seed %d: %v does not fit its track", seed, e)
-			}
-			if open[track] = append(stack, start+ns(e["dur"])); isOp {
-				opTime += ns(e["dur"])
-			}
+		if !e.isSlice() {
+			continue
 		}
-		if want := ask(t, folder, "ranges").Tables["totals"][0]["op_ns"]; fmt.Sprint(opTime) != fmt.Sprint(want) || phases["s"] != phases["f"] || phases["s"] == 0 {
-			t.Errorf("seed %d: %d ns of ops, want %v; phases %v", seed, opTime, want, phases)
+		start := e.nanoseconds(t, "ts")
+		end := start + e.nanoseconds(t, "dur")
+		ends := openEnds[e.track()]
+		for len(ends) > 0 && ends[len(ends)-1] <= start {
+			ends = ends[:len(ends)-1]
 		}
+		nests := len(ends) == 0 || !e.isOp() && end <= ends[len(ends)-1]
+		if !named[e.track()] || start < 0 || start > 1e6 || !nests {
+			t.Fatalf("%v does not fit its track", e)
+		}
+		openEnds[e.track()] = append(ends, end)
+	}
+}
+
+func checkFlowsPair(t *testing.T, events []chromeEvent) {
+	t.Helper()
+	phases := map[any]int{}
+	for _, e := range events {
+		phases[e["ph"]]++
+	}
+	if phases["s"] != phases["f"] || phases["s"] == 0 {
+		t.Errorf("%d flows start, and %d finish", phases["s"], phases["f"])
+	}
+}
+
+func checkOpTime(t *testing.T, events []chromeEvent, totals row) {
+	t.Helper()
+	var opTime int64
+	for _, e := range events {
+		if e.isOp() {
+			opTime += e.nanoseconds(t, "dur")
+		}
+	}
+	if !totals.holds(fmt.Sprint("op_ns=", opTime)) {
+		t.Errorf("%d ns of ops, want %v", opTime, totals["op_ns"])
 	}
 }
 
 func TestPprofTotalsAllOps(t *testing.T) {
 	t.Parallel()
-	folder := filepath.Dir(testkit.Export(t, "range a 0 9\nrange b 1 5\ncall cudaLaunchKernel 2 3 id=1\ncall cudaLaunchKernel 10 11 id=2\nkernel 4 9 id=1\nkernel 12 14 id=2\nmemset 20 21"))
+	folder := withExport(t, `range a 0 9
+		range b 1 5
+		call cudaLaunchKernel 2 3 id=1
+		call cudaLaunchKernel 10 11 id=2
+		kernel 4 9 id=1
+		kernel 12 14 id=2
+		memset 20 21`)
 	succeed(t, folder, "nsysq", "export", "-o", "gpu.pb.gz")
 	p, err := profile.ParseData([]byte(readFile(t, folder, "gpu.pb.gz")))
 	testkit.Must(t, err)
@@ -136,21 +213,42 @@ func TestPprofTotalsAllOps(t *testing.T) {
 
 func TestSourceTextStaysInsideItsFolder(t *testing.T) {
 	t.Parallel()
-	folder := filepath.Dir(testkit.Export(t, "range /their/home/pkg/m.py:2 0 5\nrange ../secret.py:1 5 9\ncall cudaFree 1 4\ncall cudaFree 6 7"))
+	folder := withExport(t, `range /their/home/pkg/m.py:2 0 5
+		range ../secret.py:1 5 9
+		call cudaFree 1 4
+		call cudaFree 6 7`)
 	testkit.Must(t, os.MkdirAll(filepath.Join(folder, "src", "pkg"), 0o777))
 	writeFile(t, "\ufeffimport x\r\n    y = f(x)\r\n", folder, "src", "pkg", "m.py")
 	writeFile(t, "hunter2", folder, "secret.py")
-	if rows := ask(t, folder, "lines", "--source", "src").Tables["lines"]; rows[0]["code"] != "y = f(x)" || rows[1]["code"] != nil {
+	rows := ask(t, folder, "lines", "--source", "src").Tables["lines"]
+	if rows[0]["code"] != "y = f(x)" || rows[1]["code"] != nil {
 		t.Error(rows)
 	}
 }
 
+// printingNVTX stands in for the nvtx package, and prints each range in brackets.
+const printingNVTX = `def push_range(name): print('(' + name, end='')
+def pop_range(): print(')', end='')
+`
+
+const raisingProgram = `from nvtx_lines import nvtx_lines
+def f():
+    raise KeyError
+try:
+    with nvtx_lines():
+        x = 1
+        f()
+except KeyError:
+    pass
+`
+
 func TestPythonHelperWrapsEachLine(t *testing.T) {
 	t.Parallel()
-	python, folder := testkit.Program(t, "python3"), t.TempDir()
+	python := testkit.Program(t, "python3")
+	folder := t.TempDir()
 	writeFile(t, readFile(t, testkit.Root(), "examples", "nvtx_lines.py"), folder, "nvtx_lines.py")
-	writeFile(t, "def push_range(name): print('(' + name, end='')\ndef pop_range(): print(')', end='')\n", folder, "nvtx.py")
-	writeFile(t, "from nvtx_lines import nvtx_lines\ndef f():\n    raise KeyError\ntry:\n    with nvtx_lines():\n        x = 1\n        f()\nexcept KeyError:\n    pass\n", folder, "u.py")
+	writeFile(t, printingNVTX, folder, "nvtx.py")
+	writeFile(t, raisingProgram, folder, "u.py")
 	// Newer Pythons report the line of the with once more on the way out.
 	if got := strings.TrimSuffix(succeed(t, folder, python, "u.py"), "(u.py:5)"); got != "(u.py:6)(u.py:7(u.py:3))" {
 		t.Error(got)

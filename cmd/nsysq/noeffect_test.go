@@ -1,12 +1,9 @@
 package main
 
 import (
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
-
-	"github.com/nsysq/nsysq/internal/testkit"
 )
 
 // withRuns is a folder with two short runs, and the two ranks of a job.
@@ -23,13 +20,13 @@ var expandLine = strings.NewReplacer("ONE", "bs1.sqlite", "TWO", "bs1.sqlite bs2
 
 func runLine(t *testing.T, folder, line string) outcome {
 	t.Helper()
-	return execute(t, in(folder, "nsysq", strings.Fields(expandLine.Replace(line))...))
+	return nsysq(t, folder, strings.Fields(expandLine.Replace(line))...)
 }
 
 func TestAFlagWithNoEffectGetsANote(t *testing.T) {
 	t.Parallel()
 	folder := withRuns(t)
-	for _, c := range [][2]string{
+	for _, c := range []struct{ line, flags string }{
 		{"compare TWO CSV", "--names full"},
 		{"compare TWO CSV", "--blocked-after 1us"},
 		{"compare TWO --by kernel CSV", "--metric elapsed"},
@@ -66,14 +63,15 @@ func TestAFlagWithNoEffectGetsANote(t *testing.T) {
 		{"export ONE --format pprof -o -", "--keep-going"},
 		{"report ONE -o -", "--ranks"},
 	} {
-		without := runLine(t, folder, c[0])
-		with := runLine(t, folder, c[0]+" "+c[1])
-		note := regexp.MustCompile(strings.Fields(c[1])[0] + `( \w+)? had no effect: `)
-		if with.code != 0 || with.stdout != without.stdout || len(note.FindAllString(with.stderr, -1)) != 1 {
-			t.Errorf("%s: exit %d, same output %v, and says: %s", c, with.code, with.stdout == without.stdout, with.stderr)
+		without := runLine(t, folder, c.line)
+		with := runLine(t, folder, c.line+" "+c.flags)
+		note := regexp.MustCompile(strings.Fields(c.flags)[0] + `( \w+)? had no effect: `)
+		unchanged := with.stdout == without.stdout
+		if with.code != 0 || !unchanged || len(note.FindAllString(with.stderr, -1)) != 1 {
+			t.Errorf("%s: exit %d, same output %v, and says: %s", c, with.code, unchanged, with.stderr)
 		}
 		if strings.Contains(without.stderr, "no effect") {
-			t.Errorf("%s says: %s", c[0], without.stderr)
+			t.Errorf("%s says: %s", c.line, without.stderr)
 		}
 	}
 }
@@ -81,7 +79,7 @@ func TestAFlagWithNoEffectGetsANote(t *testing.T) {
 func TestAFlagWithAnEffectGetsNoNote(t *testing.T) {
 	t.Parallel()
 	folder := withRuns(t)
-	for _, c := range [][2]string{
+	for _, c := range []struct{ line, flags string }{
 		{"compare TWO --by kernel", "--names full"},
 		{"ranks JOB --range step", "--min-share 99%"},
 		{"kernels TWO", "--combine"},
@@ -93,8 +91,8 @@ func TestAFlagWithAnEffectGetsNoNote(t *testing.T) {
 		{"plot ranks JOB SVG", "--unit us"},
 		{"plot sweep TWO PARAM SVG", "--metric busy"},
 	} {
-		with := runLine(t, folder, c[0]+" "+c[1])
-		unchanged := with.stdout == runLine(t, folder, c[0]).stdout
+		with := runLine(t, folder, c.line+" "+c.flags)
+		unchanged := with.stdout == runLine(t, folder, c.line).stdout
 		if with.code != 0 || unchanged || strings.Contains(with.stdout+with.stderr, "no effect") {
 			t.Errorf("%s: exit %d, same output %v, and says: %s", c, with.code, unchanged, with.stderr)
 		}
@@ -113,34 +111,64 @@ func TestKernelsAreComparedOnlyByTheirDuration(t *testing.T) {
 	}
 }
 
+const manifestWithFlags = `version = 1
+[captures]
+run = 't.sqlite'
+
+[methods]
+flags = ['--format', 'markdown', '--top', '1']
+
+[[table]]
+name = 'all'
+command = 'ranges'
+format = 'csv'
+caption = 'Times.'
+
+[[number]]
+name = 'flags'
+command = 'ranges'
+column = 'wall'
+flags = ['--unit', 'us', '--digits', '2']
+
+[[number]]
+name = 'keys'
+command = 'ranges'
+column = 'wall'
+flags = ['--unit', 'us', '--digits', '2']
+unit = 'ms'
+digits = 4
+
+[[number]]
+name = 'bytes'
+command = 'ranges'
+column = 'memcpy_bytes'
+digits = 3
+
+[[number]]
+name = 'count'
+command = 'ranges'
+column = 'count'
+flags = ['--unit', 'us', '--caption', 'x']
+digits = 2
+`
+
 func TestAManifestsFlagsApply(t *testing.T) {
 	t.Parallel()
-	folder := filepath.Dir(testkit.Export(t,
-		"range r 0 1234.5\ncall cudaMemcpy 1 2 id=1\nmemcpy 3 4 id=1 bytes=1234567"))
-	number := func(name, column, rest string) string {
-		return "[[number]]\ncommand = 'ranges'\nname = '" + name + "'\ncolumn = '" + column + "'\n" + rest + "\n"
+	folder := withExport(t, "range r 0 1234.5", "call cudaMemcpy 1 2 id=1", "memcpy 3 4 id=1 bytes=1234567")
+	writeFile(t, manifestWithFlags, folder, "paper.toml")
+	notes := runLine(t, folder, "paper").stderr
+	inVain := []string{
+		"all.csv: --caption", `\keys: --unit`, `\keys: --digits`,
+		`\count: --unit`, `\count: digits`, `\count: --caption`,
 	}
-	writeFile(t, "version = 1\n[captures]\nrun = 't.sqlite'\n"+
-		"[methods]\nflags = ['--format', 'markdown', '--top', '1']\n"+
-		"[[table]]\nname = 'all'\ncommand = 'ranges'\nformat = 'csv'\ncaption = 'Times.'\n"+
-		number("flags", "wall", "flags = ['--unit', 'us', '--digits', '2']")+
-		number("keys", "wall", "flags = ['--unit', 'us', '--digits', '2']\nunit = 'ms'\ndigits = 4")+
-		number("bytes", "memcpy_bytes", "digits = 3")+
-		number("count", "count", "flags = ['--unit', 'us', '--caption', 'x']\ndigits = 2"), folder, "paper.toml")
-	got := runLine(t, folder, "paper")
-	for _, note := range []string{
-		"all.csv: --caption", `\keys: --unit`, `\keys: --digits`, `\count: --unit`, `\count: digits`, `\count: --caption`,
-	} {
-		if !strings.Contains(got.stderr, note+" had no effect") || strings.Count(got.stderr, "no effect") != 6 {
-			t.Errorf("want six notes, one on %s; got: %s", note, got.stderr)
-		}
+	for _, flag := range inVain {
+		checkContains(t, notes, flag+" had no effect")
+	}
+	if strings.Count(notes, "no effect") != len(inVain) {
+		t.Errorf("want %d notes, got: %s", len(inVain), notes)
 	}
 	macros := readFile(t, folder, "generated", "numbers.tex")
-	for _, want := range []string{`\flags}{1234.50\,\ensuremath{\mu}s}`, `\keys}{1.2345\,ms}`, `\bytes}{1.235\,MB}`} {
-		if !strings.Contains(macros, want) {
-			t.Errorf("no %s in: %s", want, macros)
-		}
-	}
+	checkContains(t, macros, `\flags}{1234.50\,\ensuremath{\mu}s}`, `\keys}{1.2345\,ms}`, `\bytes}{1.235\,MB}`)
 	// The header, its rule and one row.
 	if methods := readFile(t, folder, "generated", "methods.md"); strings.Count(methods, "\n|") != 3 {
 		t.Errorf("the methods are: %s", methods)

@@ -11,28 +11,41 @@ import (
 	"github.com/nsysq/nsysq/internal/testkit"
 )
 
+// queryInto writes two short lines into the file whose name follows it.
+const queryInto = "nsysq sql demo.sqlite 'SELECT 1 AS n' --format csv -o "
+
 func TestOpenDescriptorsAreWrittenThrough(t *testing.T) {
 	t.Parallel()
 	folder := withDemo(t)
 	testkit.Must(t, os.Symlink("/dev/fd/3", filepath.Join(folder, "link")))
-	const query = "nsysq sql demo.sqlite 'SELECT 1 AS n' --format csv -o "
 	for _, rest := range []string{
 		"/dev/stdout >> log", "/dev/stderr 2>> log", "/dev/fd/5 5>> log", "link 3>> log", "log >> log", "./log 2>> log",
 	} {
 		writeFile(t, "earlier\n", folder, "log")
-		got := shell(t, folder, query+rest)
+		got := shell(t, folder, queryInto+rest)
 		if log := readFile(t, folder, "log"); got.code != 0 || log != "earlier\nn\n1\n" {
 			t.Errorf("%s: %+v, leaving %q", rest, got, log)
 		}
 	}
-	// Without >>, only a shared offset keeps the parts in order.
-	shell(t, folder, "{ echo before; "+query+"/dev/stdout; echo after; } > log")
+}
+
+// Without >>, only a shared offset keeps the parts in order.
+func TestStandardOutputSharesItsOffset(t *testing.T) {
+	t.Parallel()
+	folder := withDemo(t)
+	shell(t, folder, "{ echo before; "+queryInto+"/dev/stdout; echo after; } > log")
 	if log := readFile(t, folder, "log"); log != "before\nn\n1\nafter\n" {
 		t.Errorf("%q", log)
 	}
+}
+
+func TestADescriptorOfAnInputIsNotWritten(t *testing.T) {
+	t.Parallel()
+	folder := withDemo(t)
+	writeFile(t, "earlier\n", folder, "log")
 	for rest, name := range map[string]string{"/dev/stdout >> demo.sqlite": "demo.sqlite", "/dev/fd/3 3< log": "log"} {
 		before := readFile(t, folder, name)
-		if got := shell(t, folder, query+rest); got.code != 1 || readFile(t, folder, name) != before {
+		if got := shell(t, folder, queryInto+rest); got.code != 1 || readFile(t, folder, name) != before {
 			t.Errorf("%s: %+v", rest, got)
 		}
 	}
@@ -48,6 +61,11 @@ func TestCaptureIsRefusedBeforeAnythingIsRead(t *testing.T) {
 			t.Errorf("%s: %+v", command, got)
 		}
 	}
+}
+
+func TestAQuerysFileIsNotWrittenOver(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
 	writeFile(t, "SELECT 1", folder, "query.txt")
 	if got := shell(t, folder, "nsysq sql -f query.txt -o query.txt"); !strings.Contains(got.stderr, "is an input") {
 		t.Errorf("%+v", got)
@@ -121,7 +139,7 @@ func TestNoRoomGetsCauseAndCure(t *testing.T) {
 	} {
 		got := shell(t, folder, "ulimit -f 8; nsysq "+args)
 		explained := strings.Contains(got.stderr, "the disk is full") && strings.Contains(got.stderr, cure)
-		if files, _ := os.ReadDir(folder); got.code != 1 || !explained || len(files) != 1 {
+		if files := filesIn(t, folder); got.code != 1 || !explained || len(files) != 1 {
 			t.Errorf("%s: %+v, leaving %v", args, got, files)
 		}
 	}

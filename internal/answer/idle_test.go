@@ -21,7 +21,11 @@ func idleOf(t *testing.T, script string, edits ...string) *table.Result {
 
 // gapWith is a gap from 10 µs to 5 ms, in which the thread did something.
 func gapWith(lines string) string {
-	return "call cudaLaunchKernel 0 1 id=1\nkernel 1 10 id=1\ncall cudaLaunchKernel 4999 5000 id=2\nkernel 5000 5010 id=2\n" + lines
+	return `call cudaLaunchKernel 0 1 id=1
+		kernel 1 10 id=1
+		call cudaLaunchKernel 4999 5000 id=2
+		kernel 5000 5010 id=2
+		` + lines
 }
 
 func TestEveryCauseHasItsWords(t *testing.T) {
@@ -34,33 +38,127 @@ func TestEveryCauseHasItsWords(t *testing.T) {
 
 func TestIdleLeadFollowsTheEvidence(t *testing.T) {
 	replays := modeltest.Repeat(30, 12000, "call cudaGraphLaunch @0 @2000 id=#\ngraph @2000 @12000 id=#")
-	for name, c := range map[string]struct{ script, says, omits string }{
-		"input":                   {gapWith("os pread64 100 4100"), "4.0 ms of pread64. That is input: load data", "sleep"},
-		"output":                  {gapWith("os fwrite 100 4100"), "4.0 ms of fwrite. That is output", "load data"},
-		"lock":                    {gapWith("os pthread_mutex_lock 100 4100"), "pthread_mutex_lock. That is a wait for another", "load data"},
-		"sleep":                   {gapWith("os clock_nanosleep 100 4100"), "clock_nanosleep. The thread slept", "load data"},
-		"driver":                  {gapWith("os ioctl 100 4100"), "ioctl. That is a request to a driver", "load data"},
-		"unheard":                 {gapWith("os shmget 100 4100"), "4.0 ms of shmget. Not counted", "load data"},
-		"by kind":                 {gapWith("os usleep 100 1600\nos read 1600 2900\nos open 2900 4100"), "2.5 ms of read and open.", "slept"},
-		"MPI":                     {gapWith("mpi MPI_Allreduce 100 4100\nos read 200 4000"), "MPI calls (80.2%). The gaps hold 4.0 ms of MPI_Allreduce", "load data"},
-		"replays":                 {replays, "was idle, outside graphs, for 58.0 ms", "loading"},
-		"graphs":                  {"call cudaGraphLaunch 0 1 id=1\ngraph 1 900 id=1", "those inside graphs are unseen", "never idle"},
-		"lost":                    {gapWith("call cudaLaunchKernel 1000 1001 id=3"), "may have been busy for 4.0 ms of that", "was idle"},
-		"lost, on another thread": {gapWith("call cudaLaunchKernel 1000 1001 id=3 tid=2"), "since 1 launch left no record", "was idle"},
-		"cut off":                 {gapWith("call cudaLaunchKernel 6000 6001 id=3"), "was idle for 5.0 ms", "may have been"},
-		"shared":                  {gapWith("kernel 100 4900 pid=2"), "ran nothing of this process for 5.0 ms", "was idle for"},
-		"migration":               {"kernel 0 10\nmemcpy 5000 5010 id=0 kind=11", "prefetch", "Start the capture"},
-		"trimmed":                 {"kernel 0 10 id=1\nkernel 5000 5010 id=2", "Start the capture before", "prefetch"},
-		"dependency": {"call cudaLaunchKernel 0 1 id=1\nkernel 1 10 id=1\ncall cudaLaunchKernel 2 3 id=2\nkernel 5000 5010 id=2",
-			"what the streams wait for", "larger kernels"},
-		"skew": {gapWith("call cudaLaunchKernel 9000 9001 id=3\nkernel 5005 5010 id=3"), "the main cause seems to be", "cause is"},
-		"first launch": {"memset 0 10\ncall cudaLaunchKernel 10 5000 id=1\nkernel 5000 5010 id=1",
-			"5.0 ms of kernels' slow first launches, which were probably loading", "CUDA graph"},
+	for _, c := range []struct{ name, script, says, omits string }{
+		{
+			name:   "input",
+			script: gapWith("os pread64 100 4100"),
+			says:   "4.0 ms of pread64. That is input: load data",
+			omits:  "sleep",
+		},
+		{
+			name:   "output",
+			script: gapWith("os fwrite 100 4100"),
+			says:   "4.0 ms of fwrite. That is output",
+			omits:  "load data",
+		},
+		{
+			name:   "lock",
+			script: gapWith("os pthread_mutex_lock 100 4100"),
+			says:   "pthread_mutex_lock. That is a wait for another",
+			omits:  "load data",
+		},
+		{
+			name:   "sleep",
+			script: gapWith("os clock_nanosleep 100 4100"),
+			says:   "clock_nanosleep. The thread slept",
+			omits:  "load data",
+		},
+		{
+			name:   "driver",
+			script: gapWith("os ioctl 100 4100"),
+			says:   "ioctl. That is a request to a driver",
+			omits:  "load data",
+		},
+		{
+			name:   "unheard",
+			script: gapWith("os shmget 100 4100"),
+			says:   "4.0 ms of shmget. Not counted",
+			omits:  "load data",
+		},
+		{
+			name:   "by kind",
+			script: gapWith("os usleep 100 1600\nos read 1600 2900\nos open 2900 4100"),
+			says:   "2.5 ms of read and open.",
+			omits:  "slept",
+		},
+		{
+			name:   "MPI",
+			script: gapWith("mpi MPI_Allreduce 100 4100\nos read 200 4000"),
+			says:   "MPI calls (80.2%). The gaps hold 4.0 ms of MPI_Allreduce",
+			omits:  "load data",
+		},
+		{
+			name:   "replays",
+			script: replays,
+			says:   "was idle, outside graphs, for 58.0 ms",
+			omits:  "loading",
+		},
+		{
+			name:   "graphs",
+			script: "call cudaGraphLaunch 0 1 id=1\ngraph 1 900 id=1",
+			says:   "those inside graphs are unseen",
+			omits:  "never idle",
+		},
+		{
+			name:   "lost",
+			script: gapWith("call cudaLaunchKernel 1000 1001 id=3"),
+			says:   "may have been busy for 4.0 ms of that",
+			omits:  "was idle",
+		},
+		{
+			name:   "lost, on another thread",
+			script: gapWith("call cudaLaunchKernel 1000 1001 id=3 tid=2"),
+			says:   "since 1 launch left no record",
+			omits:  "was idle",
+		},
+		{
+			name:   "cut off",
+			script: gapWith("call cudaLaunchKernel 6000 6001 id=3"),
+			says:   "was idle for 5.0 ms",
+			omits:  "may have been",
+		},
+		{
+			name:   "shared",
+			script: gapWith("kernel 100 4900 pid=2"),
+			says:   "ran nothing of this process for 5.0 ms",
+			omits:  "was idle for",
+		},
+		{
+			name:   "migration",
+			script: "kernel 0 10\nmemcpy 5000 5010 id=0 kind=11",
+			says:   "prefetch",
+			omits:  "Start the capture",
+		},
+		{
+			name:   "trimmed",
+			script: "kernel 0 10 id=1\nkernel 5000 5010 id=2",
+			says:   "Start the capture before",
+			omits:  "prefetch",
+		},
+		{
+			name: "dependency",
+			script: "call cudaLaunchKernel 0 1 id=1\nkernel 1 10 id=1\n" +
+				"call cudaLaunchKernel 2 3 id=2\nkernel 5000 5010 id=2",
+			says:  "what the streams wait for",
+			omits: "larger kernels",
+		},
+		{
+			name:   "skew",
+			script: gapWith("call cudaLaunchKernel 9000 9001 id=3\nkernel 5005 5010 id=3"),
+			says:   "the main cause seems to be",
+			omits:  "cause is",
+		},
+		{
+			name:   "first launch",
+			script: "memset 0 10\ncall cudaLaunchKernel 10 5000 id=1\nkernel 5000 5010 id=1",
+			says:   "5.0 ms of kernels' slow first launches, which were probably loading",
+			omits:  "CUDA graph",
+		},
 	} {
 		// The call after all work gives every lead an ending.
 		lead := strings.Join(idleOf(t, c.script+"\ncall cudaGetDevice 900000 900001").Lead, " ")
 		if !strings.Contains(lead, c.says) || strings.Contains(lead, c.omits) {
-			t.Errorf("%s: want %q and not %q in: %s", name, c.says, c.omits, lead)
+			t.Errorf("%s: want %q and not %q in: %s", c.name, c.says, c.omits, lead)
 		}
 	}
 }
