@@ -48,6 +48,14 @@ func TestABackwardLaunchMovesToTheLastForwardOperatorOfItsSeq(t *testing.T) {
 	testkit.Equal(t, want, framework.LinkBackward(m.Trace))
 }
 
+func TestAnOperatorInsideTheEngineIsBackwardWhateverItsName(t *testing.T) {
+	m := modeltest.Of(t, `range "MyFunction, seq = 7" 0 10
+		range "autograd::engine::evaluate_function: MyGradient" 20 40 tid=2
+		range "MyGradient, seq = 7" 22 30 tid=2`+
+		modeltest.Launch(23, "kernel 60 61", "tid=2"))
+	testkit.Equal(t, []model.Point{{Time: 0, Thread: 0}}, framework.LinkBackward(m.Trace))
+}
+
 func TestLibrariesRanges(t *testing.T) {
 	m := modeltest.Of(t, `domain 1 NCCL
 		domain 2 mine

@@ -48,6 +48,17 @@ func TestARowCountsWhatItsInstancesShareOnce(t *testing.T) {
 	testkit.Equal(t, want, []int64{row.Count, row.Ops, row.Sum(), row.Busy, row.Span, row.Wall})
 }
 
+func TestSpansAreAddedOverGPUs(t *testing.T) {
+	m := modeltest.Of(t, "range r 0 5"+
+		modeltest.Launch(1, "kernel 10 12")+
+		modeltest.Launch(2, "kernel 17 20")+
+		modeltest.Launch(3, "kernel 10 30 device=1")+
+		modeltest.Launch(6, "kernel 13 14"))
+	in := New(m).Instance(0)
+	// GPU 0's span is 10 long. It holds 5 of the range's work, and 1 of the kernel that was launched afterwards.
+	testkit.Equal(t, []int64{(10 + 20) * us, (6 + 20) * us}, []int64{in.Span, in.SpanBusy})
+}
+
 func TestWallTimeIsDividedByWaitingAndRunning(t *testing.T) {
 	// The kernel runs from 10 to 40, and the thread waits from 30 to 45.
 	m := modeltest.Of(t, "range r 0 100\ncall cudaDeviceSynchronize 30 45"+modeltest.Launch(1, "kernel 10 40"))

@@ -48,6 +48,7 @@ func TestCell(t *testing.T) {
 		{table.Number, 0.0, usualOptions, "0"},
 		{table.Number, 0.001234, usualOptions, "0.00123"},
 		{table.Number, 0.0000123, usualOptions, "1.2e-05"},
+		{table.Number, -0.5, usualOptions, "-0.500"},
 		{table.Number, 1234.6, usualOptions, "1235"},
 	}
 	for _, test := range tests {

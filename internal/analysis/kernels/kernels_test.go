@@ -52,4 +52,5 @@ func TestAddMergesAnotherExport(t *testing.T) {
 	sum.Add(&Summarise(modeltest.Of(t, other), Options{})[0])
 	testkit.Equal(t, []int64{36 * us, 4}, []int64{sum.Durations.Sum, sum.Delays.N})
 	testkit.Equal(t, [3]int64{8, 1, 1}, sum.Usual().Grid)
+	testkit.Equal(t, 1+2, sum.Configs[sum.Usual()])
 }

@@ -132,6 +132,6 @@ func TestAllRanksDropTheLongestWarmUp(t *testing.T) {
 	slow.WarmUp = 2
 	options := bySteps
 	options.Steps.Skip.Auto = true
-	job := jobOf(options, waiting(5, 5, 5, 5), slow)
+	job := jobOf(options, waiting(5, 5, 5, 5), slow, waiting(5, 5, 5, 5))
 	testkit.Equal(t, []int{2, 3}, []int{job.Dropped, job.Rounds[0].Number})
 }

@@ -34,6 +34,11 @@ func TestWhichEmptyLaunchesAreLost(t *testing.T) {
 	testkit.Equal(t, quality.BlindSpots{Lost: 2}, quality.BlindSpotsOf(m, 0))
 }
 
+func TestACopyAfterALostKernelIsLostToo(t *testing.T) {
+	m := modeltest.Of(t, "call cudaLaunchKernel 0 1 id=1\ncall cudaMemcpyAsync 2 3 id=2")
+	testkit.Equal(t, []int32{0, 1}, quality.AllLosses(m.Facts).Lost)
+}
+
 func TestSurvey(t *testing.T) {
 	m := modeltest.Of(t, "kernel 0 3 id=77\ncall cudaGraphLaunch 40 41 id=1\ngraph 50 57 id=1\nkernel 0 1 pid=2"+
 		modeltest.Launch(20, "kernel 18 30")+modeltest.Launch(35, "kernel 30 32"))
