@@ -6,20 +6,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/model/modeltest"
+	"github.com/nsysq/nsysq/internal/testkit"
 )
 
 const us = modeltest.Micro
-
-func expect[T any](t *testing.T, want, got T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("(-want +got)\n%s", diff)
-	}
-}
 
 // anyTime lets every finding through that meets its rule's own threshold.
 var anyTime = Thresholds{Repeats: 10, Flatter: 1.5, SlowFirst: 10, Idle: 0.5}
@@ -92,7 +84,7 @@ func codes(found []Finding) []string {
 func TestFindingsGoByTimeAtStakeAndThenByRule(t *testing.T) {
 	// The GPU idles for 7 ms. The 3 ms of copies are both exposed and pageable.
 	m := modeltest.Of(t, "memcpy 0 3000 bytes=64000 src=0\nkernel 10000 11000")
-	expect(t, []string{"gpu-idle", "transfer-bound", "pageable-copies"}, codes(Run(m, DefaultThresholds)))
+	testkit.Equal(t, []string{"gpu-idle", "transfer-bound", "pageable-copies"}, codes(Run(m, DefaultThresholds)))
 }
 
 func TestEveryRuleHasACodeOfItsOwnAndSaysWhatIsAtStake(t *testing.T) {
@@ -112,9 +104,9 @@ func TestTheRunIsTheSelectedTimeAddedOverProcesses(t *testing.T) {
 		kernel 300 400 device=1
 		range load 50 1000 pid=2`
 	c := newChecker(modeltest.With(t, from(100), script), anyTime)
-	expect(t, (400+100)*us, c.observed)
-	expect(t, 500*us, c.gpuLife) // 100 to 600
-	expect(t, (500+900)*us, c.life)
+	testkit.Equal(t, (400+100)*us, c.observed)
+	testkit.Equal(t, 500*us, c.gpuLife) // 100 to 600
+	testkit.Equal(t, (500+900)*us, c.life)
 }
 
 // from selects the time from that many µs on.

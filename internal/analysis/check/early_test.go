@@ -1,12 +1,16 @@
 package check
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/nsysq/nsysq/internal/testkit"
+)
 
 func TestClosedEarly(t *testing.T) {
 	const opening = "range forward 0 4000\ncall cudaLaunchKernel 0 1 id=1\n"
 	// 6,000 on the GPU is 1.5 times the wall time, and 2,000 more.
 	f := raisesIfItMatters(t, closedEarly, opening+"kernel 10 6010 id=1", 2000, 6000)
-	expect(t, `Range "forward" closes before its work has finished, so its wall time of 4.0 ms flatters: `+
+	testkit.Equal(t, `Range "forward" closes before its work has finished, so its wall time of 4.0 ms flatters: `+
 		"the work takes 6.0 ms on the GPU.", f.Evidence)
 
 	// Two GPUs have 2 × 4,000 to fill.

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/nsysq/nsysq/internal/model/modeltest"
+	"github.com/nsysq/nsysq/internal/testkit"
 )
 
 // oneGap leaves the GPU idle from 1,000 to 3,000 of its 4,000 µs.
@@ -18,7 +19,7 @@ const oneGap = `
 func TestEmptyRange(t *testing.T) {
 	// The instances are open for 1,000 + 800, of which the first 500 have a kernel beside them.
 	f := raisesIfItMatters(t, emptyRange, oneGap+"range load 500 1500\nrange load 2000 2800", 1300, 4000)
-	expect(t, `Range "load" launched nothing, and the GPU ran nothing for 1.3 ms of the 1.8 ms `+
+	testkit.Equal(t, `Range "load" launched nothing, and the GPU ran nothing for 1.3 ms of the 1.8 ms `+
 		"in which it was open (2 calls).", f.Evidence)
 	spares(t, emptyRange, map[string]string{
 		"the GPU is busy":         oneGap + "range load 500 1000",
@@ -47,7 +48,7 @@ func TestOnlyTheThreeWorstOutermostRangesAreNamed(t *testing.T) {
 	for _, f := range findings(emptyRange, m, anyTime) {
 		names = append(names, strings.Fields(f.Evidence)[1])
 	}
-	expect(t, []string{`"a"`, `"b"`, `"c"`}, names)
+	testkit.Equal(t, []string{`"a"`, `"b"`, `"c"`}, names)
 }
 
 func TestEmptyRangesAreHeldAgainstTheGPUOnce(t *testing.T) {

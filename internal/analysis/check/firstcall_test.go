@@ -1,12 +1,16 @@
 package check
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/nsysq/nsysq/internal/testkit"
+)
 
 func TestSlowFirstCall(t *testing.T) {
 	const later = "call cudaMalloc 4000 4100\ncall cudaMalloc 4700 5000\n"
 	// The later ones take 200 on average, so the first takes ten times that, and 1,800 too much.
 	f := raisesIfItMatters(t, slowFirstCall, later+"call cudaMalloc 0 2000", 1800, 5000)
-	expect(t, "The first cudaMalloc took 2.0 ms, against 200.0 µs for later ones; "+
+	testkit.Equal(t, "The first cudaMalloc took 2.0 ms, against 200.0 µs for later ones; "+
 		"1 slow first call cost 1.8 ms in all.", f.Evidence)
 	// Of 3,000, the 500 beside a kernel cost nothing.
 	raises(t, slowFirstCall, later+"call cudaMalloc 0 3000\nkernel 0 500", 2300, 5000)
@@ -31,6 +35,6 @@ func TestEachKernelHasItsOwnFirstLaunch(t *testing.T) {
 		kernel 2100 2110 id=2 name=add
 		call cudaLaunchKernel 2900 2920 id=3
 		kernel 2920 3000 id=3 name=add grid=2`, 1980, 3000)
-	expect(t, "The first launch of add took 2.0 ms, against 20.0 µs for later ones; "+
+	testkit.Equal(t, "The first launch of add took 2.0 ms, against 20.0 µs for later ones; "+
 		"1 slow first call cost 2.0 ms in all.", f.Evidence)
 }

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/nsysq/nsysq/internal/model/modeltest"
+	"github.com/nsysq/nsysq/internal/testkit"
 )
 
 func TestGate(t *testing.T) {
@@ -38,18 +39,18 @@ func TestGate(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := modeltest.Of(t, c.script)
-			expect(t, c.want, c.gate.Judge(m, Run(m, DefaultThresholds)))
+			testkit.Equal(t, c.want, c.gate.Judge(m, Run(m, DefaultThresholds)))
 		})
 	}
 }
 
 func TestAnyNeedsASelectedOp(t *testing.T) {
 	m := modeltest.With(t, from(100), "call cudaLaunchKernel 0 1 id=1\nkernel 1 50 id=1\ncall cudaFree 200 210")
-	expect(t, true, Gate{Any}.Judge(m, nil).Untested)
-	expect(t, "", polling.Lacks(m))
+	testkit.Equal(t, true, Gate{Any}.Judge(m, nil).Untested)
+	testkit.Equal(t, "", polling.Lacks(m))
 }
 
 func TestAFailedCodeIsListedOnce(t *testing.T) {
 	found := []Finding{{Code: "empty-range"}, {Code: "polling"}, {Code: "empty-range"}}
-	expect(t, Outcome{Failed: []string{"empty-range", "polling"}}, Gate{Any}.Judge(nil, found))
+	testkit.Equal(t, Outcome{Failed: []string{"empty-range", "polling"}}, Gate{Any}.Judge(nil, found))
 }

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/nsysq/nsysq/internal/model/modeltest"
+	"github.com/nsysq/nsysq/internal/testkit"
 )
 
 func TestLostData(t *testing.T) {
@@ -17,7 +18,7 @@ func TestLostData(t *testing.T) {
 		kernel 310 320 id=4
 		call cudaLaunchKernel 400 410 id=5
 		kernel 900 1000 id=6`, 210, 1000)
-	expect(t, "The capture lost data, so GPU times by range are too low: "+
+	testkit.Equal(t, "The capture lost data, so GPU times by range are too low: "+
 		"3 launches left no GPU record and no launch was recorded for 1 op (100.0 µs).", f.Evidence)
 }
 
@@ -38,5 +39,5 @@ func TestGapsAfterLostLaunchesAreNotFindings(t *testing.T) {
 		call cudaStreamSynchronize @2 @101
 		call cudaLaunchKernel @110 @111 id=#00
 		call cudaStreamSynchronize @112 @990`)
-	expect(t, []string{"lost-data"}, codes(Run(modeltest.Of(t, script), DefaultThresholds)))
+	testkit.Equal(t, []string{"lost-data"}, codes(Run(modeltest.Of(t, script), DefaultThresholds)))
 }

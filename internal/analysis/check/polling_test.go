@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/nsysq/nsysq/internal/model/modeltest"
+	"github.com/nsysq/nsysq/internal/testkit"
 )
 
 func TestPolling(t *testing.T) {
@@ -12,7 +13,7 @@ func TestPolling(t *testing.T) {
 	// One loop runs from 0 to 910, and that of another thread from 0 to 2,210.
 	other := modeltest.Repeat(12, 200, "call cudaStreamQuery @0 @10 tid=2")
 	f := raisesIfItMatters(t, polling, life+polls(10, 100)+other, 910+2210, 20_000)
-	expect(t, "Polling in a loop (22 calls, such as cudaStreamQuery) took 3.1 ms of CPU time, "+
+	testkit.Equal(t, "Polling in a loop (22 calls, such as cudaStreamQuery) took 3.1 ms of CPU time, "+
 		"which other commands count as work.", f.Evidence)
 	// Pauses of exactly 1 ms keep a loop together.
 	raises(t, polling, life+polls(10, 1010), 9100, 20_000)

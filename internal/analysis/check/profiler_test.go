@@ -1,11 +1,15 @@
 package check
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/nsysq/nsysq/internal/testkit"
+)
 
 func TestProfilerOverhead(t *testing.T) {
 	// The gap runs from 1,000 to 3,000, so 1,500 of the overhead lies in it.
 	f := raisesIfItMatters(t, profilerOverhead, oneGap+"overhead 500 2500", 1500, 4000)
-	expect(t, "The profiler held up the launching thread for 1.5 ms of the GPU's idle time.", f.Evidence)
+	testkit.Equal(t, "The profiler held up the launching thread for 1.5 ms of the GPU's idle time.", f.Evidence)
 	// Another thread's flush counts only while the launching one is in a call.
 	raises(t, profilerOverhead, oneGap+"overhead 500 2500 flush=1 tid=2\ncall cudaMalloc 2200 2800", 300, 4000)
 	spares(t, profilerOverhead, map[string]string{

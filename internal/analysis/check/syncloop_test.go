@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/nsysq/nsysq/internal/model/modeltest"
+	"github.com/nsysq/nsysq/internal/testkit"
 )
 
 // waiting is rounds of a kernel and one more line. Eleven have ten gaps of 410 µs, in a run of 10,590.
@@ -14,7 +15,7 @@ func waiting(rounds int, line string) string {
 func TestSyncLoop(t *testing.T) {
 	const sync = "call cudaStreamSynchronize "
 	f := raisesIfItMatters(t, syncLoop, waiting(11, sync+"@10 @610"), 10*410, 10_590)
-	expect(t, "Synchronising in a loop let the GPU run dry 10 times; "+
+	testkit.Equal(t, "Synchronising in a loop let the GPU run dry 10 times; "+
 		"running ahead could have filled up to 4.1 ms of those gaps.", f.Evidence)
 	// A wait of 200 costs no more than that. It counts though it ends together with the kernel.
 	raises(t, syncLoop, waiting(11, sync+"@400 @600"), 10*200, 10_590)
@@ -33,6 +34,6 @@ func TestAGapCountsWholeIfItsNextOpIsSelected(t *testing.T) {
 	// From 1,900 on, the launches of rounds 3 to 12 are selected, and only 110 of the first gap.
 	m := modeltest.With(t, from(1900), waiting(12, "call cudaStreamSynchronize @10 @610"))
 	dry := tallyGaps(m).dry
-	expect(t, 10, dry.gaps)
-	expect(t, 10*410*us, dry.fillable)
+	testkit.Equal(t, 10, dry.gaps)
+	testkit.Equal(t, 10*410*us, dry.fillable)
 }

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/nsysq/nsysq/internal/model/modeltest"
+	"github.com/nsysq/nsysq/internal/testkit"
 )
 
 func TestTinyKernels(t *testing.T) {
@@ -12,7 +13,7 @@ func TestTinyKernels(t *testing.T) {
 	}
 	// Ten kernels of 10 follow a gap of 190, of which the launch accounts for 50.
 	f := raisesIfItMatters(t, tinyKernels, launches(11, 200, "@0 @50", "kernel @50 @60"), 10*50, 2010)
-	expect(t, "10 kernels are shorter than their launches while the GPU waits for them: "+
+	testkit.Equal(t, "10 kernels are shorter than their launches while the GPU waits for them: "+
 		"100.0 µs of work took 500.0 µs to launch.", f.Evidence)
 	// Launched back to back, they leave gaps of only 40.
 	raises(t, tinyKernels, launches(11, 50, "@0 @50", "kernel @50 @60"), 10*40, 510)

@@ -1,10 +1,15 @@
 package check
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/nsysq/nsysq/internal/testkit"
+)
 
 func TestGPUUnused(t *testing.T) {
 	f := raises(t, gpuUnused, "call cudaGetDeviceCount 0 10\nduration 5000", 5000, 5000)
-	expect(t, "The GPU was never used: CUDA was traced for 5.0 ms, and saw no kernel, copy or memset.", f.Evidence)
+	const evidence = "The GPU was never used: CUDA was traced for 5.0 ms, and saw no kernel, copy or memset."
+	testkit.Equal(t, evidence, f.Evidence)
 	// Without the capture's length, that of its events stands in.
 	raises(t, gpuUnused, "call cudaGetDeviceCount 20 50", 30, 30)
 	spares(t, gpuUnused, map[string]string{

@@ -4,22 +4,14 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/model/modeltest"
+	"github.com/nsysq/nsysq/internal/testkit"
 	"github.com/nsysq/nsysq/trace"
 )
 
 const us = modeltest.Micro
-
-func expect[T any](t *testing.T, want, got T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("(-want +got)\n%s", diff)
-	}
-}
 
 func TestOnlyComputeHidesCommunication(t *testing.T) {
 	const collective = "kernel 100 200 nccl=1\n"
@@ -35,7 +27,7 @@ func TestOnlyComputeHidesCommunication(t *testing.T) {
 	} {
 		t.Run(beside, func(t *testing.T) {
 			m := modeltest.Of(t, collective+beside)
-			expect(t, Times{Comm: 100 * us, Exposed: exposed * us}, Measure(m, Kernels(m.Trace, nil), 0))
+			testkit.Equal(t, Times{Comm: 100 * us, Exposed: exposed * us}, Measure(m, Kernels(m.Trace, nil), 0))
 		})
 	}
 }
@@ -46,14 +38,14 @@ func TestGPUsAreTakenAsOneWithinTheSelection(t *testing.T) {
 		kernel 50 100 nccl=1 device=1
 		kernel 30 40 device=1`)
 	comm, exposed := Sets(m, Kernels(m.Trace, nil), 0, 1)
-	expect(t, interval.Set{{Start: 20 * us, End: 100 * us}}, comm)
-	expect(t, interval.Set{{Start: 20 * us, End: 30 * us}, {Start: 40 * us, End: 100 * us}}, exposed)
+	testkit.Equal(t, interval.Set{{Start: 20 * us, End: 100 * us}}, comm)
+	testkit.Equal(t, interval.Set{{Start: 20 * us, End: 30 * us}, {Start: 40 * us, End: 100 * us}}, exposed)
 }
 
 func TestKernelsGoByPrefixOrPattern(t *testing.T) {
 	names := &trace.Trace{Shapes: []trace.Shape{
 		{Name: "ncclKernel"}, {Name: "NCCL"}, {Name: "ncc"}, {Name: "my_nccl"}, {Name: "halo_send"},
 	}}
-	expect(t, []bool{true, true, false, false, false}, Kernels(names, nil))
-	expect(t, []bool{true, true, false, false, true}, Kernels(names, regexp.MustCompile("send")))
+	testkit.Equal(t, []bool{true, true, false, false, false}, Kernels(names, nil))
+	testkit.Equal(t, []bool{true, true, false, false, true}, Kernels(names, regexp.MustCompile("send")))
 }

@@ -36,9 +36,9 @@ const twoGaps = `
 func TestTheAccountOfAGPU(t *testing.T) {
 	report := Analyse(modeltest.Of(t, twoGaps), Options{MinGap: 30 * us, Evidence: true})
 	gpu := report.GPUs[0]
-	expect(t, 30*us, gpu.Evidence.Migrations)
+	testkit.Equal(t, 30*us, gpu.Evidence.Migrations)
 	gpu.Evidence = nil
-	expect(t, GPU{
+	testkit.Equal(t, GPU{
 		Members: []int32{0}, PIDs: []int64{1}, Model: "A100",
 		Start: 10 * us, End: 110 * us, Busy: 50 * us, Idle: 50 * us,
 		Gaps: 2, ListedGaps: 1, Listed: 30 * us,
@@ -50,14 +50,14 @@ func TestTheAccountOfAGPU(t *testing.T) {
 func TestGapsAndWhereTheProgramWas(t *testing.T) {
 	report := Analyse(modeltest.Of(t, twoGaps), Options{ByRange: true})
 	load := &trace.Label{Name: "load"}
-	expect(t, []Gap{
+	testkit.Equal(t, []Gap{
 		{Start: 70 * us, Duration: 30 * us, Causes: Causes{Unknown: 30 * us}, Previous: 3, Next: 4},
 		{
 			Start: 30 * us, Duration: 20 * us, Range: load, Previous: 0, Next: 3,
 			Causes: Causes{Host: 14 * us, Launch: 1 * us, Queued: 5 * us},
 		},
 	}, report.Gaps)
-	expect(t, []Place{
+	testkit.Equal(t, []Place{
 		{nil, Causes{Unknown: 30 * us}},
 		{load, Causes{Host: 12 * us}},
 		{&trace.Label{Name: "step"}, Causes{Host: 2 * us, Launch: 1 * us, Queued: 5 * us}},
@@ -66,8 +66,8 @@ func TestGapsAndWhereTheProgramWas(t *testing.T) {
 
 func TestASelectionClipsAGap(t *testing.T) {
 	gpu := onlyGPU(t, modeltest.With(t, from(43), twoGaps))
-	expect(t, Causes{Host: 1 * us, Launch: 1 * us, Queued: 5 * us, Unknown: 30 * us}, gpu.Causes)
-	expect(t, []int64{43 * us, 30 * us, 0}, []int64{gpu.Start, gpu.Busy, gpu.Before})
+	testkit.Equal(t, Causes{Host: 1 * us, Launch: 1 * us, Queued: 5 * us, Unknown: 30 * us}, gpu.Causes)
+	testkit.Equal(t, []int64{43 * us, 30 * us, 0}, []int64{gpu.Start, gpu.Busy, gpu.Before})
 }
 
 func TestAGapAfterTheLaunchGoesToTheOpsOwner(t *testing.T) {
@@ -80,17 +80,17 @@ func TestAGapAfterTheLaunchGoesToTheOpsOwner(t *testing.T) {
 		kernel 110 120 id=2
 		call cudaLaunchKernel 4 5 id=3
 		kernel 221 230 id=3`), Options{ByRange: true, Evidence: true})
-	expect(t, []Place{{&trace.Label{Name: "owner"}, Causes{Queued: 201 * us}}}, report.Ranges)
-	expect(t, 101*us, report.GPUs[0].Evidence.LongQueued) // a gap of 100 may still be latency
+	testkit.Equal(t, []Place{{&trace.Label{Name: "owner"}, Causes{Queued: 201 * us}}}, report.Ranges)
+	testkit.Equal(t, 101*us, report.GPUs[0].Evidence.LongQueued) // a gap of 100 may still be latency
 }
 
 func TestMergedProcessesFillEachOthersGaps(t *testing.T) {
 	m := modeltest.Of(t, "kernel 0 10\nkernel 50 60\nkernel 5 35 pid=2")
-	expect(t, 40*us, Analyse(m, Options{}).GPUs[0].Idle)
+	testkit.Equal(t, 40*us, Analyse(m, Options{}).GPUs[0].Idle)
 	merged := Analyse(m, Options{MergeProcesses: true}).GPUs
-	expect(t, 1, len(merged))
-	expect(t, []int64{1, 2}, merged[0].PIDs)
-	expect(t, []int64{45 * us, 15 * us}, []int64{merged[0].Busy, merged[0].Idle})
+	testkit.Equal(t, 1, len(merged))
+	testkit.Equal(t, []int64{1, 2}, merged[0].PIDs)
+	testkit.Equal(t, []int64{45 * us, 15 * us}, []int64{merged[0].Busy, merged[0].Idle})
 }
 
 func TestEachCauseTakesWhatTheEarlierOnesLeave(t *testing.T) {
@@ -110,7 +110,7 @@ func TestEachCauseTakesWhatTheEarlierOnesLeave(t *testing.T) {
 		sched 145 in
 		call cudaLaunchKernel 155 155 id=2
 		kernel 166 300 id=2`))
-	expect(t, Causes{
+	testkit.Equal(t, Causes{
 		Profiler: 1 * us, Load: 2 * us, MPI: 3 * us, Wait: 4 * us, Launch: 5 * us, Alloc: 6 * us,
 		API: 7 * us, OS: 8 * us, OffCPU: 9 * us, Host: 10 * us, Queued: 11 * us,
 	}, gpu.Causes)
@@ -140,8 +140,8 @@ func TestIdleTimeAddsUpOnTangledTraces(t *testing.T) {
 		report := Analyse(m, Options{ByRange: true})
 		var byGPU, byGap, byRange Causes
 		for _, gpu := range report.GPUs {
-			expect(t, m.Busy(gpu.Members[0]).Len(), gpu.Busy)
-			expect(t, gpu.Idle, gpu.Causes.Sum())
+			testkit.Equal(t, m.Busy(gpu.Members[0]).Len(), gpu.Busy)
+			testkit.Equal(t, gpu.Idle, gpu.Causes.Sum())
 			byGPU.Add(&gpu.Causes)
 		}
 		for _, gap := range report.Gaps {
@@ -150,8 +150,8 @@ func TestIdleTimeAddsUpOnTangledTraces(t *testing.T) {
 		for _, place := range report.Ranges {
 			byRange.Add(&place.Causes)
 		}
-		expect(t, byGPU, byGap)
-		expect(t, byGPU, byRange)
+		testkit.Equal(t, byGPU, byGap)
+		testkit.Equal(t, byGPU, byRange)
 	}
 }
 

@@ -4,11 +4,10 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/model/modeltest"
 	"github.com/nsysq/nsysq/internal/model/waits"
+	"github.com/nsysq/nsysq/internal/testkit"
 )
 
 const us = modeltest.Micro
@@ -22,13 +21,6 @@ func onlyGPU(t *testing.T, m *model.Model) GPU {
 	return report.GPUs[0]
 }
 
-func expect[T any](t *testing.T, want, got T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("(-want +got)\n%s", diff)
-	}
-}
-
 func TestEveryCauseIsRankedAndNamed(t *testing.T) {
 	for cause := range CauseCount {
 		if !slices.Contains(BlameOrder[:], cause) || cause.String() == "" {
@@ -38,8 +30,8 @@ func TestEveryCauseIsRankedAndNamed(t *testing.T) {
 }
 
 func TestATieGoesByBlameOrder(t *testing.T) {
-	expect(t, MPI, (&Causes{Host: 5, MPI: 5, Wait: 5}).Largest())
-	expect(t, Load, (&Causes{MPI: 5, Load: 5}).Largest())
+	testkit.Equal(t, MPI, (&Causes{Host: 5, MPI: 5, Wait: 5}).Largest())
+	testkit.Equal(t, Load, (&Causes{MPI: 5, Load: 5}).Largest())
 }
 
 // The example on type blamer.
@@ -54,8 +46,8 @@ func TestEarlierCausesTakeTheirTimeFirst(t *testing.T) {
 		os lseek 62 64
 		call cudaLaunchKernel_v7000 80 90 id=2
 		kernel 100 110 id=2`))
-	expect(t, Causes{Host: 20 * us, MPI: 40 * us, OS: 10 * us, Launch: 10 * us, Queued: 10 * us}, gpu.Causes)
-	expect(t, [CauseCount][]CallTime{
+	testkit.Equal(t, Causes{Host: 20 * us, MPI: 40 * us, OS: 10 * us, Launch: 10 * us, Queued: 10 * us}, gpu.Causes)
+	testkit.Equal(t, [CauseCount][]CallTime{
 		MPI:    {{"MPI_Allreduce", 40 * us}},
 		OS:     {{"read", 10 * us}},
 		Launch: {{"cudaLaunchKernel", 10 * us}},
@@ -71,11 +63,11 @@ func TestLostLaunchesCountOutsideTheSelectionToo(t *testing.T) {
 		call cudaLaunchKernel 80 90 id=3
 		kernel 100 110 id=3`
 	whole := onlyGPU(t, modeltest.Of(t, script))
-	expect(t, Causes{Host: 20 * us, Unknown: 70 * us}, whole.Causes)
-	expect(t, 70*us, whole.Evidence.AfterLost)
+	testkit.Equal(t, Causes{Host: 20 * us, Unknown: 70 * us}, whole.Causes)
+	testkit.Equal(t, 70*us, whole.Evidence.AfterLost)
 
 	later := model.Options{Selection: model.Selection{From: new(int64(50 * us))}}
-	expect(t, Causes{Unknown: 50 * us}, onlyGPU(t, modeltest.With(t, later, script)).Causes)
+	testkit.Equal(t, Causes{Unknown: 50 * us}, onlyGPU(t, modeltest.With(t, later, script)).Causes)
 }
 
 func TestOnlyAFirstLaunchThatStandsOutIsSlow(t *testing.T) {
@@ -99,7 +91,7 @@ func TestOnlyAFirstLaunchThatStandsOutIsSlow(t *testing.T) {
 		"a graph's node": {"call cudaGraphLaunch 0 2000 id=1\nkernel 2000 2010 id=1", 0},
 	} {
 		t.Run(name, func(t *testing.T) {
-			expect(t, c.want, onlyGPU(t, modeltest.Of(t, opening+c.script)).Evidence.FirstLaunches)
+			testkit.Equal(t, c.want, onlyGPU(t, modeltest.Of(t, opening+c.script)).Evidence.FirstLaunches)
 		})
 	}
 }
@@ -115,7 +107,7 @@ func TestMPIWaitsLieBetweenLaunchesAndHideTheirOSCalls(t *testing.T) {
 		call cudaLaunchKernel 200 201 id=2
 		kernel 201 210 id=2
 		mpi MPI_Finalize 300 400`), Options{MinWait: 10 * us})
-	expect(t, []Thread{{PID: 1, TID: 1, MPI: 40 * us, OS: 5 * us}}, report.Threads)
+	testkit.Equal(t, []Thread{{PID: 1, TID: 1, MPI: 40 * us, OS: 5 * us}}, report.Threads)
 	if len(report.Waits) != 1 || report.Waits[0].Kind != waits.MPI || report.Waits[0].GPUBusy != 20*us {
 		t.Errorf("%+v", report.Waits)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/model/modeltest"
 	"github.com/nsysq/nsysq/internal/model/waits"
+	"github.com/nsysq/nsysq/internal/testkit"
 	"github.com/nsysq/nsysq/trace"
 )
 
@@ -49,7 +50,8 @@ func TestWaitsInCUDACalls(t *testing.T) {
 		},
 	}, report.Waits)
 	// The totals have the wait that is too short to be listed.
-	expect(t, []Thread{{PID: 1, TID: 1, Name: "main", Sync: 55 * us, Copy: 30 * us, Blocked: 40 * us}}, report.Threads)
+	totals := Thread{PID: 1, TID: 1, Name: "main", Sync: 55 * us, Copy: 30 * us, Blocked: 40 * us}
+	testkit.Equal(t, []Thread{totals}, report.Threads)
 }
 
 func TestASelectionClipsAWait(t *testing.T) {
@@ -58,5 +60,5 @@ func TestASelectionClipsAWait(t *testing.T) {
 		PID: 1, TID: 1, Kind: waits.Sync, Call: "cudaDeviceSynchronize",
 		Start: 402 * us, Duration: 3 * us, Op: model.None,
 	}}, report.Waits)
-	expect(t, []Thread{{PID: 1, TID: 1, Name: "main", Sync: 3 * us}}, report.Threads)
+	testkit.Equal(t, []Thread{{PID: 1, TID: 1, Name: "main", Sync: 3 * us}}, report.Threads)
 }

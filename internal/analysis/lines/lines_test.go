@@ -6,8 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/nsysq/nsysq/internal/analysis/memory"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/model/modeltest"
@@ -16,13 +14,6 @@ import (
 )
 
 const us = modeltest.Micro
-
-func expect[T any](t *testing.T, want, got T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("(-want +got)\n%s", diff)
-	}
-}
 
 func attribute(m *model.Model) []Cost { return Attribute(m, memory.Follow(m)) }
 
@@ -47,7 +38,7 @@ const script = `
 
 func TestCallsAndTheirOpsGoToTheInnermostLine(t *testing.T) {
 	costs := attribute(modeltest.Of(t, script))
-	expect(t, []Cost{
+	testkit.Equal(t, []Cost{
 		{
 			Place: Place{File: "model.py", Line: 7}, Calls: 2, Ops: 2, Driver: (4 + 1) * us, Peak: 80,
 			ByKind: model.ByKind{trace.Kernel: 30 * us, trace.Memset: 2 * us},
@@ -63,12 +54,12 @@ func TestCallsAndTheirOpsGoToTheInnermostLine(t *testing.T) {
 			ByKind: model.ByKind{trace.Kernel: 1 * us, trace.Graph: 100 * us},
 		},
 	}, costs)
-	expect(t, 32*us, costs[0].GPU())
+	testkit.Equal(t, 32*us, costs[0].GPU())
 }
 
 func TestAnAllocationAtACallsEndIsItsOwn(t *testing.T) {
 	options := model.Options{Selection: model.Selection{To: new(int64(3 * us))}}
-	expect(t, []Cost{
+	testkit.Equal(t, []Cost{
 		{Place: Place{File: "train.py", Line: 10}, Calls: 1, Driver: 10 * us, Peak: 500},
 	}, attribute(modeltest.With(t, options, script)))
 }
@@ -83,7 +74,7 @@ func TestABacktraceServesWhereNoRangeNamesALine(t *testing.T) {
 	for _, cost := range attribute(m) {
 		places = append(places, cost.String())
 	}
-	expect(t, []string{"slow", "quick", "a.py:1"}, places)
+	testkit.Equal(t, []string{"slow", "quick", "a.py:1"}, places)
 }
 
 func TestInName(t *testing.T) {
@@ -95,7 +86,7 @@ func TestInName(t *testing.T) {
 		"a.py:1234567890":        {},
 		"layer:3":                {},
 	} {
-		expect(t, want, InName(name))
+		testkit.Equal(t, want, InName(name))
 	}
 }
 
@@ -136,7 +127,7 @@ func TestSourcesTakeTheLongestEndOfAPathInsideTheirFolder(t *testing.T) {
 	sources, err := OpenSources(filepath.Join(outer, "src"))
 	testkit.Must(t, err)
 	defer sources.Close()
-	expect(t, []string{"first", "  second"}, sources.File("pkg/a.py"))
+	testkit.Equal(t, []string{"first", "  second"}, sources.File("pkg/a.py"))
 	for place, want := range map[Place]string{
 		{File: "/home/me/pkg/a.py", Line: 2}: "second",
 		{File: `C:\pkg\a.py`, Line: 1}:       "first",
@@ -147,6 +138,6 @@ func TestSourcesTakeTheLongestEndOfAPathInsideTheirFolder(t *testing.T) {
 		{File: "large.py", Line: 1}:          "",
 		{Function: "main"}:                   "",
 	} {
-		expect(t, want, sources.Text(place))
+		testkit.Equal(t, want, sources.Text(place))
 	}
 }

@@ -6,22 +6,14 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/model/modeltest"
+	"github.com/nsysq/nsysq/internal/testkit"
 	"github.com/nsysq/nsysq/trace"
 )
 
 const us = modeltest.Micro
-
-func expect[T any](t *testing.T, want, got T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("(-want +got)\n%s", diff)
-	}
-}
 
 // account is all that is told of a pool. When is in µs.
 type account struct {
@@ -59,14 +51,14 @@ func TestPools(t *testing.T) {
 		alloc 3 9 bytes=200 kind=4
 		alloc 4 9 bytes=100 kind=4
 		free 5 99`))
-	expect(t, []account{
+	testkit.Equal(t, []account{
 		{Kind: trace.Device, Allocations: 3, Frees: 1, Unfreed: 50, Peak: 70, When: 20},
 		// The address was allocated again, so the 200 were freed.
 		{Kind: trace.Managed, Allocations: 2, Frees: 1, Unfreed: 100, Peak: 200, When: 3},
 		{Kind: trace.Pinned, Allocations: 1, Unfreed: 900, Peak: 900, When: 2},
 		{Device: 1, Kind: trace.Device, Allocations: 1, Unfreed: 5, Peak: 5, When: 1},
 	}, accounts(tl))
-	expect(t, 1, tl.Untracked)
+	testkit.Equal(t, 1, tl.Untracked)
 }
 
 func TestASelectionCountsItsOwnAllocationsButEveryByte(t *testing.T) {
@@ -74,8 +66,8 @@ func TestASelectionCountsItsOwnAllocationsButEveryByte(t *testing.T) {
 		options := model.Options{Selection: model.Selection{From: new(start * us)}}
 		return accounts(Follow(modeltest.With(t, options, example)))
 	}
-	expect(t, []account{{Kind: trace.Device, Allocations: 1, Unfreed: 10, Peak: 70, When: 20}}, from(25))
-	expect(t, []account{{Kind: trace.Device, Allocations: 1, Unfreed: 10, Peak: 50, When: 40}}, from(30))
+	testkit.Equal(t, []account{{Kind: trace.Device, Allocations: 1, Unfreed: 10, Peak: 70, When: 20}}, from(25))
+	testkit.Equal(t, []account{{Kind: trace.Device, Allocations: 1, Unfreed: 10, Peak: 50, When: 40}}, from(30))
 }
 
 func TestReservedIsTheLargestPoolSize(t *testing.T) {
@@ -83,7 +75,7 @@ func TestReservedIsTheLargestPoolSize(t *testing.T) {
 	for i, size := range []int64{100, 300, 900, 200} { // the third is a free
 		m.Trace.Allocations[i].PoolBytes = size
 	}
-	expect(t, 300, Follow(m).Pools[0].Reserved)
+	testkit.Equal(t, 300, Follow(m).Pools[0].Reserved)
 }
 
 func TestRangesGetThePeakOnOneGPU(t *testing.T) {
@@ -95,7 +87,7 @@ func TestRangesGetThePeakOnOneGPU(t *testing.T) {
 		range before 5 20
 		range after 30 35
 		range elsewhere 0 50 pid=2`))
-	expect(t, []InRange{
+	testkit.Equal(t, []InRange{
 		{Label: trace.Label{Name: "step"}, Count: 2, Peak: 70, Rise: 40},
 		{Label: trace.Label{Name: "after"}, Count: 1, Peak: 40},            // the 70 end as it starts
 		{Label: trace.Label{Name: "before"}, Count: 1, Peak: 30, Rise: 30}, // and begin as this one ends
@@ -119,10 +111,10 @@ func TestLeaksLieInTheRangeOfTheirCaller(t *testing.T) {
 	var got []string
 	for _, leak := range tl.Leaks() {
 		got = append(got, fmt.Sprint(leak.Bytes, " ", leak.Range))
-		expect(t, trace.Device, leak.Kind)
+		testkit.Equal(t, trace.Device, leak.Kind)
 	}
 	// By correlation id, by the host thread for want of a call, in no range, and by the call under way.
-	expect(t, []string{"30 worker", "20 host", "20 <nil>", "10 worker"}, got)
+	testkit.Equal(t, []string{"30 worker", "20 host", "20 <nil>", "10 worker"}, got)
 }
 
 func TestTheTreeAgreesWithAPassOverAllChanges(t *testing.T) {

@@ -6,30 +6,23 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/nsysq/nsysq/internal/testkit"
 )
-
-func expect[T any](t *testing.T, want, got T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("(-want +got)\n%s", diff)
-	}
-}
 
 func TestStatistics(t *testing.T) {
 	s := Of([]int64{9, 2, 4, 4, 11})
-	expect(t, 5, s.N)
-	expect(t, 30, s.Sum)
-	expect(t, []float64{2, 4, 4, 9, 11}, s.Values())
-	expect(t, 6, s.Mean())
-	expect(t, 4, s.Median())
+	testkit.Equal(t, 5, s.N)
+	testkit.Equal(t, 30, s.Sum)
+	testkit.Equal(t, []float64{2, 4, 4, 9, 11}, s.Values())
+	testkit.Equal(t, 6, s.Mean())
+	testkit.Equal(t, 4, s.Median())
 	// The squares about the mean are 16 + 4 + 4 + 9 + 25, over n - 1 = 4.
-	expect(t, math.Sqrt(58.0/4), s.StdDev())
+	testkit.Equal(t, math.Sqrt(58.0/4), s.StdDev())
 	// Quantile q has rank 4q: 0.625 lies halfway from 4 to 9, and 0.9375 three quarters of the way from 9 to 11.
 	for q, want := range map[float64]float64{0: 2, 0.125: 3, 0.625: 6.5, 0.9375: 10.5, 1: 11} {
-		expect(t, want, s.Quantile(q))
+		testkit.Equal(t, want, s.Quantile(q))
 	}
-	expect(t, 2.5, Of([]int64{1, 4}).Median())
+	testkit.Equal(t, 2.5, Of([]int64{1, 4}).Median())
 }
 
 func TestTooFewValuesGiveNaN(t *testing.T) {
@@ -45,7 +38,7 @@ func TestTooFewValuesGiveNaN(t *testing.T) {
 			t.Errorf("%s is %v", name, value)
 		}
 	}
-	expect(t, 7, one.Quantile(0.9))
+	testkit.Equal(t, 7, one.Quantile(0.9))
 }
 
 func TestMergingIsTheSampleOfAllValues(t *testing.T) {
@@ -70,7 +63,7 @@ func TestMergingIsTheSampleOfAllValues(t *testing.T) {
 
 func TestGroupsKeepTheOrderOfFirstUse(t *testing.T) {
 	var g Groups[string]
-	expect(t, []int{0, 1, 2, 0}, []int{g.Add("z", 1), g.Index("empty"), g.Add("a", 2), g.Add("z", 3)})
-	expect(t, []string{"z", "empty", "a"}, g.Keys)
-	expect(t, [][]int64{{1, 3}, nil, {2}}, g.Values)
+	testkit.Equal(t, []int{0, 1, 2, 0}, []int{g.Add("z", 1), g.Index("empty"), g.Add("a", 2), g.Add("z", 3)})
+	testkit.Equal(t, []string{"z", "empty", "a"}, g.Keys)
+	testkit.Equal(t, [][]int64{{1, 3}, nil, {2}}, g.Values)
 }

@@ -4,21 +4,13 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/nsysq/nsysq/internal/analysis/idle"
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/model/modeltest"
+	"github.com/nsysq/nsysq/internal/testkit"
 )
 
 const us = modeltest.Micro
-
-func expect[T any](t *testing.T, want, got T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("(-want +got)\n%s", diff)
-	}
-}
 
 func span(start, end int64) interval.Span { return interval.Span{Start: start * us, End: end * us} }
 
@@ -50,7 +42,7 @@ func TestLanesGoByProcessThenThreadsThenGPUs(t *testing.T) {
 		call cudaLaunchKernel 11 12 id=2
 		kernel 15 30 id=2
 		graph 70 80`)
-	expect(t, []string{
+	testkit.Equal(t, []string{
 		"Thread 1 main | ranges | range | step 0-50",
 		"Thread 1 main | ranges | range | inner 10-20",
 		"Thread 2 | ranges | range | side 0-9",
@@ -75,11 +67,11 @@ func TestLimitsHideRanges(t *testing.T) {
 		range D 35 60 type=60
 		range E 50 60
 		range other 0 60 tid=2`)
-	expect(t, []string{
+	testkit.Equal(t, []string{
 		"Thread 1 | ranges | range | A 0-20 C 30-50 E 50-60",
 		"Thread 1 | ranges | range | B 10-40",
 	}, lanes)
-	expect(t, 3, hidden)
+	testkit.Equal(t, 3, hidden)
 }
 
 func TestTheBusiestStreamsGetLanes(t *testing.T) {
@@ -90,19 +82,19 @@ func TestTheBusiestStreamsGetLanes(t *testing.T) {
 		kernel 2 17 name=c stream=9
 		kernel 3 4 name=d stream=8`
 	lanes, _ := drawn(t, Limits{Streams: 1}, script)
-	expect(t, []string{
+	testkit.Equal(t, []string{
 		"GPU 0 | kernels, stream 9 | kernel | b 1-11 c 2-17",
 		"GPU 0 | kernels, other streams | kernel | a 0-20 d 3-4",
 	}, lanes)
 	lanes, _ = drawn(t, Limits{}, script)
-	expect(t, []string{"GPU 0 | kernels | kernel | a 0-20 b 1-11 c 2-17 d 3-4"}, lanes)
+	testkit.Equal(t, []string{"GPU 0 | kernels | kernel | a 0-20 b 1-11 c 2-17 d 3-4"}, lanes)
 	lanes, _ = drawn(t, Limits{Streams: 1}, "kernel 0 20")
-	expect(t, []string{"GPU 0 | kernels | kernel | work 0-20"}, lanes)
+	testkit.Equal(t, []string{"GPU 0 | kernels | kernel | work 0-20"}, lanes)
 }
 
 func TestWhatIsShortGoesIntoBins(t *testing.T) {
 	layer := NewLayer(interval.Span{Start: 100, End: 138}, 4, 2) // 38 / 4 rounds up to bins of 10
-	expect(t, []int64{10, 20, 4}, []int64{layer.Bin, layer.Least, int64(layer.Bins())})
+	testkit.Equal(t, []int64{10, 20, 4}, []int64{layer.Bin, layer.Least, int64(layer.Bins())})
 	add := func(start, end int64, cause idle.Cause) {
 		layer.add(0, Slice{Span: interval.Span{Start: start, End: end}, Index: int32(cause)}, true)
 	}
@@ -113,43 +105,44 @@ func TestWhatIsShortGoesIntoBins(t *testing.T) {
 	add(130, 150, idle.MPI)    // just long enough
 	add(138, 170, idle.API)    // outside
 	track := layer.Tracks[0]
-	expect(t, []int64{5, 10, 5, 0}, track.Covered)
-	expect(t, []idle.Cause{idle.Wait, idle.Host, idle.Host, idle.Unknown}, track.Causes)
-	expect(t, []Slice{{Span: interval.Span{Start: 130, End: 150}, Index: int32(idle.MPI)}}, track.Slices)
+	testkit.Equal(t, []int64{5, 10, 5, 0}, track.Covered)
+	testkit.Equal(t, []idle.Cause{idle.Wait, idle.Host, idle.Host, idle.Unknown}, track.Causes)
+	testkit.Equal(t, []Slice{{Span: interval.Span{Start: 130, End: 150}, Index: int32(idle.MPI)}}, track.Slices)
 }
 
 func TestALaneOutsideEveryLayerIsDropped(t *testing.T) {
 	m := modeltest.Of(t, "range early 0 10\nkernel 20 30\nmemset 50 60")
-	expect(t, span(0, 60), Extent(m))
+	testkit.Equal(t, span(0, 60), Extent(m))
 	first := &Layer{Span: span(10, 30)}
 	second := &Layer{Span: span(50, 60)}
 	picture := Draw(m, DefaultLimits, nil, first, second)
-	expect(t, 2, len(picture.Lanes))
-	expect(t, []Slice{{Span: span(20, 30), Name: "work"}}, first.Tracks[0].Slices)
-	expect(t, 0, len(first.Tracks[1].Slices)+len(second.Tracks[0].Slices))
-	expect(t, 1, second.Tracks[1].Slices[0].Index)
+	testkit.Equal(t, 2, len(picture.Lanes))
+	testkit.Equal(t, []Slice{{Span: span(20, 30), Name: "work"}}, first.Tracks[0].Slices)
+	testkit.Equal(t, 0, len(first.Tracks[1].Slices)+len(second.Tracks[0].Slices))
+	testkit.Equal(t, 1, second.Tracks[1].Slices[0].Index)
 }
 
 func TestGapsFromSomeLengthOn(t *testing.T) {
 	m := modeltest.Of(t, "kernel 0 9\n"+modeltest.Repeat(2, 100, "kernel @0 @1 device=1\nkernel @10 @80 device=1"))
-	expect(t, []GPUGap{{Span: span(80, 100), GPU: 1, Cause: idle.Unknown}}, Gaps(m, 10*us))
+	testkit.Equal(t, []GPUGap{{Span: span(80, 100), GPU: 1, Cause: idle.Unknown}}, Gaps(m, 10*us))
 }
 
 func TestSketch(t *testing.T) {
 	// 6,000 µs make bins of 10. The first has 4 of a kernel, 3 of a gap, and the start of a long kernel.
 	sketch := NewSketch(modeltest.Of(t, "kernel 0 4\nkernel 7 6000"), DefaultLimits)
-	expect(t, span(0, 6000), sketch.Window)
+	testkit.Equal(t, span(0, 6000), sketch.Window)
 	var marks []string
 	for _, mark := range sketch.Marks {
 		marks = append(marks, fmt.Sprintf("%d %s %q %d-%d %g%%",
 			mark.Row, mark.Lane.Title, mark.Name, mark.Start/us, mark.End/us, mark.Filled))
 	}
-	expect(t, []string{`0 kernels "" 0-10 40%`, `0 kernels "work" 7-6000 100%`, `1 idle "unknown" 0-10 30%`}, marks)
+	wantMarks := []string{`0 kernels "" 0-10 40%`, `0 kernels "work" 7-6000 100%`, `1 idle "unknown" 0-10 30%`}
+	testkit.Equal(t, wantMarks, marks)
 }
 
 func TestOnlyALargeSketchLeavesOutGaps(t *testing.T) {
 	// 192 ms make bins of 320 µs, of which a sixteenth is 20.
-	expect(t, 20*us, leastGap(span(0, 192_000), manyOps+1))
-	expect(t, 0, leastGap(span(0, 192_000), manyOps))
-	expect(t, 0, leastGap(span(0, 96_000), manyOps+1))
+	testkit.Equal(t, 20*us, leastGap(span(0, 192_000), manyOps+1))
+	testkit.Equal(t, 0, leastGap(span(0, 192_000), manyOps))
+	testkit.Equal(t, 0, leastGap(span(0, 96_000), manyOps+1))
 }

@@ -3,20 +3,12 @@ package transfers
 import (
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/nsysq/nsysq/internal/model/modeltest"
+	"github.com/nsysq/nsysq/internal/testkit"
 	"github.com/nsysq/nsysq/trace"
 )
 
 const us = modeltest.Micro
-
-func expect[T any](t *testing.T, want, got T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("(-want +got)\n%s", diff)
-	}
-}
 
 func TestCopiesAreSummedByRoute(t *testing.T) {
 	m := modeltest.Of(t, `
@@ -30,7 +22,7 @@ func TestCopiesAreSummedByRoute(t *testing.T) {
 		memcpy 300 360 bytes=-5 src=0`)
 	pageable := trace.Pageable.String()
 	pinned := trace.Pinned.String()
-	expect(t, []Transfer{
+	testkit.Equal(t, []Transfer{
 		// Only the graph's last 10 hide this one: not a memset, nor another GPU's kernel.
 		{Route: Route{trace.DeviceToHost, pageable}, Count: 1, Bytes: 500, Time: 100 * us, Hidden: 10 * us},
 		{Route: Route{trace.HostToDevice, pageable}, Count: 1, Time: 60 * us, Unsized: 1},
@@ -51,11 +43,11 @@ func TestABatchCountsEachOfItsCopies(t *testing.T) {
 func TestAddKeepsEveryTerm(t *testing.T) {
 	sum := Transfer{Count: 1, Bytes: 2, Time: 3, Unsized: 4, Hidden: 5}
 	sum.Add(&Transfer{Count: 10, Bytes: 20, Time: 30, Unsized: 40, Hidden: 50})
-	expect(t, Transfer{Count: 11, Bytes: 22, Time: 33, Unsized: 44, Hidden: 55}, sum)
+	testkit.Equal(t, Transfer{Count: 11, Bytes: 22, Time: 33, Unsized: 44, Hidden: 55}, sum)
 }
 
 func TestBandwidthIsPerSecond(t *testing.T) {
-	expect(t, 250e6, (&Transfer{Bytes: 1000, Time: 4 * us}).Bandwidth())
+	testkit.Equal(t, 250e6, (&Transfer{Bytes: 1000, Time: 4 * us}).Bandwidth())
 }
 
 func TestRoutes(t *testing.T) {

@@ -4,21 +4,13 @@ import (
 	"math"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/model/modeltest"
+	"github.com/nsysq/nsysq/internal/testkit"
 )
 
 const us = modeltest.Micro
-
-func expect[T any](t *testing.T, want, got T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("(-want +got)\n%s", diff)
-	}
-}
 
 func span(start, end int64) interval.Span { return interval.Span{Start: start * us, End: end * us} }
 
@@ -32,10 +24,10 @@ const mixed = `
 
 func TestUsageIsUnions(t *testing.T) {
 	gpu := GPUs(modeltest.Of(t, mixed))[0]
-	expect(t, Usage{
+	testkit.Equal(t, Usage{
 		Span: span(0, 100), Observed: 100 * us, Busy: 70 * us, Kernel: 30 * us, Copy: 25 * us, Graph: 20 * us,
 	}, gpu.In(interval.Always))
-	expect(t, Usage{
+	testkit.Equal(t, Usage{
 		Span: span(25, 70), Observed: 45 * us, Busy: 30 * us, Kernel: 5 * us, Copy: 20 * us, Graph: 10 * us,
 	}, gpu.In(span(25, 70)))
 }
@@ -43,7 +35,7 @@ func TestUsageIsUnions(t *testing.T) {
 func TestOnlySelectedTimeIsObserved(t *testing.T) {
 	window := model.Selection{From: new(int64(40 * us)), To: new(int64(65 * us))}
 	gpu := GPUs(modeltest.With(t, model.Options{Selection: window}, mixed))[0]
-	expect(t, Usage{
+	testkit.Equal(t, Usage{
 		Span: span(40, 65), Observed: 25 * us, Busy: 10 * us, Copy: 5 * us, Graph: 5 * us,
 	}, gpu.In(interval.Always))
 }
@@ -57,18 +49,18 @@ func TestWindowsCountFromTheEarliestOp(t *testing.T) {
 	for i := range windows.Len() {
 		gpu, usage := windows.At(i)
 		spans[gpu] = append(spans[gpu], usage.Span)
-		expect(t, usage.Len(), usage.Kernel)
+		testkit.Equal(t, usage.Len(), usage.Kernel)
 	}
-	expect(t, map[int32][]interval.Span{
+	testkit.Equal(t, map[int32][]interval.Span{
 		0: {span(100, 110), span(110, 120), span(120, 130)},
 		1: {span(124, 130), span(130, 140), span(140, 143)},
 	}, spans)
-	expect(t, 0, NewWindows(nil, 10).Len())
+	testkit.Equal(t, 0, NewWindows(nil, 10).Len())
 }
 
 func TestTheWidestWindowHoldsAll(t *testing.T) {
 	_, usage := NewWindows(GPUs(modeltest.Of(t, twoGPUs)), math.MaxInt64).At(1)
-	expect(t, span(124, 143), usage.Span)
+	testkit.Equal(t, span(124, 143), usage.Span)
 }
 
 func TestWidth(t *testing.T) {
@@ -80,17 +72,17 @@ func TestWidth(t *testing.T) {
 		{Windows: 3}:            14_334, // 43,000 / 3, rounded up
 		{Windows: 1e6}:          1,
 	} {
-		expect(t, want, options.Width(gpus))
+		testkit.Equal(t, want, options.Width(gpus))
 	}
 }
 
 func TestAddKeepsEveryTerm(t *testing.T) {
 	sum := Usage{Span: span(0, 1), Observed: 1, Busy: 2, Kernel: 3, Copy: 4, Graph: 5}
 	sum.Add(&Usage{Span: span(5, 6), Observed: 10, Busy: 20, Kernel: 30, Copy: 40, Graph: 50})
-	expect(t, Usage{Span: span(0, 1), Observed: 11, Busy: 22, Kernel: 33, Copy: 44, Graph: 55}, sum)
+	testkit.Equal(t, Usage{Span: span(0, 1), Observed: 11, Busy: 22, Kernel: 33, Copy: 44, Graph: 55}, sum)
 }
 
 func TestMostlyCopiesMeansUnderHalfCompute(t *testing.T) {
-	expect(t, true, (&Usage{Busy: 100, Kernel: 30, Graph: 19}).MostlyCopies())
-	expect(t, false, (&Usage{Busy: 100, Kernel: 30, Graph: 20}).MostlyCopies())
+	testkit.Equal(t, true, (&Usage{Busy: 100, Kernel: 30, Graph: 19}).MostlyCopies())
+	testkit.Equal(t, false, (&Usage{Busy: 100, Kernel: 30, Graph: 20}).MostlyCopies())
 }
