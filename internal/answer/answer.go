@@ -20,6 +20,23 @@ type Question interface {
 	answer(c *session.Capture) (*table.Result, error)
 }
 
+// These are the questions about one export. Compare, Sweep, Ranks and SQL load their own, in a method Of.
+var (
+	_ Question = Calls{}
+	_ Question = Check{}
+	_ Question = Idle{}
+	_ Question = Kernels{}
+	_ Question = Lines{}
+	_ Question = Memory{}
+	_ Question = Ranges{}
+	_ Question = Stats{}
+	_ Question = Steps{}
+	_ Question = Summary{}
+	_ Question = Timeline{}
+	_ Question = Transfers{}
+	_ Question = Util{}
+)
+
 // Ask answers a question for an export that is loaded already.
 func Ask(c *session.Capture, q Question) (*table.Result, error) {
 	result, err := q.answer(c)

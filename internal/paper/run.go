@@ -43,7 +43,7 @@ func (b *Build) run(flags *pflag.FlagSet, item Item, work command.Runner) (*tabl
 	if err != nil {
 		return nil, err
 	}
-	s := b.Environment.newSession(settings)
+	s := b.newSession(settings)
 	s.Folder = filepath.Dir(b.path)
 	result, err := work(s, append(paths, flags.Args()...))
 	if err != nil {
