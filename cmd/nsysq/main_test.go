@@ -17,7 +17,7 @@ import (
 	"github.com/nsysq/nsysq/internal/testkit"
 )
 
-var update = flag.Bool("update", false, "rewrite the reference page and the list of released names")
+var update = flag.Bool("update", false, "rewrite the reference page and the lists of released names")
 
 // TestMain puts this test binary on PATH as nsysq.
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"nsysq": main}) }
