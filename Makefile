@@ -1,0 +1,38 @@
+# These steps need only Go and make, and no root. CONTRIBUTING.md says when to run each.
+
+GOLANGCI_LINT_VERSION := 2.12.2
+# The first run compiles the linter, which takes minutes. To use a built one: make lint GOLANGCI_LINT=golangci-lint
+GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION)
+
+.PHONY: test lint race build cross bench bench-commands docs
+
+test:
+	go test ./...
+
+lint:
+	@unformatted=$$(gofmt -l .); [ -z "$$unformatted" ] || { echo "run gofmt -w on: $$unformatted"; exit 1; }
+	go vet ./...
+	$(GOLANGCI_LINT) run ./...
+
+# The loader, the analyses, and the report, which runs them at the same time. On Linux this needs a C compiler.
+race:
+	go test -race ./trace/ ./stats/ ./internal/...
+
+build:
+	CGO_ENABLED=0 go build -o nsysq ./cmd/nsysq
+
+cross:
+	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -o /dev/null ./cmd/nsysq
+	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/nsysq
+
+# The hot loops.
+bench:
+	go test -run '^$$' -bench . -benchmem ./...
+
+# Whole commands, on a generated export in the temporary folder. docs/performance.md has the method.
+bench-commands:
+	go run ./internal/bench
+
+# Rewrites docs/reference.md, and adds new flags, columns and Go names to the lists of released ones.
+docs:
+	go test ./cmd/nsysq -run 'Reference|Released' -update
