@@ -29,7 +29,7 @@ cross:
 bench:
 	go test -run '^$$' -bench . -benchmem ./...
 
-# Whole commands, on a generated export in the temporary folder. docs/performance.md has the method.
+# Whole commands, on a 1 GB export that it generates in build/bench. docs/performance.md has the method.
 bench-commands:
 	go run ./internal/bench
 
