@@ -4,6 +4,9 @@ GOLANGCI_LINT_VERSION := 2.12.2
 # The first run compiles the linter, which takes minutes. To use a built one: make lint GOLANGCI_LINT=golangci-lint
 GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION)
 
+# The binary is static. With one setting for all steps, they share what Go has compiled.
+export CGO_ENABLED := 0
+
 .PHONY: test lint race build cross bench bench-commands docs
 
 test:
@@ -16,14 +19,15 @@ lint:
 
 # The loader, the analyses, and the report, which runs them at the same time. On Linux this needs a C compiler.
 race:
-	go test -race ./trace/ ./stats/ ./internal/...
+	CGO_ENABLED=1 go test -race ./trace/ ./stats/ ./internal/...
 
 build:
-	CGO_ENABLED=0 go build -o nsysq ./cmd/nsysq
+	go build -o nsysq ./cmd/nsysq
 
+# Only whether it compiles matters here, so the optimiser is off.
 cross:
-	CGO_ENABLED=0 GOOS=windows GOARCH=amd64 go build -o /dev/null ./cmd/nsysq
-	CGO_ENABLED=0 GOOS=darwin GOARCH=arm64 go build -o /dev/null ./cmd/nsysq
+	GOOS=windows GOARCH=amd64 go build -gcflags=all='-N -l' -o /dev/null ./cmd/nsysq
+	GOOS=darwin GOARCH=arm64 go build -gcflags=all='-N -l' -o /dev/null ./cmd/nsysq
 
 # The hot loops.
 bench:
