@@ -157,6 +157,8 @@ type Shape struct {
 	Grid, Block                 [3]int64
 	Registers                   int64
 	StaticShared, DynamicShared int64
+	// GraphID tells apart the graphs of one process that were traced whole.
+	GraphID int64
 }
 
 // noCall is the index of no call.
@@ -216,6 +218,11 @@ const (
 )
 
 func rangeBits(thread int32, flags uint32) uint32 { return uint32(thread)<<rangeFlagBits | flags }
+
+// NewRange makes a closed push/pop range. The label and the thread are indices in a trace.
+func NewRange(start, end int64, label, thread int32) Range {
+	return Range{Start: start, End: end, Label: label, bits: rangeBits(thread, 0)}
+}
 
 // Thread is the index of the thread that opened the range.
 func (r *Range) Thread() int32 { return int32(r.bits >> rangeFlagBits) }

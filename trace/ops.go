@@ -39,6 +39,7 @@ const (
 	opRegisters
 	opStaticShared
 	opDynamicShared
+	opGraph
 
 	opColumnCount
 	firstDetail = opStream
@@ -95,7 +96,7 @@ var opTables = []opTable{
 		opDestination: {name: "dstKind", optional: true},
 		opCopies:      {name: "copyCount", optional: true},
 	}},
-	{"CUPTI_ACTIVITY_KIND_GRAPH_TRACE", Graph, opColumns{}},
+	{"CUPTI_ACTIVITY_KIND_GRAPH_TRACE", Graph, opColumns{opGraph: detail("graphId")}},
 	{"CUPTI_ACTIVITY_KIND_MEMSET", Memset, opColumns{
 		opBytes:       {name: "bytes", optional: true},
 		opDestination: {name: "memKind", optional: true},

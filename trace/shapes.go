@@ -49,6 +49,7 @@ func (raw *rawShape) resolve(strings *stringTable) Shape {
 		Registers:     raw.detail(opRegisters),
 		StaticShared:  raw.detail(opStaticShared),
 		DynamicShared: raw.detail(opDynamicShared),
+		GraphID:       raw.detail(opGraph),
 	}
 	if shape.Stream == noStream {
 		shape.Stream = unknown

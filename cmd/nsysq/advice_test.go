@@ -88,9 +88,10 @@ func TestHeadlinesDoubtWhatLostLaunchesHide(t *testing.T) {
 		call cudaLaunchKernel 101 102 id=3
 		kernel 103 104 id=3`)
 	for line, want := range map[string]string{
-		"steps t.sqlite":            "seems to take",
-		"compare t.sqlite t.sqlite": "in doubt for 1 row",
-		"util t.sqlite":             "may have been kernels",
+		"steps t.sqlite":                "seems to take",
+		"compare t.sqlite t.sqlite":     "in 1 row, whose numbers are in doubt",
+		"summary t.sqlite --range step": "seems to take",
+		"util t.sqlite":                 "may have been kernels",
 	} {
 		got := strings.Join(strings.Fields(succeed(t, folder, "nsysq", strings.Fields(line)...)), " ")
 		if !strings.Contains(got, want) {

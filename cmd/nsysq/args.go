@@ -25,7 +25,9 @@ func normalise(root *cobra.Command, args []string) []string {
 	if len(words) == 0 || slices.Contains(commandNames(root), words[0]) {
 		return words
 	}
-	if exists(words[0]) || words[0] == input.Stdin {
+	_, afterLabel, _ := strings.Cut(words[0], "=")
+	labelled := exists(afterLabel) && !strings.HasPrefix(words[0], "-")
+	if exists(words[0]) || labelled || words[0] == input.Stdin {
 		return append([]string{"summary"}, words...)
 	}
 	return words

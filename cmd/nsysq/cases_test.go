@@ -45,9 +45,18 @@ func TestRealExports(t *testing.T) {
 		"torch-train": {
 			"run steps --range Forward --skip 5",
 			"expect summary metric=busy : n=10 median_ns=64532487 ci_low_ns=64443204 ci_high_ns=64577548",
+			// Its steps start at 3.794719, 4.017972, 4.262184 and 4.485268 s, with the GPU idle each time.
+			"run steps --skip 1",
+			"expect loops taken=true : steps=4 period_ns=223252601",
+			"expect loops name=Forward : steps=10 share_pct=~37",
 			`run sql "SELECT count(*) AS n FROM ops"`,
 			"expect result : n=18814",
 		},
+		// A model of 32 layers, and a solver whose sweeps take turns.
+		"torch-load": {"run steps", "expect loops taken=true : kind=kernel steps=4 kernels=1832"},
+		"cloverleaf": {"run steps", "expect loops taken=true : steps=10 kernels=125"},
+		// It has two steps, and a loop inside them that is not the program's.
+		"readback-fixed": {"run steps", "exits 1"},
 		"memory-windows": {
 			"run memory",
 			"expect peaks kind=device : peak_bytes=20000000",

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/spf13/pflag"
 
 	"github.com/nsysq/nsysq/internal/command"
 	"github.com/nsysq/nsysq/internal/table"
@@ -28,7 +29,7 @@ var (
 	unchangedColumns = strings.Fields(`
 		mean_ns median_ns p5_ns p95_ns min_ns max_ns ci_low_ns ci_high_ns delay_ns
 		share_pct busy_pct kernel_pct copy_pct graph_pct idle_pct hidden_pct transfer_ratio bandwidth
-		depth registers configs`)
+		depth registers configs wall_per_call_ns busy_per_call_ns kernel_per_call_ns`)
 	// These name a part or a moment of one export, and become null.
 	droppedColumns = strings.Fields("pid tid device start_ns end_ns")
 )
@@ -48,7 +49,7 @@ func isListed(args []string, tableName string) bool {
 	if slices.Contains(args, "--each") {
 		return tableName != "totals"
 	}
-	return slices.Contains([]string{"capture", "findings", "gpu_gaps", "cpu_waits", "steps", "skipped"}, tableName)
+	return slices.Contains(strings.Fields("capture findings gpu_gaps cpu_waits steps skipped loops"), tableName)
 }
 
 // busyStep has every kind of op, owner, wait and cause of idle time. Its last kernel ends at END.
@@ -97,6 +98,30 @@ func busyRun() string {
 		script += instance(i, 1000, strings.Replace(busyStep, "END", end, 1))
 	}
 	return script
+}
+
+// TestWhatAddsUpIsDividedPerStep keeps a new total from standing undivided in a table that says "per step".
+func TestWhatAddsUpIsDividedPerStep(t *testing.T) {
+	// These count what is wrong with the capture, or lie outside every step.
+	undivided := strings.Fields("unclosed lost before_ns after_ns")
+	for _, c := range command.All {
+		flags := pflag.NewFlagSet(c.Name, pflag.ContinueOnError)
+		c.Bind(flags)
+		if flags.Lookup("per-step") == nil || flags.Lookup("combine") == nil {
+			continue
+		}
+		for _, schema := range c.Tables {
+			if schema.OfEvents || schema.Index("duration_ns") >= 0 {
+				continue
+			}
+			for _, column := range schema.Columns {
+				adds := slices.Contains(additiveColumns, column.Name) && !slices.Contains(undivided, column.Name)
+				if adds != column.IsTotal {
+					t.Errorf("%s of %s adds up: %v; it is a total: %v", column.Name, c.Name, adds, column.IsTotal)
+				}
+			}
+		}
+	}
 }
 
 func TestEveryCommandThatCombinesHasItsViews(t *testing.T) {

@@ -73,7 +73,7 @@ func demoPaths(path string, ranks int) (paths []string, next string) {
 	for rank := range ranks {
 		paths = append(paths, fmt.Sprintf("%s-%d%s", stem, rank, extension))
 	}
-	return paths, "ranks " + input.ShellQuote(stem+"-*"+extension) + " --range step"
+	return paths, "ranks " + input.ShellQuote(stem+"-*"+extension)
 }
 
 // writeDemo writes no file if any of them exists.

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -119,7 +120,7 @@ func referenceTables(c *command.Command) string {
 		rows := ""
 		var again []string
 		for _, column := range t.Columns {
-			if slices.Contains(listed, column) {
+			if slices.ContainsFunc(listed, func(other table.Column) bool { return reflect.DeepEqual(other, column) }) {
 				again = append(again, "`"+column.Name+"`")
 				continue
 			}

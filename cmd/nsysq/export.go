@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
@@ -74,6 +75,9 @@ func (e *exporter) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	if err := command.RefuseIdleLoop(s.Settings.Steps); err != nil {
+		return err
+	}
 	stem, zipped := strings.CutSuffix(strings.ToLower(e.path), ".gz")
 	switch e.format.Or(formatOfExtension[filepath.Ext(stem)]) {
 	case formatChrome:
@@ -118,7 +122,8 @@ func (e *exporter) writeFile(
 	}
 	notes := command.NoEffect(e.flags, "only parquet takes many exports, and names them",
 		"source-name", "keep-going", "memory")
-	return e.console.conclude(&table.Result{Notes: append(notes, unused...), Warnings: diag.AllWarnings(c.Model)})
+	notes = slices.Concat(answer.SelectionNotes(c), notes, unused)
+	return e.console.conclude(&table.Result{Notes: notes, Warnings: diag.AllWarnings(c.Model)})
 }
 
 func (e *exporter) writeParquet(s *session.Session, args []string) error {

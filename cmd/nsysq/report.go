@@ -20,7 +20,6 @@ func reportCommand(console *console) *cobra.Command {
 	}
 	flags := cmd.Flags()
 	path := flags.StringP("output", "o", "", "the `PAGE` to write")
-	steps := command.StepFlags(flags, command.StepRangeUsage)
 	minGap := command.MinFlag(flags)
 	source := flags.String("source", "", "put into the page the source files that ranges name, from this `DIR`")
 	ranks := flags.Bool("ranks", false, "take two exports as ranks of one job, and do not compare them")
@@ -30,7 +29,7 @@ func reportCommand(console *console) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		options := report.Options{Steps: steps(), MinGap: minGap.Is, Source: answer.SourceIn(s, *source), Ranks: *ranks}
+		options := report.Options{MinGap: minGap.Is, Source: answer.SourceIn(s, *source), Ranks: *ranks}
 		page, err := report.Build(s, args, options)
 		if err != nil {
 			return err

@@ -46,6 +46,15 @@ func Ask(c *session.Capture, q Question) (*table.Result, error) {
 	for _, t := range result.Tables {
 		t.Origin = c.Origin
 	}
+	for _, note := range SelectionNotes(c) {
+		if !slices.Contains(result.Notes, note) {
+			result.Notes.Add(note)
+		}
+	}
+	if c.Steps.PerStep {
+		l, _ := c.Loop() // without one, the capture would not have loaded
+		result.Steps = l.TimedSteps()
+	}
 	return result, nil
 }
 
@@ -55,12 +64,19 @@ func LoadAndAsk(s *session.Session, name string, q Question) (*table.Result, err
 	if err != nil {
 		return nil, err
 	}
-	return Ask(c, q)
+	result, err := Ask(c, q)
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range result.Tables {
+		t.Divide(result.Steps)
+	}
+	return result, nil
 }
 
 // headline names the capture and what is selected, before some facts.
 func headline(c *session.Capture, facts ...string) string {
-	parts := append([]string{c.Title(), c.Selected}, facts...)
+	parts := append([]string{c.Title, c.Selected}, facts...)
 	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
 	return strings.Join(parts, " · ")
 }

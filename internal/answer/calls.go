@@ -60,14 +60,14 @@ var functionFields = slices.Concat(
 		table.TextCol("name", "Call", "The function, without its version suffix.",
 			func(f *functionRow) string { return f.Name }).Names(),
 		table.IntCol("count", "Count", count, "How often it was called.",
-			func(f *functionRow) int64 { return f.Durations.N }),
+			func(f *functionRow) int64 { return f.Durations.N }).Total(),
 		table.IntCol("total_ns", "CPU time", nanos, "Sum of the calls' durations, over all threads.",
-			func(f *functionRow) int64 { return f.Durations.Sum }),
+			func(f *functionRow) int64 { return f.Durations.Sum }).Total(),
 	),
 	spreadColumns("the calls' durations", func(f *functionRow) *sample.Sample { return &f.Durations }),
 	table.Fields(
 		table.Col("gpu_busy_ns", "GPU running", nanos, "The part of the calls' time in which an op of the process ran.",
-			func(f *functionRow) table.Value { return table.IntIf(f.hasOps, f.Running) }).Unless(noOps),
+			func(f *functionRow) table.Value { return table.IntIf(f.hasOps, f.Running) }).Total().Unless(noOps),
 	),
 )
 
@@ -84,14 +84,15 @@ var callsTable = table.Define(
 		table.Col("waiting_ns", "Waiting", nanos,
 			"The part of the calls' time that is a wait: all of a synchronisation or blocking copy, "+
 				"and of any other long call the part with an op running.",
-			func(f *functionRow) table.Value { return table.IntIf(f.hasOps || f.Sync, f.Waiting) }).Unless(noOps),
+			func(f *functionRow) table.Value { return table.IntIf(f.hasOps || f.Sync, f.Waiting) },
+		).Total().Unless(noOps),
 		table.Col("ops", "Ops", count, "Ops that the calls launched.",
-			func(f *functionRow) table.Value { return table.IntIf(f.hasOps, f.Ops) }).Unless(noOps),
+			func(f *functionRow) table.Value { return table.IntIf(f.hasOps, f.Ops) }).Total().Unless(noOps),
 		table.Col("launched_ns", "GPU work", nanos, "Sum of the durations of the ops that the calls launched.",
-			func(f *functionRow) table.Value { return table.IntIf(f.hasOps, f.Launched) }).Unless(noOps),
+			func(f *functionRow) table.Value { return table.IntIf(f.hasOps, f.Launched) }).Total().Unless(noOps),
 		table.IntCol("failed", "Not 0", count,
 			"Calls that returned something other than 0. A Query does so while the work is not ready.",
-			func(f *functionRow) int64 { return f.Failed }),
+			func(f *functionRow) int64 { return f.Failed }).Total(),
 	),
 )
 

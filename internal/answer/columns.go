@@ -136,7 +136,7 @@ func exposedCommColumn[T any](get func(*T) int64) table.Field[T] {
 	return table.IntCol("exposed_comm_ns", "Exposed comm", nanos,
 		"Time in which the GPU ran communication kernels and no other kernel. "+
 			"It counts as busy, though the GPU may be waiting for a peer.",
-		get)
+		get).Total()
 }
 
 // lostFootnote is for a table with the column lost.

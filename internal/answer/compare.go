@@ -1,68 +1,101 @@
 package answer
 
 import (
+	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/nsysq/nsysq/internal/analysis/compare"
-	"github.com/nsysq/nsysq/internal/analysis/kernels"
-	"github.com/nsysq/nsysq/internal/analysis/steps"
 	"github.com/nsysq/nsysq/internal/base/human"
+	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/internal/diag"
+	"github.com/nsysq/nsysq/internal/loop"
+	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/session"
 	"github.com/nsysq/nsysq/internal/table"
-	"github.com/nsysq/nsysq/trace"
 )
 
-// Compare asks whether some runs cost more than others. Start from [compare.Defaults].
+// Compare asks whether some runs are faster than others, and what in them changed. Start from [compare.Defaults].
 type Compare struct {
 	compare.Options
-	// Steps names the only range to compare, and says which of its first instances are dropped.
-	Steps steps.Options
 	// Gate, unless it is nil, makes a slowdown an exit code.
 	Gate *SlowdownGate
 }
 
-// SlowdownGate is the largest significant slowdown that passes.
-type SlowdownGate struct {
-	Fraction float64
-	// Typed is that as the user wrote it.
-	Typed string
+// CompareTables are those that Compare answers with.
+var CompareTables = []*table.Schema{
+	&comparisonTable.Schema, &runsTable.Schema, &changesTable.Schema, &shapesTable.Schema,
 }
 
-// CompareTables are those that Compare answers with.
-var CompareTables = []*table.Schema{&comparisonTable.Schema}
+// Side is the runs on one side of a comparison.
+type Side struct {
+	Names []string
+	// Label is the user's name for it, or "".
+	Label string
+}
 
-// Of answers for the names of the runs on each side: the base first, and then each new side.
-func (q Compare) Of(s *session.Session, sides [][]string) (*table.Result, error) {
-	byRuns := slices.ContainsFunc(sides, func(names []string) bool { return len(names) > 1 })
-	all, err := q.measureSides(s, sides, byRuns)
+// side is what one is called: in machine formats, and for people.
+type side struct{ id, title string }
+
+func nameSides(s *session.Session, sides []Side) []side {
+	var firsts []string
+	for _, one := range sides {
+		firsts = append(firsts, one.Names[0])
+	}
+	short := session.Distinguish(firsts)
+	var named []side
+	for _, one := range sides {
+		first := one.Names[0]
+		others := ""
+		if len(one.Names) > 1 {
+			others = " and " + human.Plural(len(one.Names)-1, "other run")
+		}
+		title := cmp.Or(one.Label, cmp.Or(s.Label(first), short[first])+others)
+		named = append(named, side{id: cmp.Or(one.Label, first+others), title: title})
+	}
+	return named
+}
+
+// Of answers for the base, which comes first, and each new side.
+func (q Compare) Of(s *session.Session, sides []Side) (*table.Result, error) {
+	all, err := q.measureSides(s, sides)
 	if err != nil {
 		return nil, err
 	}
-	rows := compare.Compare(all.runs[0], all.runs[1:])
-	var titles []string
-	for _, names := range sides {
-		titles = append(titles, sideTitle(names))
-	}
+	c := comparison{Comparison: compare.Compare(all.runs[0], all.runs[1:]), sides: nameSides(s, sides)}
 	result := &table.Result{
-		Headline: q.headline(titles),
-		Lead:     slices.Concat(placementLead(rows), tallyLead(rows), doubtLead(rows)),
-		Tables:   []*table.Table{q.tabulate(rows, titles[1:])},
-		Notes:    slices.Concat(all.notes.list(), comparisonNotes(rows)),
+		Headline: c.headline(),
+		Lead:     slices.Concat(c.verdictLeads(), placementLead(c.Rows), doubtLead(c.Rows)),
+		Tables:   q.tabulate(c),
+		Main:     comparisonTable.Name,
+		Notes:    slices.Concat(c.basisNotes(all.runs, s.Settings.Steps), all.notes.list(), q.rowNotes(c)),
 		Warnings: slices.Concat(hardwareWarning("GPUs", all.gpus), hardwareWarning("CPUs", all.cpus), all.warnings),
 	}
-	if byRuns {
+	if c.ByRuns {
 		result.Notes.Addf(diag.Method, "Each run's median is one value of the sample.")
 	} else {
 		result.Hints = []string{OneRunNote + " --base and --new compare repeated runs."}
 	}
 	if q.Gate != nil {
-		q.Gate.judge(result, rows)
+		onlyRows := q.Name != nil || s.Settings.Steps.Range != ""
+		result.SetGate(q.Gate.judge(c, onlyRows))
 	}
 	return result, nil
+}
+
+// comparison has the names of its sides, the base first.
+type comparison struct {
+	*compare.Comparison
+	sides []side
+}
+
+func (c comparison) headline() string {
+	var titles []string
+	for _, one := range c.sides[1:] {
+		titles = append(titles, one.title)
+	}
+	return human.List(titles, 3) + " against " + c.sides[0].title
 }
 
 // measuredRun is what is kept of one export.
@@ -80,18 +113,23 @@ type measuredSides struct {
 	warnings   diag.List
 }
 
-func (q Compare) measureSides(s *session.Session, sides [][]string, condense bool) (*measuredSides, error) {
+func (q Compare) measureSides(s *session.Session, sides []Side) (*measuredSides, error) {
 	all := &measuredSides{runs: make([][]compare.Run, len(sides))}
+	condense := slices.ContainsFunc(sides, func(one Side) bool { return len(one.Names) > 1 })
 	work := session.Work[*measuredRun]{
-		Batch:   session.DefaultBatch,
-		Compute: func(c *session.Capture) (*measuredRun, error) { return q.measure(c, condense) },
+		Batch: session.DefaultBatch,
+		Needs: session.Needs{Parts: compare.Parts},
+		Compute: func(c *session.Capture) (*measuredRun, error) {
+			run, err := q.measure(c, condense)
+			return run, session.About(c.Name, err)
+		},
 	}
-	if q.Naming != kernels.Short {
-		work.Needs.Parts = trace.OpDetails
-	}
-	for side, names := range sides {
-		work.Use = func(name string, run *measuredRun) { all.add(side, name, run) }
-		if _, err := session.ForEach(s, names, work); err != nil {
+	for i, one := range sides {
+		work.Use = func(name string, run *measuredRun) {
+			all.add(i, name, run)
+			all.notes.add(s.Title(name), run.notes)
+		}
+		if _, err := session.ForEach(s, one.Names, work); err != nil {
 			return nil, err
 		}
 	}
@@ -100,7 +138,6 @@ func (q Compare) measureSides(s *session.Session, sides [][]string, condense boo
 
 func (all *measuredSides) add(side int, name string, run *measuredRun) {
 	all.runs[side] = append(all.runs[side], run.Run)
-	all.notes.add(name, run.notes)
 	all.warnings.Add(run.warnings.From(name)...)
 	all.cpus = append(all.cpus, run.cpu)
 	if run.UsesGPU {
@@ -109,20 +146,37 @@ func (all *measuredSides) add(side int, name string, run *measuredRun) {
 }
 
 func (q Compare) measure(c *session.Capture, condense bool) (*measuredRun, error) {
-	only, err := q.Steps.Named(c.Model)
-	if err != nil {
-		return nil, session.About(c.Name, err)
+	m := c.Model
+	only := int32(model.None)
+	if c.Steps.Range != "" {
+		var err error
+		m, only, err = loop.FindRange(c.Model, c.Steps.Range)
+		if err != nil {
+			return nil, err
+		}
 	}
-	rest, notes := dropWarmUp(c, only, q.Steps.Skip)
+	l, err := loopIfAny(c)
+	if err != nil {
+		return nil, err
+	}
+	if l != nil {
+		l = l.Steady(c.Steps.Skip)
+	}
 	run := &measuredRun{
-		Run:      compare.Measure(rest.Model, only, q.Options),
 		gpus:     gpuModels(c.Facts),
 		cpu:      cpuModel(&c.Trace.Info),
-		notes:    notes,
+		notes:    SelectionNotes(c),
 		warnings: diag.Warnings(c.Model),
 	}
-	if q.By == compare.ByRange {
-		run.warnings.Add(diag.RangeWarnings(rest.Model)...)
+	var pace compare.Pace
+	parallel.Do(
+		func() { run.Run = compare.Measure(m, only, q.Options) },
+		func() { pace = compare.MeasurePace(c.Unskipped, l) },
+	)
+	run.Pace = pace
+	// Without ranges, the verdict stands, and the empty table says what to do.
+	if q.By == compare.ByRange && len(c.Ranges) > 0 {
+		run.warnings.Add(diag.RangeWarnings(c.Model)...)
 	}
 	if condense {
 		run.Condense()
@@ -130,35 +184,57 @@ func (q Compare) measure(c *session.Capture, condense bool) (*measuredRun, error
 	return run, nil
 }
 
-func sideTitle(names []string) string {
-	if len(names) == 1 {
-		return names[0]
-	}
-	return fmt.Sprintf("%s and %s", names[0], human.Plural(len(names)-1, "other run"))
-}
-
-func (q Compare) headline(titles []string) string {
-	var short []string
-	for _, title := range titles {
-		short = append(short, filepath.Base(title))
-	}
-	measured := q.Metric.String() + " time per instance"
-	if q.By == compare.ByKernel {
-		measured = "duration per kernel"
-	}
-	return fmt.Sprintf("%s against %s · %s", human.List(short[1:], 3), short[0], measured)
-}
-
-func (q Compare) tabulate(rows []compare.Row, newSides []string) *table.Table {
-	t := comparisonTable.Lazy(len(rows), func(i int) comparisonRow {
-		return comparisonRow{&rows[i], newSides[rows[i].Against]}
+func (q Compare) tabulate(c comparison) []*table.Table {
+	runs := runsTable.Lazy(len(c.Verdicts), func(i int) runRow {
+		return runRow{&c.Verdicts[i], c.sides[0].id, c.sides[i+1].id}
 	})
-	t.IfEmpty = "There is nothing to compare. Without NVTX ranges, `nsysq compare --by kernel` compares kernels."
-	t.Footnotes = incompleteFootnote
-	if q.By == compare.ByKernel {
-		retitle(t, "name", "Kernel")
+	runs.Quiet = len(c.Verdicts) == 1
+
+	var parts []changeRow
+	for i, verdict := range c.Verdicts {
+		for _, part := range verdict.Changes {
+			parts = append(parts, changeRow{part, c.sides[i+1].id, verdict.Basis})
+		}
 	}
-	return t
+	changes := changesTable.Of(parts)
+	if !slices.ContainsFunc(parts, func(p changeRow) bool { return p.basis == compare.ByWhole }) {
+		changes.Title = "What changed, in a mean step"
+	}
+
+	rows := comparisonTable.Lazy(len(c.Rows), func(i int) comparisonRow {
+		return comparisonRow{&c.Rows[i], c.sides[c.Rows[i].Against+1].id}
+	})
+	rows.Title = fmt.Sprintf("Each range: %s time per instance", q.Metric)
+	rows.IfEmpty = "No range to compare; `nsysq compare --by kernel` compares the kernels."
+	rows.Footnotes = comparisonFootnotes
+	if q.By == compare.ByKernel {
+		rows.Title = "Each kernel: duration"
+		rows.IfEmpty = "No kernel to compare."
+		retitle(rows, "name", "Kernel")
+	}
+	shapes := shapesTable.Of(c.shapeRows())
+	shapes.Quiet = true
+
+	tables := []*table.Table{runs, changes, rows, shapes}
+	titles := map[string]string{}
+	for _, one := range c.sides {
+		titles[one.id] = one.title
+	}
+	for _, t := range tables {
+		t.Entitle(titles)
+	}
+	return tables
+}
+
+func (c comparison) shapeRows() []shapeRow {
+	var rows []shapeRow
+	for i := range c.Rows {
+		r := &c.Rows[i]
+		for k := range r.Shapes {
+			rows = append(rows, shapeRow{&r.Shapes[k], r.Name, c.sides[r.Against+1].id})
+		}
+	}
+	return rows
 }
 
 func hardwareWarning(part string, models []string) diag.List {
@@ -169,22 +245,4 @@ func hardwareWarning(part string, models []string) diag.List {
 	}
 	return diag.List{diag.Newf(diag.DifferentHardware, "The runs used different %s (%s), so a change may be the "+
 		"machine's and not the program's. Capture both on one machine.", part, strings.Join(distinct, "; "))}
-}
-
-func (g *SlowdownGate) judge(result *table.Result, rows []compare.Row) {
-	var slower []string
-	for i := range rows {
-		if r := &rows[i]; r.SlowerBy(g.Fraction) {
-			slower = append(slower, fmt.Sprintf("%q (%.2f×)", human.Clip(r.String()), r.Ratio))
-		}
-	}
-	switch {
-	case len(slower) > 0:
-		result.Exit = diag.ExitGate
-		result.Verdict = fmt.Sprintf("significantly slower by more than %s: %s", g.Typed, human.List(slower, 5))
-	case compare.Inconclusive(rows):
-		result.Exit = diag.ExitUntested
-		result.Verdict = "no row could be tested, so --fail-above cannot pass; " +
-			"give more steps or runs, or fewer rows with --range"
-	}
 }

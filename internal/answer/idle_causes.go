@@ -110,7 +110,7 @@ func causeColumn[T any](cause idle.Cause, of func(*T) *blame) table.Field[T] {
 		return table.IntIf(b.recorded[cause], b.Causes[cause])
 	}
 	doc := "Idle time in which " + info.doc + "."
-	return table.Col(cause.String()+"_ns", info.title, nanos, doc, get).Unless(info.unknown)
+	return table.Col(cause.String()+"_ns", info.title, nanos, doc, get).Unless(info.unknown).Total()
 }
 
 // firstLaterCause is the first whose column stands at the end of a table, so that no released column moves in CSV.
@@ -180,7 +180,7 @@ var causesTable = table.Define(
 		table.TextCol("cause", "Cause", "A cause of idle time.",
 			func(r *causeRow) string { return r.cause.String() }),
 		table.IntCol("idle_ns", "Idle", nanos, "Idle time with this cause.",
-			func(r *causeRow) int64 { return r.ns }),
+			func(r *causeRow) int64 { return r.ns }).Total(),
 		table.Col("share_pct", "Share", percent, "Its share of all idle time.",
 			func(r *causeRow) table.Value { return table.Share(r.ns, r.total) }),
 		table.TextCol("meaning", "Meaning", "The cause in words.",

@@ -2,7 +2,6 @@ package answer
 
 import (
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/nsysq/nsysq/internal/base/human"
@@ -72,10 +71,16 @@ type described struct {
 	name     string
 	setup    setup
 	warnings diag.List
+	notes    diag.List
 }
 
 func describe(c *session.Capture) described {
-	return described{name: c.Name, setup: setupOf(c.Facts), warnings: diag.AllWarnings(c.Model)}
+	return described{
+		name:     c.Name,
+		setup:    setupOf(c.Facts),
+		warnings: diag.AllWarnings(c.Model),
+		notes:    SelectionNotes(c),
+	}
 }
 
 // Needs says what an export must be loaded with.
@@ -105,19 +110,22 @@ func (q Methods) present(s *session.Session, exports []described) *table.Result 
 	result := &table.Result{}
 	var setups []setup
 	var caveats []string
+	var notes noteSet
 	for _, export := range exports {
 		setups = append(setups, export.setup)
+		notes.add(s.Title(export.name), export.notes)
 		warnings := export.warnings
 		prefix := ""
 		if len(exports) > 1 {
 			warnings = warnings.From(export.name)
-			prefix = filepath.Base(export.name) + ": "
+			prefix = s.Title(export.name) + ": "
 		}
 		result.Warnings.Add(warnings...)
 		for _, w := range warnings {
 			caveats = append(caveats, prefix+w.Effect())
 		}
 	}
+	result.Notes = notes.list()
 	result.Tables = []*table.Table{q.tabulate(s, setups)}
 	result.Text = []string{q.paragraph(s, setups)}
 	if len(q.Metrics) > 0 {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"github.com/nsysq/nsysq/internal/analysis/ranges"
-	"github.com/nsysq/nsysq/internal/analysis/steps"
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/model"
@@ -24,10 +23,8 @@ const (
 
 // Ranges asks what each range costs.
 type Ranges struct {
-	View   RangesView
-	Filter ranges.Filter
-	// WarmUp says whose first instances are dropped.
-	WarmUp       steps.Options
+	View         RangesView
+	Filter       ranges.Filter
 	LinkBackward bool
 }
 
@@ -41,13 +38,6 @@ func (q Ranges) Needs() session.Needs { return session.Needs{LinkBackward: q.Lin
 
 func (q Ranges) answer(c *session.Capture) (*table.Result, error) {
 	result := &table.Result{}
-	if q.WarmUp.Skip.Any() {
-		name, err := q.WarmUp.Named(c.Model)
-		if err != nil {
-			return nil, err
-		}
-		c, result.Notes = dropWarmUp(c, name, q.WarmUp.Skip)
-	}
 	rows, report := q.measure(c.Model)
 	rows.Footnotes = rangeFootnotes(c.Model)
 	totals := totalsTable.Of([]totalsRow{{report.Totals}})

@@ -17,80 +17,98 @@ var rangeFields = slices.Concat(
 	labelColumns(func(r *ranges.Range) *trace.Label { return &r.Label }),
 	table.Fields(
 		table.IntCol("count", "Calls", count, "Instances of the range.",
-			func(r *ranges.Range) int64 { return r.Count }),
+			func(r *ranges.Range) int64 { return r.Count }).Total(),
 		table.IntCol("unclosed", "Unclosed", count, "Instances that were still open when the capture ended.",
 			func(r *ranges.Range) int64 { return r.Unclosed }),
 	),
 	workColumns(
 		table.IntCol("ops", "Ops", count, "Kernels, copies, memsets and whole graphs launched inside the range.",
-			func(w *ranges.Work) int64 { return w.Ops }),
+			func(w *ranges.Work) int64 { return w.Ops }).Total(),
 		table.IntCol("memcpy_bytes", "Copied", size, "Bytes of the owned copies.",
-			func(w *ranges.Work) int64 { return w.MemcpyBytes }),
+			func(w *ranges.Work) int64 { return w.MemcpyBytes }).Total(),
 		table.IntCol("lost", "Lost", count,
 			"Launches inside the range that left no GPU record. Above 0, its GPU numbers are too low.",
 			func(w *ranges.Work) int64 { return w.Lost }),
 		table.IntCol("kernel_ns", "Kernel", nanos,
 			"Sum of the owned kernels' durations: the volume of work. Kernels that overlap all count.",
-			func(w *ranges.Work) int64 { return w.Kernel }),
+			func(w *ranges.Work) int64 { return w.Kernel }).Total(),
 		table.IntCol("memcpy_ns", "Memcpy", nanos, "Sum of the owned copies' durations.",
-			func(w *ranges.Work) int64 { return w.Memcpy }),
+			func(w *ranges.Work) int64 { return w.Memcpy }).Total(),
 		table.IntCol("memset_ns", "Memset", nanos, "Sum of the owned memsets' durations.",
-			func(w *ranges.Work) int64 { return w.Memset }),
+			func(w *ranges.Work) int64 { return w.Memset }).Total(),
 		table.IntCol("graph_ns", "Graph", nanos,
 			"Sum of the durations of the owned CUDA graphs that were traced whole.",
-			func(w *ranges.Work) int64 { return w.Graph }),
+			func(w *ranges.Work) int64 { return w.Graph }).Total(),
 		table.IntCol("busy_ns", "GPU busy", nanos,
 			"The GPU time: the union of the ops launched inside the range, whenever they ran, "+
 				"per GPU and added over GPUs.",
-			func(w *ranges.Work) int64 { return w.Busy }),
+			func(w *ranges.Work) int64 { return w.Busy }).Total(),
 		table.IntCol("span_ns", "GPU span", nanos,
 			"The projection: from an instance's first op's start to its last op's end, pauses included; "+
 				"the union per GPU, added.",
-			func(w *ranges.Work) int64 { return w.Span }),
+			func(w *ranges.Work) int64 { return w.Span }).Total(),
 		table.IntCol("span_other_ns", "Other work", nanos,
 			"The part of the span in which the GPU ran only ops that the range does not own.",
-			func(w *ranges.Work) int64 { return w.SpanOther }),
+			func(w *ranges.Work) int64 { return w.SpanOther }).Total(),
 		table.IntCol("span_idle_ns", "GPU idle", nanos, "The part of the span in which the GPU ran nothing.",
-			func(w *ranges.Work) int64 { return w.SpanIdle }),
+			func(w *ranges.Work) int64 { return w.SpanIdle }).Total(),
 		table.IntCol("self_ns", "GPU self", nanos,
 			"Sum of the ops whose innermost owner is this range. Unlike the other times, it may be added over rows.",
-			func(w *ranges.Work) int64 { return w.Self }),
+			func(w *ranges.Work) int64 { return w.Self }).Total(),
 		table.IntCol("other_threads_ns", "Other threads", nanos,
 			"Sum of the ops that the range would own under --scope process, and does not under this scope.",
-			func(w *ranges.Work) int64 { return w.OtherThreads }),
+			func(w *ranges.Work) int64 { return w.OtherThreads }).Total(),
 	),
 	table.Fields(
 		table.IntCol("wall_ns", "Wall", nanos,
 			"The CPU-side time: the union of the instances per thread, added over threads.",
-			func(r *ranges.Range) int64 { return r.Wall }),
+			func(r *ranges.Range) int64 { return r.Wall }).Total(),
 	),
 	workColumns(
 		table.IntCol("cpu_only_ns", "CPU only", nanos,
 			"The part of the wall time in which the thread was not waiting in CUDA, and no op of the process ran.",
-			func(w *ranges.Work) int64 { return w.CPUOnly }),
+			func(w *ranges.Work) int64 { return w.CPUOnly }).Total(),
 		table.IntCol("overlap_ns", "Overlap", nanos,
 			"The part of the wall time in which the thread was not waiting, and an op ran.",
-			func(w *ranges.Work) int64 { return w.Overlap }),
+			func(w *ranges.Work) int64 { return w.Overlap }).Total(),
 		table.IntCol("gpu_only_ns", "GPU only", nanos,
 			"The part of the wall time in which the thread waited in CUDA, and an op ran.",
-			func(w *ranges.Work) int64 { return w.GPUOnly }),
+			func(w *ranges.Work) int64 { return w.GPUOnly }).Total(),
 		table.IntCol("stalled_ns", "Stalled", nanos,
 			"The part of the wall time in which the thread waited in CUDA, and no op ran.",
-			func(w *ranges.Work) int64 { return w.Stalled }),
+			func(w *ranges.Work) int64 { return w.Stalled }).Total(),
 		table.IntCol("autograd_ns", "Autograd", nanos,
 			"Sum of the owned ops that --scope auto took from PyTorch's autograd threads.",
-			func(w *ranges.Work) int64 { return w.Autograd }),
+			func(w *ranges.Work) int64 { return w.Autograd }).Total(),
 	),
 )
 
 var linkedFields = workColumns(
 	table.IntCol("forward_ns", "Forward", nanos,
 		"With --link-backward: sum of the ops launched inside the range itself.",
-		(*ranges.Work).Forward),
+		(*ranges.Work).Forward).Total(),
 	table.IntCol("backward_ns", "Backward", nanos,
 		"With --link-backward: sum of the ops of the backward operators whose forward operators are inside the range.",
-		func(w *ranges.Work) int64 { return w.Backward }),
+		func(w *ranges.Work) int64 { return w.Backward }).Total(),
 )
+
+// perCallFields stand last, so that no released column moves in CSV.
+var perCallFields = table.Fields(
+	table.Col("wall_per_call_ns", "Wall/call", nanos, "The wall time over the number of instances.",
+		func(r *ranges.Range) table.Value { return table.Round(float64(r.Wall) / float64(r.Count)) }),
+	workPerCall("busy_per_call_ns", "Busy/call", "The GPU time", func(w *ranges.Work) int64 { return w.Busy }),
+	workPerCall("kernel_per_call_ns", "Kernel/call", "The kernel time", func(w *ranges.Work) int64 { return w.Kernel }),
+)
+
+func workPerCall(name, title, what string, total func(*ranges.Work) int64) table.Field[ranges.Range] {
+	mean := func(r *ranges.Range) table.Value {
+		if r.Work == nil {
+			return table.Null
+		}
+		return table.Round(float64(total(r.Work)) / float64(r.Count))
+	}
+	return table.Col(name, title, nanos, what+" over the number of instances.", mean).Unless(noOps)
+}
 
 func instanceFields(fields []table.Field[ranges.Range]) []table.Field[ranges.Instance] {
 	return slices.Concat(
@@ -130,12 +148,14 @@ func defineRanges(fields []table.Field[ranges.Range], listParts, treeParts strin
 	named := schema("A row per domain and name.", "count", listParts)
 	each := schema("With --each: a row per instance, in order of start.", "pid* tid* start_ns", listParts)
 	tree := schema("With --tree: a row per call path, each followed by its children.", "count", treeParts)
+	named.Brief += " busy_per_call_ns"
+	each.OfEvents = true
 	tree.IndentBy = "depth"
 	tree.Limit = 50
 	return rangeTables{
-		named: table.Define(named, fields).Combining(rangeMerger(costlier)),
+		named: table.Define(named, fields, perCallFields).Combining(rangeMerger(costlier)),
 		each:  table.Define(each, instanceFields(fields)),
-		tree:  table.Define(tree, treeFields(fields)).Combining(treeMerger),
+		tree:  table.Define(tree, treeFields(fields), table.Within(treeRange, perCallFields...)).Combining(treeMerger),
 	}
 }
 
@@ -158,9 +178,11 @@ func costlier(a, b *ranges.Range) bool {
 	return a.Wall > b.Wall
 }
 
+func treeRange(r *treeRow) *ranges.Range { return &r.Range }
+
 func treeFields(fields []table.Field[ranges.Range]) []table.Field[treeRow] {
 	return append(
-		table.Within(func(r *treeRow) *ranges.Range { return &r.Range }, fields...),
+		table.Within(treeRange, fields...),
 		table.IntCol("depth", "Depth", count, "How many ranges are around it.",
 			func(r *treeRow) int64 { return int64(r.Depth) }),
 		table.TextCol("path", "Path",
@@ -188,15 +210,15 @@ var totalsTable = table.Define(
 	},
 	table.Within(func(r *totalsRow) *ranges.Totals { return r.totals }, table.AllUnless(noOps,
 		table.IntCol("ops", "Ops", count, "All kernels, copies, memsets and whole graphs.",
-			func(t *ranges.Totals) int64 { return t.Ops }),
+			func(t *ranges.Totals) int64 { return t.Ops }).Total(),
 		table.IntCol("op_ns", "Op time", nanos, "Sum of the durations of all ops.",
-			func(t *ranges.Totals) int64 { return t.OpTime }),
+			func(t *ranges.Totals) int64 { return t.OpTime }).Total(),
 		table.IntCol("attributed_ns", "Inside ranges", nanos, "Sum of the ops that some range owns.",
-			func(t *ranges.Totals) int64 { return t.Attributed }),
+			func(t *ranges.Totals) int64 { return t.Attributed }).Total(),
 		table.IntCol("outside_ranges_ns", "Outside ranges", nanos, "Sum of the ops that were launched in no range.",
-			func(t *ranges.Totals) int64 { return t.OutsideRanges }),
+			func(t *ranges.Totals) int64 { return t.OutsideRanges }).Total(),
 		table.IntCol("no_launch_ns", "No launch", nanos, "Sum of the ops whose launch was not recorded.",
-			func(t *ranges.Totals) int64 { return t.NoLaunch }),
+			func(t *ranges.Totals) int64 { return t.NoLaunch }).Total(),
 	)...),
 ).Combining(table.Merger[totalsRow]{
 	Add: func(into, r *totalsRow) { into.totals = into.totals.Plus(r.totals) },

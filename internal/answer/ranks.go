@@ -1,15 +1,17 @@
 package answer
 
 import (
+	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"github.com/nsysq/nsysq/internal/analysis/comm"
 	"github.com/nsysq/nsysq/internal/analysis/idle"
 	"github.com/nsysq/nsysq/internal/analysis/ranks"
+	"github.com/nsysq/nsysq/internal/analysis/steps"
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/diag"
+	"github.com/nsysq/nsysq/internal/loop"
 	"github.com/nsysq/nsysq/internal/session"
 	"github.com/nsysq/nsysq/internal/table"
 )
@@ -29,35 +31,38 @@ const stragglersInWords = 4
 type jobPart struct {
 	ranks.Export
 	warnings diag.List
+	// choice says which loop was taken, unless the user named it.
+	choice diag.List
 }
+
+// Needs says what an export must be loaded with.
+func (Ranks) Needs() session.Needs { return session.Needs{Parts: idle.Parts | loop.Parts} }
 
 // Of answers for the exports with those names.
 func (q Ranks) Of(s *session.Session, names []string, batch session.Batch) (*table.Result, error) {
 	var parts []jobPart
 	work := session.Work[jobPart]{
 		Batch:   batch,
+		Needs:   q.Needs(),
 		Compute: q.measure,
 		Use:     func(_ string, part jobPart) { parts = append(parts, part) },
-	}
-	if q.BySteps() {
-		work.Needs.Parts = idle.Parts
 	}
 	passedOver, err := session.ForEach(s, names, work)
 	if err != nil {
 		return nil, err
 	}
-	result := q.present(parts)
+	result := q.present(s, parts)
 	ReportPassedOver(result, passedOver)
 	return result, nil
 }
 
-// OfLoaded answers for one export that is loaded already, with [idle.Parts].
-func (q Ranks) OfLoaded(c *session.Capture) (*table.Result, error) {
+// OfLoaded answers for one export that is loaded already, with what it Needs.
+func (q Ranks) OfLoaded(s *session.Session, c *session.Capture) (*table.Result, error) {
 	part, err := q.measure(c)
 	if err != nil {
 		return nil, err
 	}
-	return q.present([]jobPart{part}), nil
+	return q.present(s, []jobPart{part}), nil
 }
 
 // Communicates reports whether an export has any communication kernel.
@@ -66,14 +71,21 @@ func (q Ranks) Communicates(c *session.Capture) bool {
 }
 
 func (q Ranks) measure(c *session.Capture) (jobPart, error) {
-	export, err := ranks.Measure(c.Model, c.Name, q.Options)
+	l, err := loopIfAny(c)
 	if err != nil {
 		return jobPart{}, session.About(c.Name, err)
 	}
-	return jobPart{export, diag.Warnings(c.Model).From(c.Name)}, nil
+	part := jobPart{warnings: diag.Warnings(c.Model).From(c.Name)}
+	var series *steps.Series
+	if l != nil {
+		series = steps.Measure(c.Unskipped, l)
+		part.choice = choiceNotes(l, c.Steps)
+	}
+	part.Export = ranks.Measure(c.Model, c.Name, series, q.Options)
+	return part, nil
 }
 
-func (q Ranks) present(parts []jobPart) *table.Result {
+func (q Ranks) present(s *session.Session, parts []jobPart) *table.Result {
 	result := &table.Result{}
 	var exports []ranks.Export
 	for _, part := range parts {
@@ -82,7 +94,7 @@ func (q Ranks) present(parts []jobPart) *table.Result {
 	}
 	job := ranks.Join(exports, q.Options)
 	result.Headline = human.Plural(len(exports), "export") + " · " + human.Plural(len(job.Ranks), "GPU")
-	result.Lead = stragglerLead(job)
+	result.Lead = stragglerLead(s, job)
 	result.Tables = []*table.Table{
 		ranksTable.Lazy(len(job.Ranks), func(i int) rankRow { return rankOf(job, i) }),
 		collectivesTable.Of(job.Collectives),
@@ -95,12 +107,11 @@ func (q Ranks) present(parts []jobPart) *table.Result {
 		result.Notes.Addf(diag.NoMatch,
 			"No kernel's name begins with nccl; `nsysq ranks --comm` names other libraries' communication kernels.")
 	}
-	if q.BySteps() {
-		result.Tables = append(result.Tables, jobStepTables(job)...)
-		result.Notes.Add(q.stepNotes(job)...)
-	} else if job.Comm > 0 && len(job.Ranks) > 1 {
-		result.Hints = []string{"--range STEP finds the rank that the others wait for."}
+	result.Tables = append(result.Tables, jobStepTables(job)...)
+	if job.Alignment != nil {
+		result.Notes.Add(parts[0].choice...)
 	}
+	result.Notes.Add(jobStepNotes(job, s.Settings.Steps.Skip)...)
 	return result
 }
 
@@ -117,13 +128,17 @@ func jobStepTables(job *ranks.Job) []*table.Table {
 	return []*table.Table{stragglers, rounds, cells}
 }
 
-func (q Ranks) stepNotes(job *ranks.Job) diag.List {
+func jobStepNotes(job *ranks.Job, skip loop.Skip) diag.List {
 	var notes diag.List
 	if job.Alignment != nil {
-		notes = q.alignmentNotes(job)
-	} else if len(job.Ranks) > 0 {
-		notes.Addf(diag.StepChoice, "The exports' outermost repeating ranges differ (%s), so no steps were compared; "+
-			"name one with --range.", human.List(job.StepNames, 4))
+		notes = alignmentNotes(job, skip)
+	} else if len(job.Ranks) > 0 && len(job.StepNames) > 1 {
+		var loops []string
+		for _, name := range job.StepNames {
+			loops = append(loops, cmp.Or(name, "none"))
+		}
+		notes.Addf(diag.StepChoice, "The exports' loops differ (%s), so no steps were compared; "+
+			"name one with --range or --anchor.", human.List(loops, 4))
 	}
 	if !job.Judged {
 		notes.Addf(diag.TooLittle, "No straggler was looked for: "+
@@ -136,11 +151,8 @@ func (q Ranks) stepNotes(job *ranks.Job) diag.List {
 	return notes
 }
 
-func (q Ranks) alignmentNotes(job *ranks.Job) diag.List {
+func alignmentNotes(job *ranks.Job, skip loop.Skip) diag.List {
 	var notes diag.List
-	if q.Steps.Range == "" {
-		notes.Add(stepChoiceNote(job.StepNames[0]))
-	}
 	switch matched := len(job.Alignment.Rounds); {
 	case job.Alignment.ByClock:
 		notes.Addf(diag.Method, "The ranks have different numbers of steps, so %d were matched by the sessions' "+
@@ -151,26 +163,26 @@ func (q Ranks) alignmentNotes(job *ranks.Job) diag.List {
 	}
 	if job.Dropped > 0 {
 		notes.Addf(diag.WarmUp, "Dropped the first %s as warm-up%s.",
-			human.Plural(job.Dropped, "step"), byRule(q.Steps.Skip))
+			human.Plural(job.Dropped, "step"), byRule(skip))
 	}
 	return notes
 }
 
-func stragglerLead(job *ranks.Job) []string {
+func stragglerLead(inputs *session.Session, job *ranks.Job) []string {
 	if !job.Judged {
 		return nil
 	}
-	steps := human.Plural(len(job.Rounds), "step")
+	rounds := human.Plural(len(job.Rounds), "step")
 	if len(job.Stragglers) == 0 {
-		return []string{fmt.Sprintf("No straggler: over %s, the ranks do not keep waiting for any one of them.", steps)}
+		return []string{fmt.Sprintf("No straggler: over %s, the ranks do not keep waiting for any one of them.", rounds)}
 	}
 	var lead []string
 	for _, s := range job.Stragglers[:min(len(job.Stragglers), stragglersInWords)] {
 		rank := job.Ranks[s.Rank]
 		lead = append(lead, fmt.Sprintf("Rank %d (%s, pid %d, GPU %d) holds the others up: "+
 			"they wait %s a step for it, and it is late in %d of %s. %s",
-			s.Rank, filepath.Base(rank.Source), rank.PID, rank.Device,
-			human.Duration(s.Late), s.LateSteps, steps, whyLate(s.Why)))
+			s.Rank, inputs.Title(rank.Source), rank.PID, rank.Device,
+			human.Duration(s.Late), s.LateSteps, rounds, whyLate(s.Why)))
 	}
 	return lead
 }

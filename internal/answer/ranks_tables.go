@@ -81,7 +81,7 @@ func (r *roundRow) startSpread() table.Value {
 const roundDoc = "The step's number, from 1."
 
 var roundsTable = table.Define(
-	table.Schema{Name: "steps", Title: "Spread between ranks", Doc: "With --range: a row per step.", Limit: 8},
+	table.Schema{Name: "steps", Title: "Spread between ranks", Doc: "A row per step.", Limit: 8},
 	table.Fields(
 		table.IntCol("step", "Step", id, roundDoc,
 			func(r *roundRow) int64 { return int64(r.Number) }),
@@ -121,7 +121,7 @@ var rankStepsTable = table.Define(
 	table.Schema{
 		Name:  "rank_steps",
 		Title: "Each rank's steps",
-		Doc:   "With --range: a row per step and rank.",
+		Doc:   "A row per step and rank.",
 		Limit: 25,
 	},
 	table.Fields(
@@ -149,7 +149,7 @@ var stragglersTable = table.Define(
 	table.Schema{
 		Name:  "stragglers",
 		Title: "Stragglers",
-		Doc:   "With --range: a row per rank that the others keep waiting for.",
+		Doc:   "A row per rank that the others keep waiting for.",
 	},
 	table.Within(func(s *stragglerRow) *rankRow { return &s.rank }, rankFields...),
 	table.Fields(

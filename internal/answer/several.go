@@ -2,7 +2,6 @@ package answer
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/diag"
@@ -29,7 +28,7 @@ func AskEach(s *session.Session, names []string, q Question, how Several) (*tabl
 		}
 		return result, err
 	}
-	all := &gathering{withLeads: len(names) <= leadsShown && !how.Combine}
+	all := &gathering{session: s, withLeads: len(names) <= leadsShown && !how.Combine}
 	passedOver, err := session.ForEach(s, names, session.Work[*table.Result]{
 		Batch:   how.Batch,
 		Needs:   q.Needs(),
@@ -54,6 +53,7 @@ func askDetached(c *session.Capture, q Question, combine bool) (*table.Result, e
 		if combine && t.CanCombine() {
 			continue
 		}
+		t.Divide(result.Steps)
 		if err := t.Detach(); err != nil {
 			return nil, err
 		}
@@ -63,12 +63,15 @@ func askDetached(c *session.Capture, q Question, combine bool) (*table.Result, e
 
 // gathering makes one result of those of several exports.
 type gathering struct {
+	session   *session.Session
 	withLeads bool
 	result    table.Result
 	sources   []string
 	// stacks has, for each table of the answer, that of every export, or only one in which they are combined.
 	stacks [][]*table.Table
 	notes  noteSet
+	// steps is the sum of the exports' divisors under --per-step.
+	steps float64
 }
 
 func (g *gathering) add(name string, r *table.Result) {
@@ -87,10 +90,11 @@ func (g *gathering) add(name string, r *table.Result) {
 	}
 	if g.withLeads {
 		for _, lead := range r.Lead {
-			g.result.Lead = append(g.result.Lead, name+": "+lead)
+			g.result.Lead = append(g.result.Lead, g.session.Title(name)+": "+lead)
 		}
 	}
-	g.notes.add(name, r.Notes)
+	g.steps += r.Steps
+	g.notes.add(g.session.Title(name), r.Notes)
 	g.result.Warnings.Add(r.Warnings.From(name)...)
 }
 
@@ -98,13 +102,15 @@ func (g *gathering) finish(combine bool) *table.Result {
 	result := &g.result
 	result.Headline = human.Plural(len(g.sources), "export")
 	result.Notes = g.notes.list()
+	result.Steps = g.steps / float64(len(g.sources))
+	combined := false
 	for _, stack := range g.stacks {
 		t := stack[0]
-		if !t.CanCombine() {
-			t = table.Stack(g.sources, stack)
-			if column := t.Index(t.LongestBy); column >= 0 {
-				t.Sort(column, false)
-			}
+		if t.CanCombine() {
+			combined = true
+			t.Divide(result.Steps)
+		} else {
+			t = g.stack(stack)
 		}
 		// One export's answer is in its lead, which several do not get.
 		t.Quiet = t.Quiet && !t.ReplacesLead
@@ -112,7 +118,7 @@ func (g *gathering) finish(combine bool) *table.Result {
 	}
 	switch {
 	case !combine:
-	case slices.ContainsFunc(result.Tables, (*table.Table).CanCombine):
+	case combined:
 		result.Headline += " combined"
 		result.Notes.Addf(diag.Method, "Times are added over exports, as they are over GPUs and threads: "+
 			"they are not the time that the job took.")
@@ -120,6 +126,17 @@ func (g *gathering) finish(combine bool) *table.Result {
 		result.Notes.Add(diag.NoEffectOf("--combine", "these rows are single events, which do not add up"))
 	}
 	return result
+}
+
+func (g *gathering) stack(tables []*table.Table) *table.Table {
+	t := table.Stack(g.sources, tables)
+	if column := t.Index(t.LongestBy); column >= 0 {
+		t.Sort(column, false)
+	}
+	if column := t.Index(t.GroupedBy); column >= 0 {
+		t.Sort(column, false)
+	}
+	return t
 }
 
 // ReportPassedOver makes a result name the bad exports that it lacks, and exit with a failure if there are any.

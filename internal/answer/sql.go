@@ -62,6 +62,7 @@ func (q SQL) Of(s *session.Session, name string) (*table.Result, error) {
 	result := &table.Result{}
 	if capture != nil {
 		result.Warnings = diag.Warnings(capture.Model)
+		result.Notes = SelectionNotes(capture)
 	} else if s.Settings.Selected != "" {
 		result.Notes.Add(diag.NoEffectOf("The selection flags", "they apply only to ops, calls, ranges and gaps"))
 	}

@@ -2,28 +2,36 @@ package answer
 
 import (
 	"fmt"
-	"math"
+	"slices"
 
 	"github.com/nsysq/nsysq/internal/analysis/steps"
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/diag"
+	"github.com/nsysq/nsysq/internal/loop"
+	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/session"
 	"github.com/nsysq/nsysq/internal/table"
 )
 
 // Steps asks how long a step takes.
-type Steps struct{ steps.Options }
+type Steps struct{}
 
 // StepsTables are those that Steps answers with.
-var StepsTables = []*table.Schema{&stepsTable.Schema, &stepSummaryTable.Schema, &skippedTable.Schema}
+var StepsTables = []*table.Schema{
+	&stepsTable.Schema, &stepSummaryTable.Schema, &skippedTable.Schema, &loopsTable.Schema,
+}
 
 // Needs implements [Question].
-func (Steps) Needs() session.Needs { return session.Needs{} }
+func (Steps) Needs() session.Needs { return session.Needs{Parts: loop.Parts} }
 
-func (q Steps) answer(c *session.Capture) (*table.Result, error) {
-	series, err := steps.Find(c.Model, q.Options)
+func (Steps) answer(c *session.Capture) (*table.Result, error) {
+	l, err := c.Loop()
 	if err != nil {
 		return nil, err
+	}
+	series := steps.Measure(c.Unskipped, l)
+	if len(series.Kept) == 0 {
+		return nil, l.NoStepLeft()
 	}
 	outliers := series.Outliers()
 	metrics := metricRows(series)
@@ -39,22 +47,59 @@ func (q Steps) answer(c *session.Capture) (*table.Result, error) {
 		return stepRow{Step: series.Skipped[i], series: series}
 	})
 	skipped.Quiet = true
+	second := loop.Second(c.Unskipped)
+	loops := loopsTable.Of(loopRows(c.Unskipped, l, otherLoops(c, l, second)...))
+	loops.Quiet = loops.Len == 1
 
 	result := &table.Result{
-		Headline: headline(c, human.Clip(series.Label.String()), human.Plural(len(series.Kept), "step")),
-		Lead:     []string{stepsLead(main)},
-		Tables:   []*table.Table{summary, kept, skipped},
+		Headline: headline(c, human.Clip(l.Label.String()), human.Plural(len(series.Kept), "step")),
+		Lead:     []string{stepsLead(c, series, main)},
+		Tables:   []*table.Table{summary, kept, skipped, loops},
 		Main:     stepsTable.Name,
-		Notes:    seriesNotes(series, q.Skip),
-		Warnings: diag.AllWarnings(c.Model),
-		Hints:    []string{OneRunNote, "`nsysq explain elapsed` defines a metric."},
+		Notes:    slices.Concat(choiceNotes(l, c.Steps), keptNotes(l, c.Steps.Skip)),
+		Warnings: stepWarnings(c.Model, l),
+		Hints: []string{
+			"The period is that of the whole step; the other metrics are of " + instanceOf(l) + ".",
+			OneRunNote,
+			"`nsysq explain period` defines a metric.",
+		},
+	}
+	if !c.Steps.Chosen() {
+		result.Lead = append(result.Lead, secondLead(c, l, second)...)
 	}
 	if main.N < steps.LeastForInterval {
-		result.Notes.Addf(diag.TooLittle, "No interval: that takes %d steps, and there are %d.",
+		result.Notes.Addf(diag.TooLittle, "No interval: that takes %d values, and there are %d.",
 			steps.LeastForInterval, main.N)
 	}
 	result.Notes.Add(outlierNote(series, outliers)...)
 	return result, nil
+}
+
+// otherLoops lists the candidates but the one that was taken.
+func otherLoops(c *session.Capture, taken, second *loop.Loop) []*loop.Loop {
+	others := slices.DeleteFunc(loop.Candidates(c.Unskipped), func(other *loop.Loop) bool {
+		isSecond := second != nil && other.Kind == loop.OfRange && other.Mark == second.Mark
+		return isSecond || other.Mark == taken.Mark && other.Kernels == taken.Kernels
+	})
+	if second != nil && second.Mark != taken.Mark {
+		return slices.Insert(others, 0, second)
+	}
+	return others
+}
+
+// stepWarnings has none about ranges if the steps need none.
+func stepWarnings(m *model.Model, l *loop.Loop) diag.List {
+	if l.Kind == loop.OfRange {
+		return diag.AllWarnings(m)
+	}
+	return diag.Warnings(m)
+}
+
+func instanceOf(l *loop.Loop) string {
+	if l.Kind == loop.OfRange {
+		return l.String() + " alone"
+	}
+	return "what is launched from one start to the next"
 }
 
 // metricRows has a row for each metric, at its own index.
@@ -62,27 +107,41 @@ func metricRows(series *steps.Series) []metricRow {
 	rows := make([]metricRow, steps.MetricCount)
 	for metric := range steps.MetricCount {
 		rows[metric] = metricRow{metric: metric, label: series.Label, Sample: series.Sample(metric)}
-		if metric != steps.Wall { // the CPU's side loses nothing
+		if metric != steps.Wall { // only the CPU's side loses nothing
 			rows[metric].lost = series.Lost()
 		}
 	}
 	return rows
 }
 
-func stepsLead(main *metricRow) string {
-	basis := fmt.Sprintf("median %s time", main.metric)
+func stepsLead(c *session.Capture, series *steps.Series, main *metricRow) string {
+	median := duration(main.Median())
+	basis := "median period"
+	if main.metric != steps.Period {
+		basis = fmt.Sprintf("%s time; without a next step, there is no period", main.metric)
+	}
 	if main.N >= steps.LeastForInterval {
 		low, high := steps.Interval(main.Sample)
-		basis += fmt.Sprintf(", 95%% interval %s to %s", human.Duration(int64(low)), human.Duration(int64(high)))
+		basis += fmt.Sprintf(", 95%% interval %s to %s", duration(low), duration(high))
 	}
-	name := human.Clip(main.label.String())
-	median := human.Duration(int64(math.Round(main.Median())))
-	if main.lost == 0 {
-		return fmt.Sprintf("A step of %q takes %s (%s).", name, median, basis)
+	if series.Minor {
+		return fmt.Sprintf("No loop was found in the GPU's work, but %s repeats, every %s (%s).",
+			series.Mark, median, basis)
 	}
-	return fmt.Sprintf("A step of %q seems to take %s (%s). "+
-		"That rests on incomplete data: %s in the steps left no record.",
-		name, median, basis, human.Plural(main.lost, "launch"))
+	verb := "takes"
+	if main.lost > 0 {
+		verb = "seems to take"
+	}
+	lead := fmt.Sprintf("A step %s %s (%s)%s.", verb, median, basis, busyClause(c.Model, series.BusyShare()))
+	steady := duration(series.Steady(c.Steps.Skip).Periods().Median())
+	if main.metric == steps.Period && steady != median {
+		lead += fmt.Sprintf(" Without the warm-up, it takes %s.", steady)
+	}
+	if main.lost > 0 {
+		lead += fmt.Sprintf(" That rests on incomplete data: %s in the steps left no record.",
+			human.Plural(main.lost, "launch"))
+	}
+	return lead
 }
 
 func outlierNote(series *steps.Series, outliers []*steps.Outlier) diag.List {

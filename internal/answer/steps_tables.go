@@ -13,9 +13,24 @@ var elapsedColumn = table.Column{
 	Name:  "elapsed_ns",
 	Title: "Elapsed",
 	Unit:  nanos,
-	Doc: "What a synchronised timer would show: from the later of the range's start and the end of the work " +
-		"launched before it, until both the range and its GPU work have ended; never below its busy time on one GPU.",
+	Doc: "What a synchronised timer would show: from the range's start, or the end of the earlier work that held " +
+		"it up, until both the range and its GPU work have ended.",
 	Unknown: "work was launched, and the export has no record of it",
+}
+
+// lastStep is why a period is null.
+const lastStep = "no step follows"
+
+// noValues is why a statistic is null.
+const noValues = noOps + " or, for the period, there is one step"
+
+var periodColumn = table.Column{
+	Name:  "period_ns",
+	Title: "Period",
+	Unit:  nanos,
+	Doc: "The time from a step's beginning to that of the next, with all that lies between ranges. " +
+		"It follows the GPU when the CPU runs ahead.",
+	None: "-",
 }
 
 // rangeColumn is the declaration of a column of table ranges.
@@ -23,8 +38,11 @@ func rangeColumn(name string) table.Column { return pick(rangeFields, name)[0].C
 
 // MetricColumn declares a metric as the table ranges does.
 func MetricColumn(metric steps.Metric) table.Column {
-	if metric == steps.Elapsed {
+	switch metric {
+	case steps.Elapsed:
 		return elapsedColumn
+	case steps.Period:
+		return periodColumn
 	}
 	return rangeColumn(metric.String() + "_ns")
 }
@@ -42,13 +60,13 @@ func (s *stepRow) ifKnown(metric steps.Metric, n int64) table.Value {
 
 var stepFields = slices.Concat(
 	table.Fields(
-		table.IntCol("step", "Step", id, "The instance's number in its process, from 1, skipped ones included.",
+		table.IntCol("step", "Step", id, "The step's number in its process, from 1, skipped ones included.",
 			func(s *stepRow) int64 { return int64(s.Number) }),
 	),
 	labelColumns(func(s *stepRow) *trace.Label { return &s.series.Label }),
 	threadColumns(func(s *stepRow) threadID { return threadID{s.PID, s.TID} }),
 	table.Fields(
-		table.IntCol("start_ns", "Start", instant, "When the instance began.",
+		table.IntCol("start_ns", "Start", instant, "When it started on the CPU.",
 			func(s *stepRow) int64 { return s.Start }),
 	),
 	metricFields(),
@@ -60,37 +78,55 @@ var stepFields = slices.Concat(
 
 func metricFields() []table.Field[stepRow] {
 	var fields []table.Field[stepRow]
-	for metric := range steps.MetricCount {
+	for metric := range steps.Period {
 		get := func(s *stepRow) table.Value { return s.ifKnown(metric, s.Values[metric]) }
 		fields = append(fields, table.As(MetricColumn(metric), get))
 	}
 	return fields
 }
 
-const stepBrief = "step pid* start_ns elapsed_ns wall_ns busy_ns span_idle_ns cpu_only_ns"
+// wholeStepFields stand last, so that no released column moves in CSV.
+var wholeStepFields = table.Fields(
+	table.As(periodColumn, func(s *stepRow) table.Value { return table.IntIf(s.HasPeriod, s.Values[steps.Period]) }),
+	table.Col("busy_pct", "Busy share", percent,
+		"The share of the period in which a GPU ran any op, as a mean over the GPUs of the process.",
+		(*stepRow).busyShare).OrNone("-"),
+)
+
+func (s *stepRow) busyShare() table.Value {
+	if !s.HasPeriod || s.WholeBusy < 0 {
+		return table.Null
+	}
+	return table.Share(s.WholeBusy, s.Values[steps.Period])
+}
+
+const stepBrief = "step pid* start_ns period_ns busy_pct? elapsed_ns wall_ns busy_ns"
 
 var stepsTable = table.Define(
 	table.Schema{
 		Name:  "steps",
 		Title: "Steps",
-		Doc:   "A row per instance that counts.",
+		Doc:   "A row per step that counts.",
 		Brief: stepBrief + " differs?",
 		Limit: 12,
 	},
 	stepFields,
 	table.Fields(
 		table.Col("outlier", "Outlier", flag,
-			"Whether its elapsed time is over 5% and 3.5 scaled MADs from the median. Outliers stay in the summary.",
+			"Whether its period or elapsed time is over 3.5 scaled MADs and 5% of a step from the median. "+
+				"Outliers stay in the summary.",
 			func(s *stepRow) table.Value { return table.Bool(s.outlier != nil) }),
 		table.Col("differs", "Outlier by", text,
 			"For an outlier: the part that differed most from its median, and the difference in ops.",
 			func(s *stepRow) table.Value { return table.StrOrNull(describeOutlier(s.outlier)) }).OrNone(" "),
 	),
+	wholeStepFields,
 )
 
 var skippedTable = table.Define(
-	table.Schema{Name: "skipped", Title: "Skipped steps", Doc: "The instances that --skip dropped.", Brief: stepBrief},
+	table.Schema{Name: "skipped", Title: "Skipped steps", Doc: "The steps that --skip dropped.", Brief: stepBrief},
 	stepFields,
+	wholeStepFields,
 )
 
 // intervalColumns are the size of a sample, its median, and the confidence interval of that.
@@ -107,7 +143,7 @@ func intervalColumns[T any](of func(*T) *sample.Sample) []table.Field[T] {
 	}
 	return table.Within(of,
 		table.IntCol("n", "n", count, "The number of values.", func(s *sample.Sample) int64 { return s.N }),
-		quantileColumn("median_ns", "Median", "The median, to the nearest nanosecond.", 0.5).Unless(noOps),
+		quantileColumn("median_ns", "Median", "The median, to the nearest nanosecond.", 0.5).Unless(noValues),
 		table.Col("ci_low_ns", "CI low", nanos, "The lower"+ofInterval, low).Unless(tooFew),
 		table.Col("ci_high_ns", "CI high", nanos, "The upper"+ofInterval, high).Unless(tooFew),
 	)
@@ -142,12 +178,12 @@ var stepSummaryTable = table.Define(
 	intervalColumns((*metricRow).values),
 	table.Within((*metricRow).values,
 		table.Col("mean_ns", "Mean", nanos, "The mean.",
-			func(s *sample.Sample) table.Value { return table.Round(s.Mean()) }).Unless(noOps),
+			func(s *sample.Sample) table.Value { return table.Round(s.Mean()) }).Unless(noValues),
 		table.Col("stddev_ns", "Std dev", nanos, "The standard deviation, dividing by n-1.",
 			func(s *sample.Sample) table.Value { return table.Round(s.StdDev()) },
 		).Unless("there are fewer than 2 values"),
-		quantileColumn("p5_ns", "p5", "The 5th percentile, interpolated.", 0.05).Unless(noOps),
-		quantileColumn("p95_ns", "p95", "The 95th percentile, interpolated.", 0.95).Unless(noOps),
+		quantileColumn("p5_ns", "p5", "The 5th percentile, interpolated.", 0.05).Unless(noValues),
+		quantileColumn("p95_ns", "p95", "The 95th percentile, interpolated.", 0.95).Unless(noValues),
 	),
 	table.Fields(lostInStepsColumn(func(r *metricRow) int64 { return r.lost })),
 	labelColumns(func(r *metricRow) *trace.Label { return &r.label }),

@@ -1,6 +1,7 @@
 package answer
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,7 +14,9 @@ import (
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/base/parallel"
+	"github.com/nsysq/nsysq/internal/loop"
 	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/model/quality"
 	"github.com/nsysq/nsysq/internal/session"
 	"github.com/nsysq/nsysq/internal/table"
 )
@@ -27,7 +30,7 @@ type Summary struct {
 // SummaryTables are those that Summary answers with.
 var SummaryTables = []*table.Schema{
 	&summaryGPUsTable.Schema, &captureTable.Schema, &plainRanges.named.Schema,
-	&summaryKernelsTable.Schema, &findingsTable.Schema,
+	&summaryKernelsTable.Schema, &findingsTable.Schema, &loopsTable.Schema,
 }
 
 // summaryRows is how many ranges and kernels a terminal gets.
@@ -43,12 +46,22 @@ func (q Summary) answer(c *session.Capture) (*table.Result, error) {
 	var top []kernels.Kernel
 	var gpus []summaryGPU
 	var found []check.Finding
+	var phases loop.Phases
+	var err error
 	parallel.Do(
 		func() { costs, report = ranges.ByName(m, ranges.Filter{}) },
 		func() { top = kernels.Summarise(m, kernels.Options{}) },
 		func() { gpus = q.gpuRows(m) },
-		func() { found = check.Run(m, check.DefaultThresholds) },
+		func() {
+			phases, err = phasesOf(c)
+			found = check.RunInPhases(m, phases, check.DefaultThresholds)
+		},
 	)
+	if err != nil {
+		return nil, err
+	}
+	loops := loopsTable.Of(loopRows(c.Unskipped, phases.Main, phases.Second))
+	loops.Quiet = true
 	setup := setupOf(m.Facts)
 	capture := captureTable.Of(setup.items())
 	capture.Quiet = true
@@ -67,11 +80,40 @@ func (q Summary) answer(c *session.Capture) (*table.Result, error) {
 	}
 	return &table.Result{
 		Headline: headline(c, counts...),
-		Lead:     setup.lines(),
-		Tables:   []*table.Table{summaryGPUsTable.Of(gpus), capture, topRanges, summaryKernelsTable.Of(top), findings},
+		Lead:     slices.Concat(paceLead(c, phases), setup.lines()),
+		Tables: []*table.Table{
+			summaryGPUsTable.Of(gpus), capture, topRanges, summaryKernelsTable.Of(top), findings, loops,
+		},
 		Warnings: report.Warnings,
-		Hints:    []string{"More: nsysq ranges, idle, kernels, check; --table capture lists the settings."},
+		Hints:    []string{"More: nsysq steps, ranges, idle, kernels, check; --table capture lists the settings."},
 	}, nil
+}
+
+// paceLead says how long a step is, and how busy the GPU is in it.
+func paceLead(c *session.Capture, phases loop.Phases) []string {
+	l := phases.Main
+	if l == nil || l.TimedSteps() == 0 {
+		return noLoopLead(c)
+	}
+	periods := l.Periods()
+	verb := "takes"
+	if quality.BlindSpotsOf(c.Model, c.GPUs()...).MayHideWork() {
+		verb = "seems to take"
+	}
+	basis := fmt.Sprintf("%s, median of %s", l.Mark, human.Plural(periods.N, "period"))
+	if skipped, _ := l.Counts(); skipped > 0 {
+		basis += " after warm-up"
+	}
+	busy := busyClause(c.Model, l.Busy(c.Model))
+	lead := fmt.Sprintf("A step %s %s%s (%s).", verb, duration(periods.Median()), busy, basis)
+	return append([]string{lead}, secondLead(c, l, phases.Second)...)
+}
+
+func noLoopLead(c *session.Capture) []string {
+	if len(c.GPUs()) == 0 {
+		return nil
+	}
+	return []string{"No loop was found in the GPU's work, so there is no step time."}
 }
 
 // lines are the few that a summary has room for.

@@ -46,6 +46,7 @@ func declareIdle(flags *Flags) Runner {
 	by := flagtype.Choice(flags.FlagSet, "by", "also total the idle time by where the program was", "range")
 	merge := flags.Bool("merge-processes", false, "treat the processes on one physical GPU as one")
 	comm := commFlag(flags)
+	perStepFlag(flags)
 
 	flags.unusedWhen(func() bool { return gpuMin.Given && cpuMin.Given },
 		"--gpu-min and --cpu-min both replace it", "min")
@@ -88,13 +89,15 @@ func declareUtil(flags *Flags) Runner {
 }
 
 var checkCommand = &Command{
-	Name:    "check",
-	Args:    "[FILE]",
-	Short:   "The usual mistakes, ranked by the time at stake, each with a cure",
-	Long:    "A healthy capture gets no finding.\n\nFindings:" + listRules(),
-	Example: "nsysq check report.sqlite\nnsysq check --fail-on gpu-unused,lost-data",
-	Tables:  answer.CheckTables,
-	Declare: declareCheck,
+	Name:  "check",
+	Args:  "[FILE]",
+	Short: "The usual mistakes, ranked by the time at stake, each with a cure",
+	Long: "A healthy capture gets no finding. What costs time in every step comes before what is paid once, " +
+		"at start-up.\n\nFindings:" + listRules(),
+	Example:  "nsysq check report.sqlite\nnsysq check --fail-on gpu-unused,lost-data",
+	Tables:   answer.CheckTables,
+	UsesLoop: true,
+	Declare:  declareCheck,
 }
 
 func listRules() string {
@@ -156,26 +159,22 @@ var ranksCommand = &Command{
 	Long: "A GPU that waits for a peer inside a communication kernel looks busy. " +
 		"So the slow rank is the one that waits least in the collectives. " +
 		"Ranks are compared by durations, which need no common clock.",
-	Example: "nsysq ranks rank*.sqlite\nnsysq ranks captures/ --range step --skip 3",
-	Tables:  answer.RanksTables,
-	Declare: declareRanks,
+	Example:  "nsysq ranks rank*.sqlite\nnsysq ranks captures/ --range step --skip 3",
+	Tables:   answer.RanksTables,
+	UsesLoop: true,
+	Declare:  declareRanks,
 }
 
 func declareRanks(flags *Flags) Runner {
 	comm := commFlag(flags)
-	steps := StepFlags(flags.FlagSet, "the `RANGE` that is one step, to find the straggler")
 	minShare := flagtype.Percent(flags.FlagSet, "min-share", ranks.Defaults.MinShare,
 		"share of a step by which a rank must be late")
 	batch := BatchFlags(flags.FlagSet)
-	options := func() ranks.Options { return ranks.Options{Comm: comm.Is, Steps: steps(), MinShare: minShare.Is} }
-
-	flags.unusedWhen(func() bool { return !options().BySteps() },
-		"stragglers are looked for only with --range or --skip", "min-share")
 	return func(s *session.Session, args []string) (*table.Result, error) {
 		names, err := s.Resolve(args)
 		if err != nil {
 			return nil, err
 		}
-		return answer.Ranks{Options: options()}.Of(s, names, batch())
+		return answer.Ranks{Options: ranks.Options{Comm: comm.Is, MinShare: minShare.Is}}.Of(s, names, batch())
 	}
 }

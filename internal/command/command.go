@@ -16,6 +16,8 @@ type Command struct {
 	Short, Long, Example string
 	// Tables are all the tables that it can answer with.
 	Tables []*table.Schema
+	// UsesLoop is set if the loop matters to it even without --skip.
+	UsesLoop bool
 	// Declare declares the command's own flags, and returns what reads them.
 	Declare func(flags *Flags) Runner
 }
@@ -55,12 +57,17 @@ func (c *Command) Bind(flags *pflag.FlagSet) Runner {
 	own := &Flags{FlagSet: flags}
 	run := c.Declare(own)
 	return func(s *session.Session, args []string) (*table.Result, error) {
+		s.Settings.Steps.PerStep = own.perStep
+		if err := RefuseIdleLoop(s.Settings.Steps); err != nil && !c.UsesLoop {
+			return nil, err
+		}
 		result, err := run(s, args)
 		if err != nil {
 			return nil, err
 		}
 		result.Command = c.Name
 		result.Inputs = s.Inputs()
+		result.Entitle(s.Titles())
 		result.Notes.Add(own.unusedNotes()...)
 		return result, nil
 	}

@@ -1,10 +1,7 @@
 package command
 
 import (
-	"errors"
 	"regexp"
-	"strconv"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -51,32 +48,6 @@ func BatchFlags(flags *pflag.FlagSet) func() session.Batch {
 	return func() session.Batch { return session.Batch{KeepGoing: *keepGoing, Memory: memory.Is} }
 }
 
-// StepRangeUsage is what --range means to most commands.
-const StepRangeUsage = "the `RANGE` that is one step; by default the outermost that repeats"
-
-// StepFlags declares --range and --skip, and returns what reads them.
-func StepFlags(flags *pflag.FlagSet, rangeUsage string) func() steps.Options {
-	name := flags.String("range", "", rangeUsage)
-	skip := flagtype.New(flags, "skip", "N|auto", "0",
-		"leave out each process's first N steps, or those that look like warm-up", parseSkip)
-	return func() steps.Options {
-		options := steps.Options{Range: *name, Skip: skip.Is}
-		options.Skip.Given = skip.Given
-		return options
-	}
-}
-
-func parseSkip(text string) (steps.Skip, error) {
-	if strings.EqualFold(text, "auto") {
-		return steps.Skip{Auto: true}, nil
-	}
-	n, err := strconv.Atoi(text)
-	if err != nil || n < 0 {
-		return steps.Skip{}, errors.New("write a number of steps, or auto")
-	}
-	return steps.Skip{N: n}, nil
-}
-
 func metricFlag(flags *Flags) *flagtype.Value[steps.Metric] {
 	return flagtype.Enum(flags.FlagSet, "metric", steps.DefaultMetric,
 		"what to measure of each instance", steps.Metrics)
@@ -96,4 +67,10 @@ func namesFlag(flags *Flags) *flagtype.Value[kernels.Naming] {
 func commFlag(flags *Flags) *flagtype.Value[*regexp.Regexp] {
 	return flagtype.Regexp(flags.FlagSet, "comm",
 		"kernels that are communication, beside those whose name begins with nccl")
+}
+
+// perStepFlag is for a command whose tables have totals.
+func perStepFlag(flags *Flags) {
+	flags.BoolVar(&flags.perStep, "per-step", false,
+		"keep the loop's whole steps, and divide the totals by their number")
 }

@@ -30,7 +30,8 @@ func NoEffect(flags *pflag.FlagSet, why string, names ...string) diag.List {
 // Flags is a command's flags, and the cases in which some of them mean nothing.
 type Flags struct {
 	*pflag.FlagSet
-	unused []unusedFlags
+	unused  []unusedFlags
+	perStep bool
 }
 
 type unusedFlags struct {
@@ -59,9 +60,13 @@ func (f *Flags) countsNoWaits() {
 	f.unusedWhen(func() bool { return true }, "nothing here counts the CPU's waits", "blocked-after")
 }
 
-// rangesUnusedWhen is for a command in which ranges may play no part. They always do with --within.
+// rangesUnusedWhen is for a command in which ranges may play no part. They always do with --within,
+// and their names do in finding the loop.
 func (f *Flags) rangesUnusedWhen(when func() bool, why string) {
-	f.unusedWhen(func() bool { return when() && !f.Changed("within") }, why, "scope", "fold", "rename")
+	unused := func() bool { return when() && !f.Changed("within") }
+	findsLoop := func() bool { return f.Changed("skip") || f.perStep }
+	f.unusedWhen(func() bool { return unused() && !findsLoop() }, why, "scope", "fold", "rename")
+	f.unusedWhen(func() bool { return unused() && findsLoop() }, why, "scope")
 }
 
 // usesNoRanges is for a command in which only --within gives them one.

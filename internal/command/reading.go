@@ -14,6 +14,7 @@ import (
 	"github.com/nsysq/nsysq/internal/command/flagtype"
 	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/framework"
+	"github.com/nsysq/nsysq/internal/loop"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/session"
 )
@@ -26,6 +27,9 @@ type Reading struct {
 	scope                  *flagtype.Value[model.Scope]
 	fold                   *flagtype.Value[framework.Fold]
 	renames                []model.Rename
+	stepRange              string
+	anchor                 *flagtype.Value[*regexp.Regexp]
+	skip                   *flagtype.Value[loop.Skip]
 
 	nsys                string
 	maxSize, maxName    *flagtype.Value[int64]
@@ -47,6 +51,10 @@ func (r *Reading) declareSelection(flags *pflag.FlagSet) {
 	flags.StringVar(&r.within, "within", "", "only what was launched inside this `RANGE` (name or domain:name)")
 	flagtype.Repeatable(flags, "pid", "N", "only these processes", &r.pids, parseIDs)
 	flagtype.Repeatable(flags, "device", "N", "only these GPUs", &r.devices, parseIDs)
+	r.skip = flagtype.New(flags, "skip", "N|auto", "",
+		"start at step N+1 of the loop, or after the steps that look like warm-up", parseSkip)
+	flags.StringVar(&r.stepRange, "range", "", "the `RANGE` that starts each step; by default the loop is found")
+	r.anchor = flagtype.Regexp(flags, "anchor", "or the name of the kernel that starts each step")
 	r.scope = flagtype.Enum(flags, "scope", defaults.Scope, "whose launches a range owns", model.Scopes)
 	r.fold = flagtype.Enum(flags, "fold", defaults.Fold, "what to cut from range names", framework.Folds)
 	flagtype.Repeatable(flags, "rename", "REGEX=NAME", "give the ranges that match one name; repeatable",
@@ -76,6 +84,17 @@ func parseIDs(text string) ([]int64, error) {
 	return ids, nil
 }
 
+func parseSkip(text string) (loop.Skip, error) {
+	if strings.EqualFold(text, "auto") {
+		return loop.Skip{Auto: true, Given: true}, nil
+	}
+	n, err := strconv.Atoi(text)
+	if err != nil || n < 0 {
+		return loop.Skip{}, errors.New("write a number of steps, or auto")
+	}
+	return loop.Skip{N: n, Given: true}, nil
+}
+
 // parseRename cuts at the last "=", since the expression may hold some.
 func parseRename(text string) ([]model.Rename, error) {
 	at := strings.LastIndex(text, "=")
@@ -94,6 +113,9 @@ func (r *Reading) Settings() (session.Settings, error) {
 	if r.from.Given && r.to.Given && r.from.Is >= r.to.Is {
 		return session.Settings{}, diag.Usagef("--from %s is not before --to %s", r.from, r.to)
 	}
+	if r.stepRange != "" && r.anchor.Given {
+		return session.Settings{}, diag.Usagef("--range and --anchor each choose the loop; give one")
+	}
 	selection := model.Selection{
 		From:    r.from.Pointer(),
 		To:      r.to.Pointer(),
@@ -109,6 +131,7 @@ func (r *Reading) Settings() (session.Settings, error) {
 			Selection:    selection,
 		},
 		Fold:       r.fold.Is,
+		Steps:      loop.Options{Range: r.stepRange, Anchor: r.anchor.Is, Skip: r.skip.Is},
 		ScopeGiven: r.scope.Given,
 		FoldGiven:  r.fold.Given,
 		Selected:   r.describe(),
@@ -120,6 +143,19 @@ func (r *Reading) Settings() (session.Settings, error) {
 			Depth:     r.maxDepth.Is,
 		},
 	}, nil
+}
+
+// RefuseIdleLoop is for a command in which the loop matters only to --skip and --per-step. Its whole answer could be
+// taken for that of the range or kernel.
+func RefuseIdleLoop(options loop.Options) error {
+	if !options.Chosen() || options.Narrows() {
+		return nil
+	}
+	name := "--range"
+	if options.Anchor != nil {
+		name = "--anchor"
+	}
+	return diag.Usagef("here %s only says what --skip counts; to see one range, use --within", name)
 }
 
 // wordList gathers the words for those flags that matter.
@@ -139,6 +175,8 @@ func (r *Reading) describe() string {
 	words.addIf(r.to.Given, "to %s", r.to)
 	words.addIf(len(r.pids) > 0, "pid %s", joinIDs(r.pids, " "))
 	words.addIf(len(r.devices) > 0, "device %s", joinIDs(r.devices, " "))
+	words.addIf(r.skip.Given && !r.skip.Is.Auto, "from step %d", uint(r.skip.Is.N)+1)
+	words.addIf(r.skip.Is.Auto, "after warm-up")
 	return strings.Join(words, " ")
 }
 
@@ -153,6 +191,10 @@ func (r *Reading) Canonical() []string {
 	words.addIf(r.within != "", "--within=%s", r.within)
 	words.addIf(len(r.pids) > 0, "--pid=%s", sorted(r.pids))
 	words.addIf(len(r.devices) > 0, "--device=%s", sorted(r.devices))
+	words.addIf(r.skip.Given && !r.skip.Is.Auto, "--skip=%d", r.skip.Is.N)
+	words.addIf(r.skip.Is.Auto, "--skip=auto")
+	words.addIf(r.stepRange != "", "--range=%s", r.stepRange)
+	words.addIf(r.anchor.Given, "--anchor=%s", r.anchor)
 	words.addIf(r.scope.Is != defaults.Scope, "--scope=%s", r.scope.Is)
 	words.addIf(r.fold.Is != defaults.Fold, "--fold=%s", r.fold.Is)
 	for _, rename := range r.renames { // their order matters

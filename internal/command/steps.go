@@ -9,6 +9,7 @@ import (
 	"github.com/nsysq/nsysq/internal/answer"
 	"github.com/nsysq/nsysq/internal/command/flagtype"
 	"github.com/nsysq/nsysq/internal/diag"
+	"github.com/nsysq/nsysq/internal/loop"
 	"github.com/nsysq/nsysq/internal/session"
 	"github.com/nsysq/nsysq/internal/table"
 )
@@ -19,31 +20,32 @@ var stepsCommand = &Command{
 	Name:  "steps",
 	Args:  "[FILE...]",
 	Short: "Time per step, with its median, confidence interval and outliers",
-	Long:  "Each instance of the range is one measurement. --skip auto drops " + steps.AutoRule + ".",
+	Long: "A step runs from one start of a range to the next or, without a fitting range, from one launch of a " +
+		"kernel to the next. Its period is the pace at which steps get done. --skip auto drops " + loop.AutoRule + ".",
 	Example: "nsysq steps report.sqlite --range step --skip 5\n" +
 		"nsysq steps --skip auto --table summary -o steps.tex",
-	Tables:  answer.StepsTables,
-	Declare: declareSteps,
+	Tables:   answer.StepsTables,
+	UsesLoop: true,
+	Declare:  declareSteps,
 }
 
 func declareSteps(flags *Flags) Runner {
-	options := StepFlags(flags.FlagSet, StepRangeUsage)
-	return ofEach(flags, func(*session.Session) (answer.Question, error) {
-		return answer.Steps{Options: options()}, nil
-	})
+	return ofEach(flags, always(answer.Steps{}))
 }
 
 var compareCommand = &Command{
 	Name:  "compare",
 	Args:  "BASE NEW...",
-	Short: "Is one run really faster? Cost per instance, with a significance test",
-	Long: "It compares what one instance costs, so a capture that merely holds fewer is not faster. " +
-		"With one export a side, the instances are the sample; " +
-		"with several (--base and --new), each run's median is one value.",
-	Example: "nsysq compare before.sqlite after.sqlite --skip 5\n" +
+	Short: "Is one run really faster, and why? With a significance test",
+	Long: "It compares the period of a step, and what one instance of each range costs, " +
+		"so a capture that merely holds fewer is not faster. With one export a side, the steps are the sample; " +
+		"with several (--base and --new), each run's median is one value. " +
+		"Here --range also keeps only that range's row, or the kernels inside it. NAME=PATH names a side.",
+	Example: "nsysq compare before=run1.sqlite after=run2.sqlite\n" +
 		"nsysq compare --base 'a*.sqlite' --new 'b*.sqlite' --range step --fail-above 5%",
-	Tables:  answer.CompareTables,
-	Declare: declareCompare,
+	Tables:   answer.CompareTables,
+	UsesLoop: true,
+	Declare:  declareCompare,
 }
 
 func declareCompare(flags *Flags) Runner {
@@ -52,11 +54,10 @@ func declareCompare(flags *Flags) Runner {
 	by := flagtype.Enum(flags.FlagSet, "by", compare.Defaults.By, "what to compare",
 		[]compare.By{compare.ByRange, compare.ByKernel})
 	metric := metricFlag(flags)
-	stepOptions := StepFlags(flags.FlagSet, "compare only this `RANGE`, whose first instances --skip drops")
 	name := flagtype.Regexp(flags.FlagSet, "name", "only the rows whose name matches")
 	naming := namesFlag(flags)
 	failAbove := flagtype.Percent(flags.FlagSet, "fail-above", flagtype.NoDefault,
-		"exit 3 on a significant slowdown past this, and 4 if nothing could be tested")
+		"exit 3 if the run or a row is surely slower by more than this, and 4 if too little could be tested")
 
 	flags.unusedWhen(func() bool { return by.Is != compare.ByKernel },
 		"it spells the names of kernels, which only --by kernel compares", "names")
@@ -66,7 +67,6 @@ func declareCompare(flags *Flags) Runner {
 	return func(s *session.Session, args []string) (*table.Result, error) {
 		q := answer.Compare{
 			Options: compare.Options{By: by.Is, Metric: metric.Is, Naming: naming.Is, Name: name.Is},
-			Steps:   stepOptions(),
 		}
 		if failAbove.Given {
 			q.Gate = &answer.SlowdownGate{Fraction: failAbove.Is, Typed: failAbove.String()}
@@ -83,25 +83,27 @@ func declareCompare(flags *Flags) Runner {
 	}
 }
 
-// resolveSides gives the base's runs first, and then each new side's.
-func resolveSides(s *session.Session, args, baseRuns, newRuns []string) ([][]string, error) {
+// resolveSides gives the base first, and then each new side.
+func resolveSides(s *session.Session, args, baseRuns, newRuns []string) ([]answer.Side, error) {
 	byFlags := len(baseRuns)+len(newRuns) > 0
-	sides := [][]string{baseRuns, newRuns}
+	typed := [][]string{baseRuns, newRuns}
 	switch {
 	case !byFlags && len(args) >= 2:
-		sides = slices.Collect(slices.Chunk(s.DistinctSides(args), 1))
+		typed = slices.Collect(slices.Chunk(s.DistinctSides(args), 1))
 	case byFlags && len(args) > 0:
 		return nil, diag.Usagef("%s is on neither side; put quotes around the patterns of --base and --new, "+
 			"so that the shell leaves them alone", args[0])
 	case len(baseRuns) == 0 || len(newRuns) == 0:
 		return nil, diag.Usagef("name both sides: nsysq compare BASE NEW, or --base 'a*.sqlite' --new 'b*.sqlite'")
 	}
-	for i, patterns := range sides {
+	var sides []answer.Side
+	for _, patterns := range typed {
 		names, err := s.Resolve(patterns)
 		if err != nil {
 			return nil, err
 		}
-		sides[i] = names
+		label, _ := s.SplitLabel(patterns[0])
+		sides = append(sides, answer.Side{Names: names, Label: label})
 	}
 	return sides, nil
 }
@@ -112,17 +114,19 @@ var sweepCommand = &Command{
 	Short: "Time per step, throughput and utilisation against a parameter",
 	Long: "The parameter is read from the exports' names. If it is in none of them, it is read from range names, " +
 		"and each range that matches is a step at that value.",
-	Example: `nsysq sweep bs*.sqlite --range step --param 'batch=bs(\d+)' --skip 5` + "\n" +
+	Example: `nsysq sweep bs*.sqlite --param 'batch=bs(\d+)' --skip 5` + "\n" +
 		`nsysq sweep report.sqlite --param 'n=matmul_(\d+)'`,
-	Tables:  answer.SweepTables,
-	Declare: declareSweep,
+	Tables:   answer.SweepTables,
+	UsesLoop: true,
+	Declare:  declareSweep,
 }
 
 func declareSweep(flags *Flags) Runner {
 	parameter := flagtype.New(flags.FlagSet, "param", "NAME=REGEX", "",
 		"the parameter, whose value is the first group", sweep.ParseParameter)
-	stepOptions := StepFlags(flags.FlagSet, StepRangeUsage)
 	metric := metricFlag(flags)
+	items := flagtype.Positive(flags.FlagSet, "items", flagtype.NoDefault,
+		"how many items a step works on, for the throughput; by default the parameter's value")
 
 	onlyCPUOnlyCountsWaits(flags, metric)
 	return func(s *session.Session, args []string) (*table.Result, error) {
@@ -133,7 +137,7 @@ func declareSweep(flags *Flags) Runner {
 		if err != nil {
 			return nil, err
 		}
-		options := sweep.Options{Parameter: parameter.Is, Steps: stepOptions(), Metric: metric.Is}
-		return answer.Sweep{Options: options}.Of(s, names)
+		options := sweep.Options{Parameter: parameter.Is, Metric: metric.Is}
+		return answer.Sweep{Options: options, Items: items.Is}.Of(s, names)
 	}
 }

@@ -13,12 +13,13 @@ import (
 // This file has the commands that ask: where did the time go?
 
 var summaryCommand = &Command{
-	Name:    "summary",
-	Args:    "[FILE...]",
-	Short:   "One screen: the hardware, where the time went, and the worst findings",
-	Example: "nsysq report.sqlite\nnsysq summary report.sqlite --table capture",
-	Tables:  answer.SummaryTables,
-	Declare: declareSummary,
+	Name:     "summary",
+	Args:     "[FILE...]",
+	Short:    "One screen: the step, the hardware, where the time went, and the worst findings",
+	Example:  "nsysq report.sqlite\nnsysq summary report.sqlite --table capture",
+	Tables:   answer.SummaryTables,
+	UsesLoop: true,
+	Declare:  declareSummary,
 }
 
 func declareSummary(flags *Flags) Runner {
@@ -27,6 +28,8 @@ func declareSummary(flags *Flags) Runner {
 		return answer.Summary{Comm: comm.Is}, nil
 	})
 }
+
+var errSingleEvents = diag.Usagef("--per-step divides totals, and --each lists single events; choose one")
 
 var rangesCommand = &Command{
 	Name:  "ranges",
@@ -46,22 +49,17 @@ func declareRanges(flags *Flags) Runner {
 	domain := flagtype.Text(flags.FlagSet, "domain", "NAME", `only the rows of this domain; "" is the default one`)
 	link := flags.Bool("link-backward", false,
 		"count a backward operator's GPU work under the ranges around its forward operator")
-	warmUp := StepFlags(flags.FlagSet,
-		"the `RANGE` whose first instances --skip drops; by default each outermost repeating one")
-
-	const onlyForSkip = "only says what --skip counts; to see one range, use --within or --name"
-	flags.unusedWhen(func() bool { return warmUp().Skip.Given && !warmUp().Skip.Any() }, "it "+onlyForSkip, "range")
+	perStepFlag(flags)
 	return ofEach(flags, func(*session.Session) (answer.Question, error) {
 		q := answer.Ranges{
 			Filter:       ranges.Filter{Name: name.Is, Domain: domain.Pointer()},
-			WarmUp:       warmUp(),
 			LinkBackward: *link,
 		}
 		switch {
 		case *each && *tree:
 			return nil, diag.Usagef("--each and --tree are different views; choose one")
-		case q.WarmUp.Range != "" && !q.WarmUp.Skip.Given:
-			return nil, diag.Usagef("here --range %s", onlyForSkip)
+		case *each && flags.perStep:
+			return nil, errSingleEvents
 		case *each:
 			q.View = answer.ByInstance
 		case *tree:
@@ -86,12 +84,16 @@ func declareKernels(flags *Flags) Runner {
 	each := flags.Bool("each", false, "a row per launch: call, queue and kernel time, with the owning range")
 	naming := namesFlag(flags)
 	name := flagtype.Regexp(flags.FlagSet, "name", "only the kernels whose name matches")
+	perStepFlag(flags)
 
 	flags.unusedWhen(func() bool { return *each }, "--each lists single launches, each with its range", "by")
 	flags.countsNoWaits()
 	flags.rangesUnusedWhen(func() bool { return !by.Given && !*each },
 		"ranges play no part here without --by range, --each or --within")
 	return ofEach(flags, func(*session.Session) (answer.Question, error) {
+		if *each && flags.perStep {
+			return nil, errSingleEvents
+		}
 		options := kernels.Options{Naming: naming.Is, ByRange: by.Given, Name: name.Is}
 		return answer.Kernels{Options: options, Each: *each}, nil
 	})
@@ -107,6 +109,7 @@ var transfersCommand = &Command{
 }
 
 func declareTransfers(flags *Flags) Runner {
+	perStepFlag(flags)
 	flags.countsNoWaits()
 	return ofEach(flags, always(answer.Transfers{}))
 }
@@ -122,6 +125,7 @@ var callsCommand = &Command{
 
 func declareCalls(flags *Flags) Runner {
 	os := flags.Bool("os", false, "OS calls in place of CUDA calls")
+	perStepFlag(flags)
 
 	flags.unusedWhen(func() bool { return *os }, "it applies to CUDA calls", "blocked-after")
 	flags.usesNoRanges()

@@ -5,6 +5,7 @@
 package diag
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,6 +17,8 @@ type Remark struct {
 	Message string `json:"message"`
 	// Source names what the remark is about, where there are several exports or outputs.
 	Source string `json:"source,omitempty"`
+	// Title, if set, is what people are shown for Source.
+	Title string `json:"-"`
 }
 
 // Newf makes a remark.
@@ -28,7 +31,7 @@ func (r Remark) Text() string {
 	if r.Source == "" {
 		return r.Message
 	}
-	return r.Source + ": " + r.Message
+	return cmp.Or(r.Title, r.Source) + ": " + r.Message
 }
 
 // Effect is a warning without its advice. Every warning says in its first sentence what happened to the numbers.

@@ -43,8 +43,11 @@ type barSource struct {
 }
 
 // read takes an unknown part as having no length.
-func (s barSource) read(o Options) (*barData, error) {
+func (s barSource) read(r *table.Result, o Options) (*barData, error) {
 	d := &barData{what: s.what, parts: s.parts}
+	if r.Steps > 0 {
+		d.what += ", per step"
+	}
 	for _, row := range s.rows {
 		lengths := make([][]float64, len(s.parts))
 		for bar, parts := range s.parts {

@@ -43,7 +43,7 @@ var outcomes = map[string]outcome{
 	"untested": untested,
 }
 
-// Comparison draws each row's shift as a share of its base, with its interval.
+// Comparison draws each row's ratio as a change in percent, with its interval.
 func Comparison(r *table.Result, o Options) (*Figure, error) {
 	d, err := readComparison(r, o)
 	if err != nil {
@@ -54,17 +54,17 @@ func Comparison(r *table.Result, o Options) (*Figure, error) {
 
 func readComparison(r *table.Result, o Options) (*comparisonData, error) {
 	rows := slices.DeleteFunc(allRows(r.Table("compare")), func(row table.Row) bool {
-		return row.Get("shift_ns") == table.Null || row.Get("base_median_ns").Int == 0
+		return row.Get("ratio") == table.Null
 	})
 	rows = firstRows(rows, o.Top)
 	if len(rows) == 0 {
 		return nil, ErrNothing
 	}
-	d := &comparisonData{axis: "Shift per instance (%), 95% interval"}
+	d := &comparisonData{axis: "Change per instance (%), 95% interval"}
 	if o.namesMetric() {
-		d.axis = "Shift in " + o.Metric + " time (%), 95% interval"
+		d.axis = "Change in " + o.Metric + " time (%), 95% interval"
 	}
-	newSide := func(row table.Row) string { return row.Get("new").Str }
+	newSide := func(row table.Row) string { return row.Shown("new") }
 	firstSide := newSide(rows[0])
 	lastSide := newSide(rows[len(rows)-1])
 	for _, row := range rows {
@@ -81,16 +81,15 @@ func readComparison(r *table.Result, o Options) (*comparisonData, error) {
 }
 
 func readShift(row table.Row) shift {
-	base := row.Get("base_median_ns").Number()
-	percentOfBase := func(ns table.Value) float64 { return 100 * ns.Number() / base }
+	percentOfBase := func(ratio table.Value) float64 { return 100 * (ratio.Number() - 1) }
 	s := shift{
 		label:      rangeName(row),
-		percent:    percentOfBase(row.Get("shift_ns")),
+		percent:    percentOfBase(row.Get("ratio")),
 		outcome:    outcomes[row.Get("change").Str],
 		incomplete: row.Get("incomplete").Int != 0,
 	}
-	if low := row.Get("shift_low_ns"); low != table.Null {
-		s.interval = &bounds{low: percentOfBase(low), high: percentOfBase(row.Get("shift_high_ns"))}
+	if high := row.Get("ratio_high"); high != table.Null {
+		s.interval = &bounds{low: percentOfBase(row.Get("ratio_low")), high: percentOfBase(high)}
 	}
 	return s
 }

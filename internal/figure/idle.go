@@ -46,7 +46,7 @@ func readIdle(r *table.Result, o Options) (*barData, error) {
 		source.label = func(row table.Row) string { return withSource(row, columnTitle(gpus, causeColumn(row))) }
 		source.parts = [][]part{wholeIdle}
 	}
-	return source.read(o)
+	return source.read(r, o)
 }
 
 // causeColumn names the column that tables gpus and idle_ranges have for a row of table causes.

@@ -45,7 +45,7 @@ func readRanges(r *table.Result, o Options) (*barData, error) {
 		source.what = "Wall time; GPU time is unknown"
 		source.parts = [][]part{wholeWall}
 	}
-	return source.read(o)
+	return source.read(r, o)
 }
 
 func rangeLabel(row table.Row) string {

@@ -33,7 +33,7 @@ func rangeName(row table.Row) string {
 
 // withSource puts the row's export before a label, if there are several.
 func withSource(row table.Row, label string) string {
-	if source := row.Source(); source != "" {
+	if source := row.Shown(table.Source.Name); source != "" {
 		return source + ": " + label
 	}
 	return label

@@ -52,6 +52,10 @@ func Steps(r *table.Result, o Options) (*Figure, error) {
 }
 
 func readSteps(r *table.Result, o Options) (*stepsData, error) {
+	kept := r.Table("steps")
+	if o.Metric == "period" && kept.Row(0).Get("period_ns") == table.Null { // a single step
+		o.Metric = "elapsed"
+	}
 	column := o.Metric + "_ns"
 	readStep := func(row table.Row, kind stepKind) step {
 		return step{number: row.Get("step").Number(), time: row.Get(column).Number(), kind: kind}
@@ -60,7 +64,6 @@ func readSteps(r *table.Result, o Options) (*stepsData, error) {
 	for _, row := range allRows(r.Table("skipped")) {
 		d.add(readStep(row, warmUpStep))
 	}
-	kept := r.Table("steps")
 	for _, row := range allRows(kept) {
 		kind := usualStep
 		if row.Get("outlier").Int != 0 {
@@ -68,7 +71,7 @@ func readSteps(r *table.Result, o Options) (*stepsData, error) {
 		}
 		d.add(readStep(row, kind))
 	}
-	if d.longest <= 0 || math.IsNaN(d.longest) { // an unknown time is NaN
+	if d.longest <= 0 {
 		return nil, ErrNothing
 	}
 	d.rangeName = rangeName(kept.Row(0))
@@ -78,7 +81,11 @@ func readSteps(r *table.Result, o Options) (*stepsData, error) {
 	return d, nil
 }
 
+// add leaves out a step whose time is unknown, as the period of the last one is.
 func (d *stepsData) add(s step) {
+	if math.IsNaN(s.time) {
+		return
+	}
 	d.steps = append(d.steps, s)
 	d.longest = max(d.longest, s.time)
 	d.lastStep = max(d.lastStep, s.number)
@@ -118,7 +125,7 @@ const (
 
 func (d *stepsData) chart(width float64) *chart {
 	name := fitted(d.rangeName, textStyle(), vg.Length(width)/2)
-	ch := newChart(width, "Instance of "+name, d.scale.label(d.metric))
+	ch := newChart(width, "Step ("+name+")", d.scale.label(d.metric))
 	setRange(&ch.X, 1-halfStep, d.lastStep+halfStep)
 	setRange(&ch.Y, 0, d.scale.of(headroom*d.longest))
 	ch.X.Tick.Marker = roundTicks{count: stepTicks, whole: true}

@@ -43,7 +43,7 @@ func TestStepsData(t *testing.T) {
 func TestStepsDrawing(t *testing.T) {
 	// The band is 45% of the way from white to sky: 255 - 0.45 × (169, 75, 22).
 	checkDrawing(t, must(Steps(stepsResult(wallSummary, elapsedSummary), testOptions)), `
-		x "Instance of train" 0.5..4.5
+		x "Step (train)" 0.5..4.5
 		y "ELAPSED (ms)" 0..10.8
 		legend blue "Step"
 		legend black "Warm-up, dropped"
@@ -82,10 +82,20 @@ func TestStepsThatHideEachOtherAreDrawnOnce(t *testing.T) {
 		cells{1, "train", 10 * ms, false},
 		cells{1, "train", 9 * ms, false}))
 	checkDrawing(t, must(Steps(r, testOptions)), `
-		x "Instance of train" 0.5..1.5
+		x "Step (train)" 0.5..1.5
 		y "ELAPSED (ms)" 0..10.8
 		legend blue "Step"
 		box paleGrey 0.5,0 0.5,10.8
 		disc blue 1,10
 		disc blue 1,9`)
+}
+
+func TestTheLastStepHasNoPeriodToDraw(t *testing.T) {
+	const columns = "step name period_ns elapsed_ns outlier"
+	two := resultOf(makeTable("steps", columns,
+		cells{1, "train", 9 * ms, 4 * ms, false},
+		cells{2, "train", nil, 5 * ms, false}))
+	checkEqual(t, must(readSteps(two, Options{Metric: "period"})).steps, []step{{1, 9 * ms, usualStep}})
+	one := resultOf(makeTable("steps", columns, cells{1, "train", nil, 4 * ms, false}))
+	checkEqual(t, must(readSteps(one, Options{Metric: "period"})).metric, "ELAPSED")
 }

@@ -3,6 +3,7 @@ package figure
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
@@ -76,7 +77,8 @@ func readSweep(r *table.Result, o Options) (*sweepData, error) {
 	if stepTime := readStepTime(rows, o); stepTime.top > 0 {
 		d.measures = append(d.measures, stepTime)
 	}
-	if throughput := readMeasure(rows, "throughput", parameter+" per second"); throughput.top > 0 {
+	items := fitted(strings.TrimSuffix(columnTitle(r.Table("sweep"), "throughput"), "/s"), textStyle(), longestParameter)
+	if throughput := readMeasure(rows, "throughput", items+" per second"); throughput.top > 0 {
 		d.measures = append(d.measures, throughput)
 	}
 	if busy := readMeasure(rows, "busy_pct", "GPU busy (%)"); busy.top > 0 {
@@ -116,7 +118,7 @@ func readMeasure(rows []table.Row, column, axis string) measure {
 // readStepTime is the measure that has intervals and a choice of units.
 func readStepTime(rows []table.Row, o Options) measure {
 	what := "Time per step"
-	if o.namesMetric() {
+	if o.Metric != "" && o.Metric != "period" {
 		what = o.Metric + "/step"
 	}
 	m := readMeasure(rows, "median_ns", what)

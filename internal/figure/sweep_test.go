@@ -9,7 +9,9 @@ import (
 )
 
 func sweepOf(rows ...cells) *table.Result {
-	return resultOf(makeTable("sweep", "param value median_ns ci_low_ns ci_high_ns throughput busy_pct", rows...))
+	t := makeTable("sweep", "param value median_ns ci_low_ns ci_high_ns throughput busy_pct", rows...)
+	t.Columns[t.Index("throughput")].Title = "batch/s"
+	return resultOf(t)
 }
 
 func batchSweep() *table.Result {
@@ -20,7 +22,7 @@ func batchSweep() *table.Result {
 }
 
 func TestSweepData(t *testing.T) {
-	checkEqual(t, must(readSweep(batchSweep(), testOptions)), &sweepData{
+	checkEqual(t, must(readSweep(batchSweep(), Options{Width: testOptions.Width, Metric: "period"})), &sweepData{
 		axis:     "batch",
 		settings: []setting{{"2", 2}, {"12", 12}},
 		measures: []measure{
@@ -37,7 +39,7 @@ func TestSweepData(t *testing.T) {
 }
 
 func TestSweepDrawing(t *testing.T) {
-	checkDrawing(t, must(Sweep(batchSweep(), testOptions)), `
+	checkDrawing(t, must(Sweep(batchSweep(), Options{Width: testOptions.Width, Metric: "period"})), `
 		x "batch" 1.5..12.5
 		tick 2 "2"
 		tick 12 "12"

@@ -7,6 +7,7 @@ import (
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/model/modeltest"
 	"github.com/nsysq/nsysq/internal/testkit"
+	"github.com/nsysq/nsysq/trace"
 )
 
 func TestFolds(t *testing.T) {
@@ -76,5 +77,16 @@ func BenchmarkCutSuffixes(b *testing.B) {
 	name := []byte("aten::convolution, seq = 123456, op_id = 7890123")
 	for b.Loop() {
 		framework.CutSuffixes(name)
+	}
+}
+
+func TestNamesStep(t *testing.T) {
+	for name, want := range map[string]bool{
+		"train_step": true, "TimeStep 3": true, "ProfilerStep#": true, "iter_#": true, "cgIter": true,
+		"[Executor] iteration #": true, "steps": false, "stepper": false, "limiter": false, "iterator": false,
+	} {
+		if framework.NamesStep(trace.Label{Name: name}) != want {
+			t.Error(name)
+		}
 	}
 }

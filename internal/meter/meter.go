@@ -1,6 +1,7 @@
 package meter
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/nsysq/nsysq/internal/base/interval"
@@ -97,9 +98,18 @@ func (w *Meter) Project(index int) []Projection {
 
 // Ops lists the ops that a range owns, lane by lane. The result is the caller's to keep.
 func (w *Meter) Ops(index int) []int32 {
-	var ops []int32
-	w.eachRun(index, func(r run) { ops = append(ops, r.lane.ops[r.from:r.to]...) })
-	return ops
+	return slices.Concat(w.Runs(index, nil)...)
+}
+
+// Runs appends the same ops without copying them: a slice per lane, in launch order, which must not be changed.
+func (w *Meter) Runs(index int, runs [][]int32) [][]int32 {
+	w.eachRun(index, func(r run) { runs = append(runs, r.lane.ops[r.from:r.to]) })
+	return runs
+}
+
+// Waited is how much of a span a thread waited in CUDA calls, as its ranges count that.
+func (w *Meter) Waited(thread int32, span interval.Span) int64 {
+	return w.ledgers[thread].waiting.Within(span, &w.threadAt[thread].waiting)
 }
 
 // Owned lists the ops that a range owns, as pairs that bound half-open runs of LaunchOrder.

@@ -29,6 +29,9 @@ type Point struct {
 // OpSpan is the time in which an op ran.
 func OpSpan(op *trace.Op) interval.Span { return interval.Span{Start: op.Start, End: op.End} }
 
+// Computes reports whether an op runs code: it is a kernel or a whole graph.
+func Computes(op *trace.Op) bool { return op.Kind == trace.Kernel || op.Kind == trace.Graph }
+
 // CallSpan is the time of a call.
 func CallSpan(c *trace.Call) interval.Span { return interval.Span{Start: c.Start, End: c.End} }
 

@@ -7,7 +7,7 @@ import "sync"
 func PerTrace[T any](compute func(*Facts) T) func(*Facts) T {
 	key := new(memoKey)
 	return func(f *Facts) T {
-		return once(&f.derived, key, func() T { return compute(f) })
+		return once(f.derived, key, func() T { return compute(f) })
 	}
 }
 

@@ -58,7 +58,7 @@ type Facts struct {
 	nameOf  []int32 // per label of the trace; nil if the index is the same
 	moved   []Point // per op; nil if moving was not asked for
 	lenders []int32 // per thread
-	derived memo
+	derived *memo   // shared with the facts of other names and ranges, on which nothing in it may depend
 }
 
 // Model is a trace with a selection. It is safe for concurrent use.
@@ -90,17 +90,18 @@ func New(t *trace.Trace, options Options, hints Hints) (*Model, error) {
 		Helpers:      hints.Helpers,
 		Classes:      classify(t.CallNames),
 		moved:        hints.Moved,
+		derived:      new(memo),
 	}
 	if f.Helpers == nil {
 		f.Helpers = make([]bool, len(t.Threads))
 	}
 	f.Names, f.nameOf = rename(t.Labels, hints.Fold, options.Renames)
 	f.lenders = findLenders(f)
-	return f.whole().narrow(options.Selection)
+	return f.Unselected().narrow(options.Selection)
 }
 
-// whole is the model in which everything is selected.
-func (f *Facts) whole() *Model {
+// Unselected is the model in which nothing is selected out.
+func (f *Facts) Unselected() *Model {
 	t := f.Trace
 	always := interval.Set{interval.Always}
 	m := &Model{

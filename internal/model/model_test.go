@@ -103,11 +103,24 @@ func TestWithinLastsOnTheGPUUntilTheWorkEnds(t *testing.T) {
 	testkit.Equal(t, 3, len(m.Ranges))
 }
 
-func TestWithoutDropsWhatIsInsideAndAround(t *testing.T) {
-	m := modeltest.Of(t, twoSteps).Without([]int32{1})
-	testkit.Equal(t, []string{"out", "-", "step"}, ownerNames(m))
-	testkit.Equal(t, micros(60, 118), m.Observed(0))
-	testkit.Equal(t, 1, len(m.Ranges))
+func TestDuringHasAWindowForEachThreadAndGPU(t *testing.T) {
+	windows := model.Windows{Threads: []interval.Set{micros(15, 100)}, GPUs: []interval.Set{micros(60, 100)}}
+	whole := modeltest.Of(t, twoSteps)
+	m := whole.During(windows)
+	testkit.Equal(t, []string{"out", "all", "out"}, ownerNames(m))
+	testkit.Equal(t, micros(60, 100), m.Observed(0))
+	testkit.Equal(t, micros(15, 100, 15, 20), interval.Set{model.RangeSpan(&m.Ranges[0]), model.RangeSpan(&m.Ranges[1])})
+	rest := whole.During(windows.Outside())
+	testkit.Equal(t, []string{"part", "out", "step"}, ownerNames(rest))
+	testkit.Equal(t, micros(30, 60, 100, 118), rest.Observed(0))
+}
+
+func TestLaunchesAreInTheOrderOfTheirCalls(t *testing.T) {
+	m := modeltest.Of(t, launch(1, "kernel 30 90")+launch(2, "kernel 10 20 stream=2")+"kernel 5 6")
+	launches := m.Launches(0)
+	testkit.Equal(t, []int32{2, 1}, launches.Ops)
+	testkit.Equal(t, 1, launches.Seek(0, 2*us))
+	testkit.Equal(t, 90*us, launches.Drained(2))
 }
 
 func TestAWindowClipsRangesAndTakesOpsByTheirLaunch(t *testing.T) {
@@ -175,7 +188,7 @@ func TestWhatIsDerivedIsComputedOnce(t *testing.T) {
 	ofSelection := model.PerSelection(func(*model.Model) int64 { return perSelection.Add(1) })
 	m := modeltest.Of(t, twoSteps)
 	watched := m.Watch(func(int32) interval.Set { return nil })
-	models := []*model.Model{m, watched, m.Without([]int32{1})}
+	models := []*model.Model{m, watched, m.Within([]int32{1})}
 	parallel.Each(30, func(i int) {
 		ofTrace(models[i%3].Facts)
 		ofSelection(models[i%3])

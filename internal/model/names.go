@@ -3,6 +3,7 @@ package model
 import (
 	"fmt"
 	"regexp"
+	"slices"
 
 	"github.com/nsysq/nsysq/trace"
 )
@@ -71,6 +72,17 @@ func (m *Model) Instances(name int32) []int32 {
 	return instances
 }
 
+// InstancesWhere lists, for each name, the ranges that keep accepts.
+func (m *Model) InstancesWhere(keep func(r *trace.Range) bool) [][]int32 {
+	byName := make([][]int32, len(m.Names))
+	for i := range m.Ranges {
+		if r := &m.Ranges[i]; keep(r) {
+			byName[m.NameID(r)] = append(byName[m.NameID(r)], int32(i))
+		}
+	}
+	return byName
+}
+
 // Counts gives the number of ranges with each name.
 func (m *Model) Counts() []int {
 	counts := make([]int, len(m.Names))
@@ -122,4 +134,54 @@ func (m *Model) Find(text string) (int32, error) {
 		return bare, nil
 	}
 	return None, failure
+}
+
+// Family is some names that can be taken for one.
+type Family struct {
+	Label trace.Label
+	Names []int32
+}
+
+// Merging is the model in which the ranges of each family have its label, and the index of its first name.
+func (m *Model) Merging(families []Family) *Model {
+	if len(families) == 0 {
+		return m
+	}
+	f := *m.Facts
+	f.Names = slices.Clone(m.Names)
+	mergedInto := map[int32]int32{}
+	for _, family := range families {
+		f.Names[family.Names[0]] = family.Label
+		for _, name := range family.Names {
+			mergedInto[name] = family.Names[0]
+		}
+	}
+	f.nameOf = make([]int32, len(m.Trace.Labels))
+	for label := range f.nameOf {
+		f.nameOf[label] = m.NameID(&trace.Range{Label: int32(label)})
+		if first, merged := mergedInto[f.nameOf[label]]; merged {
+			f.nameOf[label] = first
+		}
+	}
+	return m.withFacts(&f)
+}
+
+// Marked is the model as if the program had marked just these ranges, under scope Process.
+// They are in order of start, and have the label 0.
+func (m *Model) Marked(label trace.Label, ranges []trace.Range) *Model {
+	f := *m.Facts
+	f.Scope = Process
+	f.Names = []trace.Label{label}
+	f.nameOf = nil
+	n := m.withFacts(&f)
+	n.Ranges = ranges
+	n.cut = nil
+	return n
+}
+
+func (m *Model) withFacts(f *Facts) *Model {
+	n := *m
+	n.Facts = f
+	n.selected = &selectionMemo{of: &n}
+	return &n
 }

@@ -171,16 +171,56 @@ func (m *Model) between(window interval.Span) *Model {
 	inWindow := func(_ int32, selected interval.Set) interval.Set {
 		return interval.Set{}.Add(window).Intersect(selected)
 	}
-	clip := func(_ int, r *trace.Range) bool {
-		// A range of no length counts if it lies at the window's start.
-		inside := r.Start < window.End && (r.End > window.Start || r.Start >= window.Start)
-		r.Start = max(r.Start, window.Start)
-		r.End = min(r.End, window.End)
-		return inside
-	}
-	n := m.derive(narrowing{threads: inWindow, gpus: inWindow, keep: clip})
+	keep := func(_ int, r *trace.Range) bool { return clip(r, window) }
+	n := m.derive(narrowing{threads: inWindow, gpus: inWindow, keep: keep})
 	n.window = inWindow(None, m.window)
 	return n
+}
+
+// clip cuts a range to a window, and reports whether it lies there at all.
+// One of no length does if it is at the window's start.
+func clip(r *trace.Range, window interval.Span) bool {
+	inside := r.Start < window.End && (r.End > window.Start || r.Start >= window.Start)
+	r.Start = max(r.Start, window.Start)
+	r.End = min(r.End, window.End)
+	return inside
+}
+
+// Windows is some time of each thread and of each GPU. They differ where the CPU runs ahead.
+type Windows struct{ Threads, GPUs []interval.Set }
+
+// During keeps what lies in the windows. A range that reaches into several keeps the time between them.
+func (m *Model) During(windows Windows) *Model {
+	inside := func(sets []interval.Set) limit {
+		return func(i int32, selected interval.Set) interval.Set { return selected.Intersect(sets[i]) }
+	}
+	keep := func(_ int, r *trace.Range) bool {
+		reached := interval.Nothing
+		for _, window := range windows.Threads[r.Thread()] {
+			if part := *r; clip(&part, window) {
+				reached = reached.Hull(window)
+			}
+		}
+		return clip(r, reached)
+	}
+	return m.derive(narrowing{threads: inside(windows.Threads), gpus: inside(windows.GPUs), keep: keep})
+}
+
+// With is the time of both.
+func (w Windows) With(other Windows) Windows {
+	adding := func(sets []interval.Set) limit {
+		return func(i int32, set interval.Set) interval.Set { return interval.Merge(set, sets[i]) }
+	}
+	return Windows{Threads: adding(other.Threads).each(w.Threads), GPUs: adding(other.GPUs).each(w.GPUs)}
+}
+
+// Outside is all the time that the windows lack.
+func (w Windows) Outside() Windows {
+	invert := limit(func(_ int32, set interval.Set) interval.Set {
+		rest, _ := interval.Set{interval.Always}.Subtract(set, new(int), nil)
+		return rest
+	})
+	return Windows{Threads: invert.each(w.Threads), GPUs: invert.each(w.GPUs)}
 }
 
 // Watch narrows only the GPUs' selected time, which is what gaps are sought in.

@@ -46,7 +46,7 @@ var hostsOf = PerTrace(findHosts)
 
 func findHosts(f *Facts) []int32 {
 	t := f.Trace
-	launches := countLaunches(t)
+	launches := launchCountsOf(f)
 	hosts := Filled(len(t.Processes), int32(None))
 	consider := func(thread int32) {
 		host := &hosts[f.ProcessOf(thread)]
@@ -77,12 +77,30 @@ func findHosts(f *Facts) []int32 {
 	return hosts
 }
 
+// Launchers marks the threads that launch a kernel or graph.
+func (f *Facts) Launchers() []bool {
+	launchers := make([]bool, len(f.Trace.Threads))
+	for thread, count := range launchCountsOf(f) {
+		launchers[thread] = count > 0
+	}
+	return launchers
+}
+
+// IsMain reports whether a thread is the one that its process began with. Only Linux shows that, by its id.
+func (f *Facts) IsMain(thread int32) bool {
+	pid, tid := f.IDs(thread)
+	return pid == tid
+}
+
+var launchCountsOf = PerTrace(countLaunches)
+
 // countLaunches counts each thread's kernels and graphs.
-func countLaunches(t *trace.Trace) []int {
+func countLaunches(f *Facts) []int {
+	t := f.Trace
 	launches := make([]int, len(t.Threads))
 	for i := range t.Ops {
 		op := &t.Ops[i]
-		if op.Launch != None && (op.Kind == trace.Kernel || op.Kind == trace.Graph) {
+		if op.Launch != None && Computes(op) {
 			launches[t.Calls[op.Launch].Thread]++
 		}
 	}

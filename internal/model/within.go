@@ -33,27 +33,6 @@ func (m *Model) Within(instances []int32) *Model {
 	return n
 }
 
-// Without leaves out some instances, the ranges that overlap them and the ops that they own.
-func (m *Model) Without(instances []int32) *Model {
-	if len(instances) == 0 {
-		return m
-	}
-	instances = slices.Sorted(slices.Values(instances))
-	reach := m.reachOf(instances)
-	outside := func(sets []interval.Set) limit {
-		return func(i int32, selected interval.Set) interval.Set {
-			rest, _ := selected.Subtract(sets[i], new(int), nil)
-			return rest
-		}
-	}
-	keep := func(index int, r *trace.Range) bool {
-		span, found := reach.endingAfter(r.Thread(), r.Start)
-		overlaps := found && span.Start < max(r.End, r.Start+1)
-		return !overlaps && !listed(instances, index)
-	}
-	return m.derive(narrowing{threads: outside(reach.threads), gpus: outside(reach.gpus), keep: keep})
-}
-
 func listed(instances []int32, index int) bool {
 	_, found := slices.BinarySearch(instances, int32(index))
 	return found

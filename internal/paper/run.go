@@ -45,6 +45,9 @@ func (b *Build) run(flags *pflag.FlagSet, item Item, work command.Runner) (*tabl
 	}
 	s := b.newSession(settings)
 	s.Folder = filepath.Dir(b.path)
+	for _, name := range item.Captures {
+		s.Name(name, b.Captures[name])
+	}
 	result, err := work(s, append(paths, flags.Args()...))
 	if err != nil {
 		return nil, err

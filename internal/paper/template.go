@@ -12,8 +12,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/nsysq/nsysq/internal/analysis/steps"
 	"github.com/nsysq/nsysq/internal/files/input"
+	"github.com/nsysq/nsysq/internal/loop"
 	"github.com/nsysq/nsysq/internal/session"
 )
 
@@ -26,8 +26,8 @@ type blanks struct {
 	Captures []namedCapture
 	// First and Last are keys of captures.
 	First, Last string
-	Step        string
-	Metric      steps.Metric
+	// Step is the range that starts each step, or "" if a kernel does.
+	Step string
 	// Off makes comments of the items that need steps, where there are none.
 	Off string
 }
@@ -43,19 +43,19 @@ func Template(folder string, env Environment) (string, error) {
 	if len(paths) == 0 {
 		return "", fmt.Errorf("folder %s holds no export; put yours there first, or try `nsysq demo`", folder)
 	}
-	first, err := env.newSession(session.Defaults).Load(paths[0], session.Needs{})
+	first, err := env.newSession(session.Defaults).Load(paths[0], session.Needs{Parts: loop.Parts})
 	if err != nil {
 		return "", err
 	}
-	b := blanks{Version: FormatVersion, Captures: nameCaptures(paths), Step: "step", Metric: steps.Wall, Off: "# "}
+	b := blanks{Version: FormatVersion, Captures: nameCaptures(paths), Step: "step", Off: "# "}
 	b.First = b.Captures[0].Key
 	b.Last = b.Captures[len(paths)-1].Key
-	if names := steps.Outermost(first.Model); len(names) > 0 {
-		b.Step = first.Names[names[0]].String()
+	if l, err := first.Loop(); err == nil && l.TimedSteps() > 0 {
+		b.Step = l.Label.String()
 		b.Off = ""
-	}
-	if first.HasOps() {
-		b.Metric = steps.Elapsed
+		if l.Kind != loop.OfRange {
+			b.Step = ""
+		}
 	}
 	return b.fillIn()
 }

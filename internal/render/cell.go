@@ -29,7 +29,7 @@ func Cell(c *table.Column, v table.Value, origin int64, o Options) string {
 	case table.IsNull:
 		return cmp.Or(c.None, "n/a")
 	case table.IsString:
-		return v.Str
+		return c.Shown(v.Str)
 	case table.IsBool:
 		return yesOrNo(v.Int != 0)
 	}
@@ -124,7 +124,7 @@ func floatCell(c *table.Column, v table.Value, o Options) string {
 	switch {
 	case c.Decimals > 0:
 		return Fixed(v, unscaled, o.digitsOr(c.Decimals))
-	case c.Unit != table.Number:
+	case c.Unit != table.Number && !c.IsTotal:
 		return strconv.FormatFloat(x, 'f', o.digitsOr(shortest), 64)
 	case x != 0 && math.Abs(x) < leastPlainNumber:
 		return strconv.FormatFloat(x, 'e', o.digitsOr(1), 64)

@@ -34,6 +34,9 @@ func writeJSON(w *bufio.Writer, r *table.Result, _ Options) error {
 	put(w, "}")
 	put(w, ",\n", ` "warnings": `, marshalList(r.Warnings))
 	put(w, ",\n", ` "notes": `, marshalList(r.Notes.Texts()))
+	if r.Gate != nil {
+		put(w, ",\n", ` "gate": `, marshal(*r.Gate))
+	}
 	if len(r.Text) > 0 {
 		put(w, ",\n", ` "text": `, marshalList(r.Text))
 	}
@@ -122,7 +125,7 @@ func marshalList[T string | diag.Remark](list []T) string {
 }
 
 // marshal also escapes the control characters above ASCII's, which JSON allows but a terminal obeys.
-func marshal[T string | diag.Remark](value T) string {
+func marshal[T string | diag.Remark | table.Gate](value T) string {
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)

@@ -30,7 +30,7 @@ func Remarks(warnings []diag.Remark) []string {
 
 // sourcedRemark is the line of a warning about one export, which that many others raise too.
 func sourcedRemark(w diag.Remark, others int) string {
-	line := fmt.Sprintf("%s: %s: %s", w.Code, w.Source, w.Message)
+	line := fmt.Sprintf("%s: %s", w.Code, w.Text())
 	if others > 0 {
 		line += fmt.Sprintf(" (Also in %s; JSON lists each.)", human.Plural(others, "other export"))
 	}

@@ -160,7 +160,7 @@ func (s *screen) prose(v *view) {
 	for _, row := range v.rows {
 		margin := bullet
 		for i, text := range v.Prose(row) {
-			if source := row.Source(); i == 0 && source != "" {
+			if source := row.Shown(table.Source.Name); i == 0 && source != "" {
 				text = source + ": " + text
 			}
 			for _, line := range Wrap(Escape(text), s.width-len(indent), "") {

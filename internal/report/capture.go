@@ -2,7 +2,6 @@ package report
 
 import (
 	"errors"
-	"path/filepath"
 
 	"github.com/nsysq/nsysq/internal/analysis/idle"
 	"github.com/nsysq/nsysq/internal/analysis/ranks"
@@ -10,6 +9,7 @@ import (
 	"github.com/nsysq/nsysq/internal/analysis/util"
 	"github.com/nsysq/nsysq/internal/answer"
 	"github.com/nsysq/nsysq/internal/base/parallel"
+	"github.com/nsysq/nsysq/internal/loop"
 	"github.com/nsysq/nsysq/internal/session"
 	"github.com/nsysq/nsysq/internal/table"
 )
@@ -33,9 +33,9 @@ type describer struct {
 // answers are the results that the sections show.
 type answers struct {
 	summary, tree, idle, kernels, transfers, calls, memory, lines, util *table.Result
-	// steps is nil if no range repeats, and noSteps then says so.
+	// steps is nil if there is no loop, and noSteps then says so.
 	steps   *table.Result
-	noSteps steps.NoRepeatError
+	noSteps loop.NoLoopError
 }
 
 // question is one to ask for the page, and where its answer goes.
@@ -55,7 +55,7 @@ func (d describer) questions(a *answers) []question {
 		{answer.Kernels{}, &a.kernels},
 		{answer.Lines{Source: o.Source}, &a.lines},
 		{answer.Memory{}, &a.memory},
-		{answer.Steps{Options: o.Steps}, &a.steps},
+		{answer.Steps{}, &a.steps},
 		{answer.Summary{}, &a.summary},
 		{answer.Transfers{}, &a.transfers},
 		{answer.Ranges{View: answer.ByPath}, &a.tree},
@@ -97,7 +97,7 @@ func (d describer) describe(c *session.Capture) (*capture, error) {
 	if err != nil {
 		return nil, err
 	}
-	described := &capture{Name: filepath.Base(c.Name)}
+	described := &capture{Name: c.Title}
 	var job *table.Result
 	parallel.Do(
 		func() { described.Timeline = drawTimeline(c.Model, a.steps, d.shares) },
@@ -123,19 +123,18 @@ func (d describer) describe(c *session.Capture) (*capture, error) {
 
 // ranksOf is nil unless the export is a whole job: it is the only one, and has GPUs that communicate.
 func (d describer) ranksOf(c *session.Capture) *table.Result {
-	q := ranksBySteps(d.options)
+	q := answer.Ranks{Options: ranks.Defaults}
 	if !d.alone || len(c.Trace.GPUs) < 2 || !q.Communicates(c) {
 		return nil
 	}
-	job, err := q.OfLoaded(c)
-	if err != nil {
-		job, _ = answer.Ranks{Options: ranks.Defaults}.OfLoaded(c) // only steps can fail
-	}
+	job, _ := q.OfLoaded(d.session, c) // only the loop can fail, and the steps would have
 	return job
 }
 
 // definedMetrics are those that the section Methods defines, of the ones that the page shows most.
-var definedMetrics = []steps.Metric{steps.Wall, steps.Busy, steps.Span, steps.SpanIdle, steps.CPUOnly, steps.Elapsed}
+var definedMetrics = []steps.Metric{
+	steps.Wall, steps.Busy, steps.Span, steps.SpanIdle, steps.CPUOnly, steps.Elapsed, steps.Period,
+}
 
 func (d describer) methodsSection(c *session.Capture) *section {
 	var q answer.Methods

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 
+	"github.com/nsysq/nsysq/internal/answer"
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/figure"
 	"github.com/nsysq/nsysq/internal/render"
@@ -75,7 +76,7 @@ func findingCards(findings *table.Table) []card {
 	for _, finding := range findings.Rows {
 		cards = append(cards, card{
 			Title:  finding.Get("code").Str,
-			Value:  human.Duration(finding.Get("at_stake_ns").Int) + " at stake",
+			Value:  answer.StakeInWords(finding),
 			Detail: render.Escape(finding.Get("evidence").Str),
 			Advice: finding.Get("cure").Str,
 		})

@@ -3,13 +3,10 @@
 package report
 
 import (
-	"errors"
-	"path/filepath"
 	"slices"
 
 	"github.com/nsysq/nsysq/internal/analysis/compare"
 	"github.com/nsysq/nsysq/internal/analysis/ranks"
-	"github.com/nsysq/nsysq/internal/analysis/steps"
 	"github.com/nsysq/nsysq/internal/answer"
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/diag"
@@ -22,7 +19,6 @@ import (
 
 // Options say what the page shows.
 type Options struct {
-	Steps steps.Options
 	// MinGap is the length in nanoseconds from which gaps and waits are listed.
 	MinGap int64
 	// Source, unless it is nil, has the source files to put into the page.
@@ -48,15 +44,15 @@ func Build(s *session.Session, args []string, o Options) (*Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	page := &Page{Title: filepath.Base(names[0]), Version: s.Version, Shared: []*section{}}
+	page := &Page{Title: s.Title(names[0]), Version: s.Version, Shared: []*section{}}
 	detailed := names
 	switch {
 	case len(names) == 2 && !o.Ranks:
-		page.Title = filepath.Base(names[1]) + " against " + page.Title
-		err = page.addComparison(s, names[0], names[1], o)
+		page.Title = s.Title(names[1]) + " against " + page.Title
+		err = page.addComparison(s, names[0], names[1])
 	case len(names) > 1:
 		page.Title = human.Plural(len(names), "export")
-		detailed, err = page.addJob(s, names, o)
+		detailed, err = page.addJob(s, names)
 	}
 	if err != nil {
 		return nil, err
@@ -99,14 +95,15 @@ func resolve(s *session.Session, args []string, o Options) ([]string, error) {
 	return names, nil
 }
 
-func (p *Page) addComparison(s *session.Session, base, changed string, o Options) error {
+func (p *Page) addComparison(s *session.Session, base, changed string) error {
 	ask := func(by compare.By) (*table.Result, error) {
-		q := answer.Compare{Options: compare.Defaults, Steps: o.Steps}
+		q := answer.Compare{Options: compare.Defaults}
 		q.By = by
-		result, err := q.Of(s, [][]string{{base}, {changed}})
+		result, err := q.Of(s, []answer.Side{{Names: []string{base}}, {Names: []string{changed}}})
 		if err != nil {
 			return nil, err
 		}
+		result.Entitle(s.Titles())
 		result.MainTable().Title = "Cost per instance, by " + by.String()
 		return result, nil
 	}
@@ -119,29 +116,18 @@ func (p *Page) addComparison(s *session.Session, base, changed string, o Options
 		return err
 	}
 	shared := &section{ID: "compare", Title: "Comparison", Warnings: render.Remarks(byRange.Warnings)}
-	shared.addFigure(figure.Comparison, byRange, "The shift in cost of the costliest ranges")
+	shared.addFigure(figure.Comparison, byRange, "The change in cost of the costliest ranges")
 	shared.add(byRange)
 	shared.Notes = append(shared.Notes, answer.OneRunNote)
-	shared.addTables(byKernel.Tables...)
+	shared.addTables(byKernel.MainTable())
 	p.Shared = append(p.Shared, shared)
 	p.Warnings = byRange.Warnings
 	return nil
 }
 
-// ranksBySteps compares the ranks' steps, whether the user spoke of those or not.
-func ranksBySteps(o Options) answer.Ranks {
-	q := answer.Ranks{Options: ranks.Defaults}
-	q.Steps = o.Steps
-	q.Steps.Skip.Given = true
-	return q
-}
-
 // addJob adds the ranks' section, and picks the export to show in detail: the straggler's, or else the first.
-func (p *Page) addJob(s *session.Session, names []string, o Options) (detailed []string, err error) {
-	job, err := ranksBySteps(o).Of(s, names, session.DefaultBatch)
-	if errors.As(err, new(steps.NoRepeatError)) {
-		job, err = answer.Ranks{Options: ranks.Defaults}.Of(s, names, session.DefaultBatch)
-	}
+func (p *Page) addJob(s *session.Session, names []string) (detailed []string, err error) {
+	job, err := answer.Ranks{Options: ranks.Defaults}.Of(s, names, session.DefaultBatch)
 	if err != nil {
 		return nil, err
 	}
@@ -150,6 +136,8 @@ func (p *Page) addJob(s *session.Session, names []string, o Options) (detailed [
 	if err != nil {
 		return nil, err
 	}
+	job.Entitle(s.Titles())
+	combined.Entitle(s.Titles())
 	combined.Table("ranges").Title = "Ranges, combined over all exports"
 	shared := ranksSection(job)
 	shared.add(combined, "ranges")
@@ -157,7 +145,7 @@ func (p *Page) addJob(s *session.Session, names []string, o Options) (detailed [
 	p.Shared = append(p.Shared, shared)
 	p.Warnings = combined.Warnings
 
-	if stragglers := job.Table("stragglers"); stragglers != nil && stragglers.Len > 0 {
+	if stragglers := job.Table("stragglers"); stragglers.Len > 0 {
 		return []string{stragglers.Row(0).Source()}, nil
 	}
 	return names[:1], nil
@@ -166,10 +154,6 @@ func (p *Page) addJob(s *session.Session, names []string, o Options) (detailed [
 func ranksSection(job *table.Result) *section {
 	s := &section{ID: "ranks", Title: "Ranks"}
 	s.addFigure(figure.Ranks, job, "How long the other ranks waited for each rank, step by step")
-	if job.Table("steps") == nil {
-		s.add(job, "ranks", "collectives")
-	} else {
-		s.add(job, "stragglers", "ranks", "collectives", "steps")
-	}
+	s.add(job, "stragglers", "ranks", "collectives", "steps")
 	return s
 }

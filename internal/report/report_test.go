@@ -81,7 +81,7 @@ func TestAJobShowsItsStragglerInDetail(t *testing.T) {
 		testkit.Must(t, run.Write(filepath.Join(folder, name)))
 	}
 	page := build(t, folder)
-	testkit.Equal(t, []string{"3 exports", "b.sqlite"}, []string{page.Title, page.Captures[0].Name})
+	testkit.Equal(t, []string{"3 exports", "b"}, []string{page.Title, page.Captures[0].Name})
 }
 
 func TestEveryScriptIsInThePage(t *testing.T) {

@@ -3,6 +3,7 @@ package report
 import (
 	"slices"
 
+	"github.com/nsysq/nsysq/internal/analysis/steps"
 	"github.com/nsysq/nsysq/internal/answer"
 	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/figure"
@@ -43,7 +44,11 @@ func stepSection(a *answers) *section {
 		s.Lead = []string{"Unavailable: " + a.noSteps.Error()}
 		return s
 	}
-	s.addFigure(figure.Steps, a.steps, "Elapsed time of each step")
+	periods := func(r *table.Result, o figure.Options) (*figure.Figure, error) {
+		o.Metric = steps.Period.String()
+		return figure.Steps(r, o)
+	}
+	s.addFigure(periods, a.steps, "The period of each step")
 	s.add(a.steps)
 	s.Notes = append(s.Notes, answer.OneRunNote)
 	return s

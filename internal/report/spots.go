@@ -66,9 +66,11 @@ func typicalStep(answer *table.Result) interval.Span {
 	medianOf := func(metric steps.Metric) table.Value {
 		return answer.Table("summary").Row(int(metric)).Get("median_ns")
 	}
-	metric := steps.Elapsed
-	if medianOf(metric) == table.Null {
-		metric = steps.Wall
+	metric := steps.Wall
+	for _, better := range []steps.Metric{steps.Elapsed, steps.Period} {
+		if medianOf(better) != table.Null {
+			metric = better
+		}
 	}
 	median := medianOf(metric).Int
 	column := metric.String() + "_ns"
@@ -79,7 +81,7 @@ func typicalStep(answer *table.Result) interval.Span {
 		if distance := max(time-median, median-time); distance < nearest {
 			nearest = distance
 			typical.Start = step.Get("start_ns").Int
-			typical.End = typical.Start + step.Get("wall_ns").Int + step.Get("span_ns").Int
+			typical.End = typical.Start + max(time, step.Get("wall_ns").Int+step.Get("span_ns").Int)
 		}
 	}
 	return typical

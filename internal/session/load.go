@@ -4,40 +4,16 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 
 	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/internal/files/input"
+	"github.com/nsysq/nsysq/internal/loop"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/session/prepare"
 	"github.com/nsysq/nsysq/trace"
 )
 
-// Capture is a loaded export.
-type Capture struct {
-	// Name is the export as the user named it.
-	Name string
-	*model.Model
-	// Selected is as in [Settings].
-	Selected string
-}
-
-// With is the same export under another selection.
-func (c *Capture) With(m *model.Model) *Capture {
-	other := *c
-	other.Model = m
-	return &other
-}
-
 const stdinName = "standard input"
-
-// Title is the export's name without its folders.
-func (c *Capture) Title() string {
-	if c.Name == input.Stdin {
-		return stdinName
-	}
-	return filepath.Base(c.Name)
-}
 
 // About says which export an error is about. It leaves nil as it is.
 func About(name string, err error) error {
@@ -81,6 +57,9 @@ func (s *Session) Load(name string, needs Needs) (*Capture, error) {
 func (s *Session) LoadFrom(export *input.Export, name string, needs Needs) (*Capture, error) {
 	choices := s.Settings.meeting(needs)
 	options := trace.Options{Parts: needs.Parts, Fold: choices.FoldOnLoad()}
+	if s.Settings.Steps.Narrows() {
+		options.Parts |= loop.Parts
+	}
 	if s.Progress != nil {
 		options.Progress = func(share float64) { s.Progress(name, share) }
 	}
@@ -88,15 +67,18 @@ func (s *Session) LoadFrom(export *input.Export, name string, needs Needs) (*Cap
 	if err != nil {
 		return nil, About(name, err)
 	}
-	capture := &Capture{Name: name, Selected: s.Settings.Selected}
+	capture := &Capture{Name: name, Title: s.Title(name), Selected: s.Settings.Selected, Steps: s.Settings.Steps}
 	mostDepth := s.Settings.Limits.Depth
 	var tooDeep bool
 	parallel.Do(
-		func() { capture.Model, err = prepare.Model(t, choices) },
+		func() { capture.Unskipped, err = prepare.Model(t, choices) },
 		func() { tooDeep = model.DeeperThan(t, mostDepth) },
 	)
 	if tooDeep {
 		err = fmt.Errorf("its ranges nest more than %d deep; if that is right, raise --max-depth", mostDepth)
+	}
+	if err == nil {
+		err = capture.selectSteps(needs)
 	}
 	if err != nil {
 		return nil, About(name, err)

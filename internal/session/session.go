@@ -32,8 +32,10 @@ type Session struct {
 	Progress func(what string, share float64)
 
 	inputs []string
-	lock   sync.Mutex // for read
-	read   []string
+	// labels are those that the user gave, and titles what is shown, for every input.
+	labels, titles map[string]string
+	lock           sync.Mutex // for read
+	read           []string
 }
 
 // Inputs lists the exports that were named, in order.
@@ -65,6 +67,7 @@ func (s *Session) paths(names []string) []string {
 }
 
 // Resolve turns files, folders and patterns into the names of exports. With none, it finds the only one here.
+// Each may have a label in front, as in before=run1.sqlite.
 func (s *Session) Resolve(args []string) ([]string, error) {
 	if len(args) == 0 {
 		only, err := s.onlyExport()
@@ -73,6 +76,7 @@ func (s *Session) Resolve(args []string) ([]string, error) {
 		}
 		args = []string{only}
 	}
+	args = s.unlabelled(args)
 	paths, repeats, err := input.Expand(s.paths(args))
 	if err != nil {
 		return nil, err
@@ -86,6 +90,7 @@ func (s *Session) Resolve(args []string) ([]string, error) {
 		names = append(names, s.nameOf(path, args))
 	}
 	s.inputs = append(s.inputs, names...)
+	s.relabel()
 	return names, nil
 }
 
@@ -131,7 +136,7 @@ func (s *Session) One(args []string) (string, error) {
 func (s *Session) DistinctSides(args []string) []string {
 	var sides []string
 	var repeats []input.Repeat
-	for i, best := range input.BestForms(s.paths(args)) {
+	for i, best := range input.BestForms(s.paths(args)) { // one with a label is no file, and so stays
 		typedTwice := slices.Contains(args[:i], args[i])
 		if !slices.Contains(sides, args[best]) || typedTwice {
 			sides = append(sides, args[best])

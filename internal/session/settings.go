@@ -2,6 +2,7 @@ package session
 
 import (
 	"github.com/nsysq/nsysq/internal/framework"
+	"github.com/nsysq/nsysq/internal/loop"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/session/prepare"
 	"github.com/nsysq/nsysq/trace"
@@ -11,6 +12,8 @@ import (
 type Settings struct {
 	model.Options
 	Fold framework.Fold
+	// Steps says which loop is meant, and which of its steps are selected.
+	Steps loop.Options
 	// ScopeGiven and FoldGiven are set if the user chose, so that [Needs.AsNsys] leaves the choice.
 	ScopeGiven, FoldGiven bool
 	// Selected is the selection as the user wrote it, such as "within step from 2s", or "" for everything.
@@ -40,6 +43,8 @@ type Needs struct {
 	LinkBackward bool
 	// AsNsys keeps names whole and ownership on one thread, unless the user chose otherwise.
 	AsNsys bool
+	// OwnLoops is for an analysis that finds several loops by itself, and skips in each.
+	OwnLoops bool
 }
 
 // meeting gives the options under which a trace is prepared for an analysis.

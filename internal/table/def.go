@@ -57,6 +57,18 @@ func (f Field[T]) Names() Field[T] {
 	return f
 }
 
+// Inputs marks a field whose cells are the paths of exports.
+func (f Field[T]) Inputs() Field[T] {
+	f.HoldsInputs = true
+	return f
+}
+
+// Total marks a field that is a sum over the selection.
+func (f Field[T]) Total() Field[T] {
+	f.IsTotal = true
+	return f
+}
+
 // Within reads fields from a part of a larger row. They are null where part returns nil.
 func Within[T, Part any](part func(*T) *Part, fields ...Field[Part]) []Field[T] {
 	lifted := make([]Field[T], len(fields))

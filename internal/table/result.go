@@ -28,6 +28,38 @@ type Result struct {
 	// Exit is the exit code once the result is written, and Verdict the reason for it.
 	Exit    int
 	Verdict string
+	// Gate is nil unless the user set one.
+	Gate *Gate
+	// Steps is what --per-step divides the totals by, or 0.
+	Steps float64
+}
+
+// Gate is what became of --fail-above or --fail-on. Its JSON form is released.
+type Gate struct {
+	// Result is "passed", "failed" or "untested".
+	Result string `json:"result"`
+	Reason string `json:"reason"`
+}
+
+var gateResults = map[int]string{0: "passed", diag.ExitGate: "failed", diag.ExitUntested: "untested"}
+
+// SetGate records a gate's outcome, by its exit code.
+func (r *Result) SetGate(exit int, reason string) {
+	r.Gate = &Gate{Result: gateResults[exit], Reason: reason}
+	if exit != 0 {
+		r.Exit = exit
+		r.Verdict = reason
+	}
+}
+
+// Entitle makes people see titles in place of the paths of exports. Machine formats keep the paths.
+func (r *Result) Entitle(titles map[string]string) {
+	for _, t := range r.Tables {
+		t.Entitle(titles)
+	}
+	for i := range r.Warnings {
+		r.Warnings[i].Title = titles[r.Warnings[i].Source]
+	}
 }
 
 // Table returns the named table, or nil.

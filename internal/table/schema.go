@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -55,6 +56,16 @@ type Column struct {
 	FormerName string
 	// HoldsNames is set for names from the export, which print cuts to fit a page. Other text stays whole.
 	HoldsNames bool
+	// HoldsInputs is set for the paths of exports. People are shown their Titles.
+	HoldsInputs bool
+	Titles      map[string]string
+	// IsTotal is set for a sum over the selection, which --per-step divides.
+	IsTotal bool
+}
+
+// Shown is a cell's text as people get it.
+func (c *Column) Shown(text string) string {
+	return cmp.Or(c.Titles[text], text)
 }
 
 // Schema is a table's declaration.
@@ -70,6 +81,10 @@ type Schema struct {
 	IndentBy string
 	// LongestBy names the column that orders the rows of several exports together, largest first.
 	LongestBy string
+	// GroupedBy names a column that comes before LongestBy in that order.
+	GroupedBy string
+	// OfEvents is set if each row is a single event. Its columns are then no totals, whatever they are elsewhere.
+	OfEvents bool
 	// ReplacesLead is set if a table that is Quiet for one export is shown for several.
 	ReplacesLead bool
 	// Prose, if set, gives the paragraphs that a terminal shows for a row in place of columns.

@@ -4,10 +4,11 @@ import "sort"
 
 // Source is the column that tells the rows of several exports apart.
 var Source = Column{
-	Name:  "source",
-	Title: "Source",
-	Unit:  Text,
-	Doc:   "The export that the row comes from, when there are several.",
+	Name:        "source",
+	Title:       "Source",
+	Unit:        Text,
+	HoldsInputs: true,
+	Doc:         "The export that the row comes from, when there are several.",
 }
 
 // Stack puts the same table of several exports one after another, under a source column.

@@ -4,6 +4,8 @@ package table
 
 import (
 	"fmt"
+	"math"
+	"slices"
 )
 
 // Table is a schema with rows. It is not safe for concurrent use.
@@ -62,6 +64,15 @@ func (r Row) GetIfAny(name string) Value {
 // Source is the export that the row comes from, or "" in the table of a single export.
 func (r Row) Source() string { return r.GetIfAny(Source.Name).Str }
 
+// Shown is the text of the named column as people get it, or "" if there is no such column.
+func (r Row) Shown(name string) string {
+	i := r.Schema.Index(name)
+	if i < 0 {
+		return ""
+	}
+	return r.Schema.Columns[i].Shown(r.Cells[i].Str)
+}
+
 // Depth is the row's depth in a tree, and 0 in any other table.
 func (r Row) Depth() int {
 	if r.Schema.IndentBy == "" {
@@ -98,4 +109,42 @@ func (t *Table) Written() []int {
 		all[i] = i
 	}
 	return all
+}
+
+// Divide divides the totals by a number of steps, unless that is 0. Counts may become fractions.
+func (t *Table) Divide(steps float64) {
+	var totals []int
+	for k := range t.Columns {
+		if t.Columns[k].IsTotal {
+			totals = append(totals, k)
+		}
+	}
+	if steps == 0 || t.OfEvents || len(totals) == 0 {
+		return
+	}
+	fill := t.Fill
+	columns := t.Columns
+	t.Fill = func(i int, cells []Value) {
+		fill(i, cells)
+		for _, k := range totals {
+			share := cells[k].Number() / steps
+			if columns[k].Unit == Count && share != math.Trunc(share) {
+				cells[k] = Float(share)
+			} else {
+				cells[k] = Round(share)
+			}
+		}
+	}
+	t.Title += ", per step"
+	t.forgetTypedRows()
+}
+
+// Entitle gives titles to those columns of exports that have none yet.
+func (t *Table) Entitle(titles map[string]string) {
+	t.Columns = slices.Clone(t.Columns)
+	for k := range t.Columns {
+		if c := &t.Columns[k]; c.HoldsInputs && c.Titles == nil {
+			c.Titles = titles
+		}
+	}
 }

@@ -47,12 +47,20 @@ type Finding struct {
 	// AtStake is the nanoseconds that it costs or makes uncertain, out of Of.
 	AtStake, Of    int64
 	Evidence, Cure string
+	// Phase is set by [RunInPhases]. Steady is then the part at stake in steady state, if that was measured by itself.
+	Phase  Phase
+	Steady *Stake
+	// subject tells apart the findings of one rule.
+	subject string
 }
 
 // Rule is one kind of finding.
 type Rule struct {
 	Code, Doc string
 	needs     need
+	when      timing
+	// onCPU is set if its findings are a share of the processes' time, and not of the GPUs'.
+	onCPU bool
 	// find leaves the findings' Code to Run. It runs at the same time as the other rules'.
 	find func(*checker) []Finding
 }
@@ -74,10 +82,11 @@ var Rules = []Rule{
 }
 
 // Run applies every rule, and ranks the findings by the time at stake.
-func Run(m *model.Model, t Thresholds) []Finding {
-	c := newChecker(m, t)
-	byRule := make([][]Finding, len(Rules))
-	parallel.Each(len(Rules), func(i int) { byRule[i] = Rules[i].apply(c) })
+func Run(m *model.Model, t Thresholds) []Finding { return newChecker(m, t).run(Rules) }
+
+func (c *checker) run(rules []Rule) []Finding {
+	byRule := make([][]Finding, len(rules))
+	parallel.Each(len(rules), func(i int) { byRule[i] = rules[i].apply(c) })
 	all := slices.Concat(byRule...)
 	slices.SortStableFunc(all, func(a, b Finding) int { return cmp.Compare(b.AtStake, a.AtStake) })
 	return all

@@ -54,6 +54,14 @@ func (c *checker) measureRun() {
 	}
 }
 
+// wholeFor is the length of which a rule's findings are a share.
+func (c *checker) wholeFor(r Rule) int64 {
+	if r.onCPU {
+		return c.life
+	}
+	return c.observed
+}
+
 // matters reports whether some time, out of a whole, passes the thresholds.
 func (c *checker) matters(atStake, of int64) bool {
 	return atStake > 0 && atStake >= c.MinTime && float64(atStake) >= c.MinShare*float64(of)

@@ -32,6 +32,7 @@ func findClosedEarly(c *checker) []Finding {
 	var findings []Finding
 	for _, name := range c.worstRanges(c.observed, excess) {
 		findings = append(findings, Finding{
+			subject: c.Names[name].String(),
 			AtStake: excess(name),
 			Of:      c.observed,
 			Evidence: fmt.Sprintf("Range %q closes before its work has finished, so its wall time of %s flatters: "+

@@ -16,6 +16,7 @@ var emptyRange = Rule{
 	Doc: "A range of the program's own launched nothing while no op ran: " +
 		"on its GPUs or, in a process without one, on any. At stake: that time.",
 	needs: needsRanges,
+	onCPU: true,
 	find:  findEmptyRanges,
 }
 
@@ -45,6 +46,7 @@ func findEmptyRanges(c *checker) []Finding {
 			continue
 		}
 		findings = append(findings, Finding{
+			subject: c.Names[name].String(),
 			AtStake: atStake(name),
 			Of:      c.gpuLife,
 			Evidence: fmt.Sprintf(

@@ -16,6 +16,8 @@ var slowFirstCall = Rule{
 	Doc: "The first call of a function, or launch of a kernel, takes --slow-first times the later ones. " +
 		"At stake: the excess, while no op ran.",
 	needs: needsCalls,
+	onCPU: true,
+	when:  onlyAtStart,
 	find:  findSlowFirstCalls,
 }
 
@@ -33,7 +35,7 @@ func findSlowFirstCalls(c *checker) []Finding {
 			c.describeKind(worst.kind), human.Duration(worst.call.End-worst.call.Start), human.Duration(worst.usual),
 			human.Plural(len(slow), "slow first call"), human.Duration(total)),
 		Cure: "That is start-up (creating a context, loading code): warm up before timing, " +
-			"or leave it out with --from.",
+			"or leave it out with --skip or --from.",
 	})
 }
 

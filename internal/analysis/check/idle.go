@@ -36,7 +36,7 @@ func findIdleGPUs(c *checker) []Finding {
 	return c.ifMatters(Finding{
 		AtStake: idleTime,
 		Of:      observed,
-		Evidence: fmt.Sprintf("The GPU %s for %s of the %s from its first op to its last.",
+		Evidence: fmt.Sprintf("The GPU %s for %s of %s.",
 			ranNothing(spots.MayHideWork()), human.Duration(idleTime), human.Duration(observed)),
 		Cure: "`nsysq idle` gives the causes, and the longest gaps.",
 	})

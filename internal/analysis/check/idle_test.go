@@ -9,7 +9,7 @@ import (
 func TestGPUIdle(t *testing.T) {
 	const halfIdle = "kernel 0 1000\nkernel 3000 4000\n"
 	f := raisesIfItMatters(t, gpuIdle, halfIdle, 2000, 4000)
-	testkit.Equal(t, "The GPU ran nothing for 2.0 ms of the 4.0 ms from its first op to its last.", f.Evidence)
+	testkit.Equal(t, "The GPU ran nothing for 2.0 ms of 4.0 ms.", f.Evidence)
 	// A second GPU adds 800 of 1,000.
 	raises(t, gpuIdle, halfIdle+"kernel 0 100 device=1\nkernel 900 1000 device=1", 2800, 5000)
 	// Another process on the same GPU fills 500 of the gap, and adds 3,000 of 3,500 after it.
@@ -25,5 +25,5 @@ func TestIdleTimeEndsAtALostLaunch(t *testing.T) {
 		call cudaLaunchKernel 7000 7001 id=2
 		call cudaLaunchKernel 8990 8991 id=3
 		kernel 9000 10000 id=3`, 6000, 10000)
-	testkit.Equal(t, "The GPU shows no work for 6.0 ms of the 10.0 ms from its first op to its last.", f.Evidence)
+	testkit.Equal(t, "The GPU shows no work for 6.0 ms of 10.0 ms.", f.Evidence)
 }

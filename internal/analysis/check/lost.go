@@ -18,6 +18,7 @@ var lostData = Rule{
 		"At stake: the stretch of the lost launches, and the time of those ops. " +
 		"It needs 1% of the run, or a loss in mid-capture.",
 	needs: needsOps,
+	onCPU: true,
 	find:  findLostData,
 }
 

@@ -14,6 +14,7 @@ var polling = Rule{
 	Doc: "A thread made --repeats or more Query calls in a row, at most 1 ms apart. " +
 		"At stake: the CPU time of such runs.",
 	needs: needsCalls,
+	onCPU: true,
 	find:  findPolling,
 }
 

@@ -14,6 +14,7 @@ var transferBound = Rule{
 	Code:  "transfer-bound",
 	Doc:   "Copies between host and device that no kernel hides take longer than all kernels. At stake: those copies.",
 	needs: needsOps,
+	when:  onlyIfSteady,
 	find:  findTransferBound,
 }
 

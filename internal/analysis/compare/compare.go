@@ -1,65 +1,91 @@
-// Package compare tells whether something costs more in one capture, or set of runs, than in another.
+// Package compare tells whether one capture, or set of runs, is faster than another, and what in it changed.
+//
+// [Measure] reads each export by itself, so that only one need be in memory. [Compare] then gives a [Verdict] on each
+// new side as a whole, and a [Row] for each range or kernel.
 package compare
 
 import (
 	"cmp"
-	"math"
 	"slices"
+	"sort"
 
-	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/trace"
 )
 
-// Change is a row's verdict. Its values are released.
-type Change string
+// Comparison sets some new sides against a base.
+type Comparison struct {
+	// Verdicts has one for each new side.
+	Verdicts []Verdict
+	// Rows has the costliest first, side by side.
+	Rows []Row
+	// ByRuns is set if a side has several runs. Each run's median is then one value of a sample.
+	ByRuns bool
+}
 
-// The verdicts.
-const (
-	Slower    Change = "slower"
-	Faster    Change = "faster"
-	NoneShown Change = "~"
-	Untested  Change = "untested"
-	OnlyBase  Change = "only in base"
-	OnlyNew   Change = "only in new"
-	Unknown   Change = "unknown"
-)
-
-// Row compares one name. What cannot be computed is NaN.
+// Row compares one name.
 type Row struct {
 	trace.Label
 	// Against says which of the new sides it is.
-	Against   int
-	Base, New Side
-	// Ratio is the new median over the base's.
-	Ratio                      float64
-	Shift, ShiftLow, ShiftHigh float64
-	// Adjusted is P after Holm's correction.
-	P, Adjusted float64
-	Change      Change
-	// Tested is set if some outcome could have been significant.
-	Tested    bool
-	direction int
+	Against int
+	Test
+	// Shapes are set for a kernel whose shapes are tested one by one. The Outcome is then that of the Deciding one.
+	Shapes   []Shape
+	Deciding *Shape
 }
 
-// Compare sets each new side against the base, the costliest names first.
-func Compare(base []Run, news [][]Run) []Row {
-	var rows []Row
+// Compare takes the runs of the base, and those of each new side.
+func Compare(base []Run, news [][]Run) *Comparison {
+	c := &Comparison{ByRuns: len(base) > 1 || slices.ContainsFunc(news, func(runs []Run) bool { return len(runs) > 1 })}
+	var pairs []pair
 	for against, runs := range news {
-		for label := range labelsOf(slices.Concat(base, runs)) {
-			row := Row{Label: label, Against: against, Base: gather(base, label), New: gather(runs, label)}
-			rows = append(rows, row)
-		}
+		p := pair{sampler{c.ByRuns}, base, runs}
+		pairs = append(pairs, p)
+		c.Rows = append(c.Rows, p.rows(against)...)
+		c.Verdicts = append(c.Verdicts, p.verdict())
+	}
+
+	var ofRows, ofRuns []*Test
+	for i := range c.Rows {
+		ofRows = append(ofRows, c.Rows[i].tests()...)
+	}
+	judge(ofRows)
+	for i := range c.Rows {
+		c.Rows[i].decide()
+	}
+	for against, p := range pairs {
+		v := &c.Verdicts[against]
+		v.BaseCompared, v.NewCompared = p.compared(c.RowsAgainst(against))
+		ofRuns = append(ofRuns, &v.Test)
+	}
+	judge(ofRuns)
+	return c
+}
+
+// RowsAgainst is the rows of one new side.
+func (c *Comparison) RowsAgainst(side int) []Row {
+	first := func(against int) int {
+		return sort.Search(len(c.Rows), func(i int) bool { return c.Rows[i].Against >= against })
+	}
+	return c.Rows[first(side):first(side+1)]
+}
+
+func (p pair) rows(against int) []Row {
+	var rows []Row
+	for label := range labelsOf(p.all()) {
+		rows = append(rows, Row{
+			Label:   label,
+			Against: against,
+			Test:    p.test(func(r *Run) *Costs { return r.costs[label] }),
+			Shapes:  p.shapes(label),
+		})
 	}
 	slices.SortFunc(rows, func(a, b Row) int {
 		return cmp.Or(
-			cmp.Compare(a.Against, b.Against),
 			cmp.Compare(max(b.Base.Total, b.New.Total), max(a.Base.Total, a.New.Total)),
 			cmp.Compare(a.Domain, b.Domain),
 			cmp.Compare(a.Name, b.Name),
 		)
 	})
-	parallel.Each(len(rows), func(i int) { rows[i].measure() })
-	holm(testable(rows))
 	return rows
 }
 
@@ -73,40 +99,17 @@ func labelsOf(runs []Run) map[trace.Label]bool {
 	return labels
 }
 
-// measure fills in all that does not depend on the other rows.
-func (r *Row) measure() {
-	for _, number := range []*float64{&r.Ratio, &r.Shift, &r.ShiftLow, &r.ShiftHigh, &r.P, &r.Adjusted} {
-		*number = math.NaN()
+// tests are the row's own, or those of its shapes.
+func (r *Row) tests() []*Test {
+	if r.Shapes == nil {
+		return []*Test{&r.Test}
 	}
-	switch {
-	case r.New.Count == 0:
-		r.Change = OnlyBase
-	case r.Base.Count == 0:
-		r.Change = OnlyNew
-	case r.Base.Unknown || r.New.Unknown:
-		r.Change = Unknown
-	case slices.Equal(r.Base.Values, r.New.Values):
-		r.Change = NoneShown
-		r.test()
-	default:
-		r.Change = Untested
-		r.test()
+	var tests []*Test
+	for i := range r.Shapes {
+		tests = append(tests, &r.Shapes[i].Test)
 	}
+	return tests
 }
-
-func (r *Row) test() {
-	r.Ratio = r.New.Median / r.Base.Median
-	r.Shift, r.ShiftLow, r.ShiftHigh = Shift(r.Base.Values, r.New.Values)
-	r.P, r.direction = UTest(r.Base.Values, r.New.Values)
-	if r.P > Alpha {
-		// Ties can make the test accept a shift of 0 that the interval, which assumes none, just misses.
-		r.ShiftLow = min(r.ShiftLow, 0)
-		r.ShiftHigh = max(r.ShiftHigh, 0)
-	}
-}
-
-// Speedup is the base's median over the new one. Above 1 is faster.
-func (r *Row) Speedup() float64 { return r.Base.Median / r.New.Median }
 
 // Incomplete reports whether launches left no record on either side.
 func (r *Row) Incomplete() bool { return r.Base.Lost || r.New.Lost }
@@ -114,57 +117,4 @@ func (r *Row) Incomplete() bool { return r.Base.Lost || r.New.Lost }
 // Recounted reports whether both sides have the name, and not equally often.
 func (r *Row) Recounted() bool {
 	return r.Base.Count != r.New.Count && min(r.Base.Count, r.New.Count) > 0
-}
-
-// SlowerBy reports whether the row is a significant slowdown of more than that fraction.
-func (r *Row) SlowerBy(fraction float64) bool {
-	return r.Change == Slower && r.New.Median > r.Base.Median*(1+fraction)
-}
-
-// Inconclusive reports whether nothing could be tested, and the samples are not simply equal.
-func Inconclusive(rows []Row) bool {
-	if slices.ContainsFunc(rows, func(r Row) bool { return r.Tested }) {
-		return false
-	}
-	has := func(change Change) bool {
-		return slices.ContainsFunc(rows, func(r Row) bool { return r.Change == change })
-	}
-	return has(Untested) || has(Unknown) || !has(NoneShown)
-}
-
-// Placement answers "keep it on the GPU?". Its values are released.
-type Placement string
-
-// The answers.
-const (
-	// NotAsked is for a row in which both sides used the GPU, or neither, or one has no cost.
-	NotAsked    Placement = ""
-	NoClearGain Placement = "no clear gain"
-	OnGPU       Placement = "keep it on the GPU"
-	OnCPU       Placement = "keep it on the CPU"
-)
-
-// Placement says where the work is better off, if only one side used the GPU.
-func (r *Row) Placement() Placement {
-	gain := r.Base.Median - r.New.Median
-	if r.Base.UsesGPU {
-		gain = -gain
-	}
-	switch {
-	case r.Base.UsesGPU == r.New.UsesGPU || math.IsNaN(gain):
-		return NotAsked
-	case r.Change == NoneShown || gain == 0:
-		return NoClearGain
-	case gain > 0:
-		return OnGPU
-	}
-	return OnCPU
-}
-
-// GPUSpeedup is how many times as fast the side with the GPU is, for a row that has a Placement.
-func (r *Row) GPUSpeedup() float64 {
-	if r.Base.UsesGPU {
-		return r.Ratio
-	}
-	return 1 / r.Ratio
 }

@@ -47,9 +47,9 @@ func TestGate(t *testing.T) {
 	const trials = 200
 	r := rand.New(rand.NewPCG(2, 2))
 	run := func(n int, first float64) []Run {
-		one := Run{}
+		one := Run{costs: map[trace.Label]*Costs{}}
 		for row, scale := range []float64{first, 2e6, 3e6, 4e6} {
-			one.add(trace.Label{Name: fmt.Sprint(row)}, draw(r, n, scale), true, false)
+			one.costs[trace.Label{Name: fmt.Sprint(row)}] = costsOf(draw(r, n, scale))
 		}
 		return []Run{one}
 	}
@@ -64,7 +64,7 @@ func TestGate(t *testing.T) {
 	} {
 		failures := 0
 		for range trials {
-			rows := Compare(run(15, 1e6), [][]Run{run(c.n, c.scale)})
+			rows := Compare(run(15, 1e6), [][]Run{run(c.n, c.scale)}).Rows
 			if slices.ContainsFunc(rows, func(row Row) bool { return row.SlowerBy(0.05) }) {
 				failures++
 			}
@@ -75,7 +75,7 @@ func TestGate(t *testing.T) {
 	}
 	// Four a side can show one change, but not survive the correction for four rows.
 	for n, want := range map[int]bool{3: true, 4: true, 5: false} {
-		if got := Inconclusive(Compare(run(n, 1e6), [][]Run{run(n, 9e6)})); got != want {
+		if got := Compare(run(n, 1e6), [][]Run{run(n, 9e6)}).Verdicts[0].Inconclusive(); got != want {
 			t.Errorf("%d a side: inconclusive is %v", n, got)
 		}
 	}

@@ -16,12 +16,10 @@ const us = modeltest.Micro
 var onlyName = trace.Label{Name: "r"}
 
 func runOf(usesGPU bool, values ...int64) Run {
-	run := Run{UsesGPU: usesGPU}
-	run.add(onlyName, values, true, false)
-	return run
+	return Run{UsesGPU: usesGPU, costs: map[trace.Label]*Costs{onlyName: costsOf(values)}}
 }
 
-func against(base, changed Run) Row { return Compare([]Run{base}, [][]Run{{changed}})[0] }
+func against(base, changed Run) Row { return Compare([]Run{base}, [][]Run{{changed}}).Rows[0] }
 
 func TestAFasterRun(t *testing.T) {
 	row := against(runOf(true, 100, 102, 98, 104, 96), runOf(true, 25, 24, 26, 23, 27))
@@ -35,7 +33,8 @@ func TestAFasterRun(t *testing.T) {
 
 func TestTheGateNeedsSignificanceAndSize(t *testing.T) {
 	row := against(runOf(true, 99, 100, 100, 101), runOf(true, 109, 110, 110, 111))
-	testkit.Equal(t, []bool{true, false}, []bool{row.SlowerBy(0.09), row.SlowerBy(0.11)})
+	// With 4 a side, the interval runs from the least ratio, 109 / 101 = 1.079.
+	testkit.Equal(t, []bool{true, false}, []bool{row.SlowerBy(0.07), row.SlowerBy(0.08)})
 	few := against(runOf(true, 100, 101), runOf(true, 900, 901))
 	testkit.Equal(t, Untested, few.Change)
 	testkit.Equal(t, false, few.SlowerBy(0))
@@ -48,8 +47,12 @@ func TestTheExactTestWithATie(t *testing.T) {
 }
 
 func TestHolm(t *testing.T) {
-	family := []*Row{{P: 0.04, direction: 1}, {P: 0.01, direction: 1}, {P: 0.03, direction: -1}}
-	holm(family)
+	family := []*Test{
+		{Outcome: Outcome{P: 0.04, direction: 1}},
+		{Outcome: Outcome{P: 0.01, direction: 1}},
+		{Outcome: Outcome{P: 0.03, direction: -1}},
+	}
+	testkit.Near(t, 0.025, holm(family))
 	for i, want := range []float64{0.03, 0.06, 0.06} {
 		testkit.Near(t, want, family[i].Adjusted)
 	}
@@ -57,7 +60,7 @@ func TestHolm(t *testing.T) {
 }
 
 func TestPlacement(t *testing.T) {
-	slow := []int64{298, 299, 301, 302}
+	slow := []int64{294, 297, 303, 306}
 	fast := []int64{98, 99, 101, 102}
 	for _, c := range []struct {
 		base, changed Run
@@ -67,7 +70,8 @@ func TestPlacement(t *testing.T) {
 		{runOf(false, slow...), runOf(true, fast...), OnGPU, 3},
 		{runOf(true, fast...), runOf(false, slow...), OnGPU, 3},
 		{runOf(true, slow...), runOf(false, fast...), OnCPU, 1.0 / 3},
-		{runOf(false, 90, 99, 101, 110), runOf(true, 70, 75, 85, 120), NoClearGain, 1.25},
+		// The middle two of the 16 ratios are 70 / 90 and 75 / 90.
+		{runOf(false, 90, 99, 101, 110), runOf(true, 70, 75, 85, 120), NoClearGain, 90 / 72.5},
 	} {
 		row := against(c.base, c.changed)
 		testkit.Equal(t, c.want, row.Placement())
@@ -77,12 +81,10 @@ func TestPlacement(t *testing.T) {
 
 func TestSeveralRunsGiveAMedianEach(t *testing.T) {
 	runs := []Run{runOf(true, 10, 20, 90), runOf(true, 40, 50), {}}
-	for i := range runs {
-		runs[i].Condense()
-	}
+	runs[0].Condense() // which changes nothing
 	// The counts 3 and 2 have the mean 2.5, and the totals 120 and 90 the mean 105.
 	want := Side{Costs: Costs{Values: []int64{20, 45}, Count: 3, Total: 105}, Median: 32.5, UsesGPU: true}
-	testkit.Equal(t, want, gather(runs, onlyName))
+	testkit.Equal(t, want, sampler{byRuns: true}.gather(runs, func(r *Run) *Costs { return r.costs[onlyName] }))
 }
 
 func TestANameOnOneSideIsNotTested(t *testing.T) {

@@ -1,13 +1,13 @@
 package compare
 
 import (
-	"math"
 	"regexp"
 	"slices"
 
 	"github.com/nsysq/nsysq/internal/analysis/kernels"
 	"github.com/nsysq/nsysq/internal/analysis/sample"
 	"github.com/nsysq/nsysq/internal/analysis/steps"
+	"github.com/nsysq/nsysq/internal/loop"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/model/quality"
 	"github.com/nsysq/nsysq/trace"
@@ -54,16 +54,31 @@ type Costs struct {
 	Lost bool
 }
 
+// costsOf is nil for no values.
+func costsOf(values []int64) *Costs {
+	if len(values) == 0 {
+		return nil
+	}
+	return &Costs{Values: values, Count: int64(len(values)), Total: sample.Of(values).Sum} // which sorts them
+}
+
 // Run is what is kept of one capture. It holds nothing of the trace.
 type Run struct {
-	costs map[trace.Label]*Costs
+	Pace
 	// UsesGPU is set if the program asked for any GPU work.
 	UsesGPU bool
+
+	costs map[trace.Label]*Costs
+	// shapes has the durations of each kernel's shapes.
+	shapes map[trace.Label]map[ShapeKey][]int64
+	// coverage is nil unless the rows are all the ranges.
+	coverage *coverage
 }
 
 // Measure takes the costs from a model: those of one range or of the kernels inside it, or of all for model.None.
+// It leaves the Pace to [MeasurePace].
 func Measure(m *model.Model, only int32, options Options) Run {
-	run := Run{UsesGPU: m.HasOps() || quality.HasLaunchCalls(m.Facts)}
+	run := Run{UsesGPU: m.HasOps() || quality.HasLaunchCalls(m.Facts), costs: map[trace.Label]*Costs{}}
 	switch {
 	case options.By == ByRange:
 		run.addRanges(m, only, options)
@@ -75,21 +90,6 @@ func Measure(m *model.Model, only int32, options Options) Run {
 	return run
 }
 
-func (r *Run) add(label trace.Label, values []int64, known, lost bool) {
-	if len(values) == 0 {
-		return
-	}
-	costs := &Costs{Count: int64(len(values)), Lost: lost}
-	if known {
-		costs.Total = sample.Of(values).Sum // which sorts them
-		costs.Values = values
-	}
-	if r.costs == nil {
-		r.costs = map[trace.Label]*Costs{}
-	}
-	r.costs[label] = costs
-}
-
 func (r *Run) addRanges(m *model.Model, only int32, options Options) {
 	kept := make([]bool, len(m.Names))
 	for name, label := range m.Names {
@@ -98,79 +98,65 @@ func (r *Run) addRanges(m *model.Model, only int32, options Options) {
 	timer := steps.NewTimer(m)
 	values := make([][]int64, len(m.Names))
 	lost := make([]bool, len(m.Names))
+	elapsed := make([]int64, len(m.Ranges))
 	for i := range m.Ranges {
 		name := m.NameID(&m.Ranges[i])
-		if !kept[name] || !steps.Whole(m, i) {
+		if !kept[name] || !loop.Whole(m, i) {
 			continue
 		}
-		step := timer.Measure(int32(i))
-		values[name] = append(values[name], step.Values[options.Metric])
-		if step.Lost > 0 && options.Metric != steps.Wall {
+		cost := timer.Measure(int32(i))
+		values[name] = append(values[name], cost.Values[options.Metric])
+		elapsed[i] = cost.Values[steps.Elapsed]
+		if cost.Lost > 0 && options.Metric != steps.Wall {
 			lost[name] = true
 		}
 	}
+	if options.Metric == steps.Period {
+		values = loop.PeriodsByName(m, kept)
+	}
 	for name, label := range m.Names {
-		r.add(label, values[name], timer.Known[options.Metric], lost[name])
+		costs := costsOf(values[name])
+		if costs == nil {
+			continue
+		}
+		if !timer.Known[options.Metric] {
+			costs = &Costs{Count: costs.Count}
+		}
+		costs.Lost = lost[name]
+		r.costs[label] = costs
+	}
+	if only == model.None && options.Name == nil {
+		r.coverage = newCoverage(m, elapsed)
 	}
 }
 
 func (r *Run) addKernels(m *model.Model, options Options) {
-	names := kernels.Names(m.Trace, options.Naming)
-	var groups sample.Groups[string]
+	t := m.Trace
+	byShape := make([][]int64, len(t.Shapes))
 	for _, i := range m.SelectedOps(trace.Kernel) {
-		op := &m.Trace.Ops[i]
-		groups.Add(names[op.Shape], op.End-op.Start)
+		op := &t.Ops[i]
+		byShape[op.Shape] = append(byShape[op.Shape], op.End-op.Start)
 	}
-	for i, name := range groups.Keys {
-		if options.keeps(name) {
-			r.add(trace.Label{Name: name}, groups.Values[i], true, false)
-		}
-	}
-}
-
-// Condense keeps only each name's median, for when the run is one value of the sample.
-func (r *Run) Condense() {
-	for _, costs := range r.costs {
-		if costs.Values != nil {
-			median := sample.Of(costs.Values).Median()
-			costs.Values = []int64{int64(math.Round(median))}
-		}
-	}
-}
-
-// Side is one name's costs over the runs of one side. Count and Total are means over the runs that have it.
-type Side struct {
-	Costs
-	Median float64
-	// Unknown is set if some run lacks the metric.
-	Unknown bool
-	// UsesGPU is set if any of the runs does, whether it has this name or not.
-	UsesGPU bool
-}
-
-func gather(runs []Run, label trace.Label) Side {
-	var side Side
-	var present int64
-	for _, run := range runs {
-		side.UsesGPU = side.UsesGPU || run.UsesGPU
-		costs := run.costs[label]
-		if costs == nil {
+	r.shapes = map[trace.Label]map[ShapeKey][]int64{}
+	for shape, name := range kernels.Names(t, options.Naming) {
+		if len(byShape[shape]) == 0 || !options.keeps(name) {
 			continue
 		}
-		present++
-		side.Values = append(side.Values, costs.Values...)
-		side.Count += costs.Count
-		side.Total += costs.Total
-		side.Lost = side.Lost || costs.Lost
-		side.Unknown = side.Unknown || costs.Values == nil
+		label := trace.Label{Name: name}
+		if r.shapes[label] == nil {
+			r.shapes[label] = map[ShapeKey][]int64{}
+		}
+		key := ShapeKey{t.Shapes[shape].FullName, t.Shapes[shape].Grid}
+		r.shapes[label][key] = append(r.shapes[label][key], byShape[shape]...)
 	}
-	if side.Unknown {
-		side.Values = nil
+	for label := range r.shapes {
+		r.costs[label] = r.rest(label, nil)
 	}
-	side.Median = sample.Of(side.Values).Median() // which sorts them
-	if present > 0 {
-		side.Count = (side.Count + present/2) / present
-		side.Total /= present
+}
+
+// Condense keeps only each name's median, which saves memory where the run is one value of the sample.
+func (r *Run) Condense() {
+	for _, costs := range r.costs {
+		costs.Values = onlyMedian(costs.Values)
 	}
-	return side
 }

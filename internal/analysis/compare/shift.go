@@ -14,7 +14,7 @@ func Shift(a, b []int64) (shift, low, high float64) {
 	if pairs%2 == 0 {
 		shift = (shift + difference(a, b, pairs/2-1)) / 2
 	}
-	tail := criticalU(len(a), len(b))
+	tail := criticalU(len(a), len(b), Alpha)
 	if tail < 0 {
 		return shift, math.NaN(), math.NaN()
 	}

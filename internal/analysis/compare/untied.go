@@ -97,9 +97,9 @@ func leastP(n1, n2 int) float64 {
 	return 2 * untiedTail(min(n1, n2), max(n1, n2), 0)(0)
 }
 
-// criticalU is the largest U whose p is at most Alpha without ties, or -1.
-func criticalU(n1, n2 int) int {
+// criticalU is the largest U whose p is at most a level without ties, or -1.
+func criticalU(n1, n2 int, level float64) int {
 	middle := n1 * n2 / 2
 	tail := untiedTail(min(n1, n2), max(n1, n2), middle)
-	return sort.Search(middle, func(u int) bool { return 2*tail(u) > Alpha }) - 1
+	return sort.Search(middle, func(u int) bool { return 2*tail(u) > level }) - 1
 }

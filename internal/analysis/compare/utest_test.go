@@ -7,8 +7,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
-
-	"github.com/nsysq/nsysq/trace"
 )
 
 // repeated is a sorted sample with that many 0s, 1s, 2s and so on.
@@ -242,7 +240,7 @@ func TestLeastPAndIntervalAgreeWithP(t *testing.T) {
 		if p, _ := UTest(withU(k, m, 0)); p != leastP(k, m) {
 			t.Errorf("%v: p is %g without overlap, and leastP %g", size, p, leastP(k, m))
 		}
-		critical := criticalU(k, m)
+		critical := criticalU(k, m, Alpha)
 		for _, u := range []int{critical, critical + 1} {
 			a, b := withU(k, m, u)
 			p, _ := UTest(a, b)
@@ -255,10 +253,7 @@ func TestLeastPAndIntervalAgreeWithP(t *testing.T) {
 }
 
 func compareValues(base, changed []int64) Row {
-	runs := []Run{{}, {}}
-	runs[0].add(trace.Label{Name: "r"}, base, true, false)
-	runs[1].add(trace.Label{Name: "r"}, changed, true, false)
-	return Compare(runs[:1], [][]Run{runs[1:]})[0]
+	return against(runOf(true, base...), runOf(true, changed...))
 }
 
 func TestSmallSamplesAgainstLargeOnes(t *testing.T) {

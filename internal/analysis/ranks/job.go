@@ -49,7 +49,7 @@ func Join(exports []Export, options Options) *Job {
 		job.Exposed += rank.Exposed
 	}
 	job.Collectives = joinCollectives(job.Ranks)
-	if options.BySteps() && len(job.Ranks) > 0 && len(job.StepNames) == 1 {
+	if len(job.Ranks) > 0 && len(job.StepNames) == 1 && job.StepNames[0] != "" {
 		job.compareSteps(options)
 	}
 	return job
@@ -73,11 +73,9 @@ func joinCollectives(ranks []*Rank) []Collective {
 func (j *Job) compareSteps(options Options) {
 	j.Alignment = align(j.Ranks)
 	// All ranks drop the same steps: as many as the one with most warm-up.
-	skip := options.Steps.Skip.N
-	if options.Steps.Skip.Auto {
-		for _, rank := range j.Ranks {
-			skip = max(skip, rank.WarmUp)
-		}
+	skip := 0
+	for _, rank := range j.Ranks {
+		skip = max(skip, rank.Skipped)
 	}
 	j.Dropped = min(skip, len(j.Alignment.Rounds))
 	j.Rounds = j.Alignment.Rounds[j.Dropped:]

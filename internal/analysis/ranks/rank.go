@@ -17,17 +17,13 @@ import (
 // Options say what communication is, and how stragglers are looked for.
 type Options struct {
 	// Comm, unless it is nil, matches further communication kernels.
-	Comm  *regexp.Regexp
-	Steps steps.Options
+	Comm *regexp.Regexp
 	// MinShare is the share of a step by which a rank must be late.
 	MinShare float64
 }
 
 // Defaults apply unless the user says otherwise.
 var Defaults = Options{MinShare: 0.05}
-
-// BySteps reports whether the user spoke of steps. Only then are they compared.
-func (o Options) BySteps() bool { return o.Steps.Range != "" || o.Steps.Skip.Given }
 
 // Rank is one GPU of a job. It holds nothing of the trace, so that many fit in memory.
 type Rank struct {
@@ -39,9 +35,9 @@ type Rank struct {
 	// Collectives has the durations of each kind.
 	Collectives map[string]sample.Sample
 
-	// Steps includes the warm-up, of which WarmUp says how many look like it.
-	Steps  []Step
-	WarmUp int
+	// Steps includes the first, of which the user asked to leave out Skipped.
+	Steps   []Step
+	Skipped int
 	// Clock turns its times into Unix time, if HasClock.
 	Clock    int64
 	HasClock bool
@@ -52,34 +48,26 @@ type Rank struct {
 // Export is the ranks of one export.
 type Export struct {
 	Ranks []*Rank
-	// Step is the name of the range that was taken as the step, if any was.
+	// Step says what starts its steps, or is "" if it has none.
 	Step string
 }
 
-// Measure gives a rank per selected GPU. It fails only if steps are asked for, and there are none.
-func Measure(m *model.Model, source string, options Options) (Export, error) {
+// Measure gives a rank per selected GPU. The series is nil if there is no loop.
+func Measure(m *model.Model, source string, series *steps.Series, options Options) Export {
 	var export Export
-	var series *steps.Series
-	if options.BySteps() {
-		var err error
-		series, err = steps.Find(m, options.Steps)
-		if err != nil {
-			return export, err
-		}
-		export.Step = series.Label.String()
+	if series != nil {
+		export.Step = series.String()
 	}
 	isComm := comm.Kernels(m.Trace, options.Comm)
 	for _, index := range m.GPUs() {
 		g := gpu{model: m, index: index, isComm: isComm}
 		rank := g.measure(source)
 		if series != nil {
-			rank.Steps = g.measureSteps(series)
-			rank.WarmUp = countWarmUp(rank.Steps)
-			rank.idle = g.idlePerStep(series)
+			g.addSteps(rank, series)
 		}
 		export.Ranks = append(export.Ranks, rank)
 	}
-	return export, nil
+	return export
 }
 
 // gpu is a rank while its trace is loaded.

@@ -7,14 +7,13 @@ import (
 	"github.com/nsysq/nsysq/internal/analysis/idle"
 	"github.com/nsysq/nsysq/internal/analysis/steps"
 	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/internal/loop"
 	"github.com/nsysq/nsysq/internal/model/modeltest"
 	"github.com/nsysq/nsysq/internal/testkit"
 	"github.com/nsysq/nsysq/trace"
 )
 
 const us = modeltest.Micro
-
-var bySteps = Options{Steps: steps.Options{Range: "step"}, MinShare: 0.05}
 
 func TestMeasure(t *testing.T) {
 	m := modeltest.Of(t, modeltest.Repeat(2, 100, `range step @0 @90
@@ -24,9 +23,9 @@ func TestMeasure(t *testing.T) {
 		kernel @20 @50 id=2#
 		call cudaLaunchKernel @5 @6 id=3# tid=2
 		kernel @40 @80 id=3# name=ncclDevKernel_AllReduce_Sum stream=9`))
-	export, err := Measure(m, "a", bySteps)
+	l, err := loop.Find(m, loop.Options{})
 	testkit.Must(t, err)
-	r := export.Ranks[0]
+	r := Measure(m, "a", steps.Measure(m, l), Defaults).Ranks[0]
 	// From 10 to 180, it is idle from 15 to 20 in each step, and from 80 to 110.
 	testkit.Equal(t, []int64{170 * us, 60 * us, 10 * us, 40 * us}, []int64{r.Observed, r.Compute, r.Copy, r.Idle})
 	testkit.Equal(t, comm.Times{Comm: 80 * us, Exposed: 60 * us}, r.Times)
@@ -57,10 +56,10 @@ func waiting(comms ...int64) *Rank {
 	return r
 }
 
-func jobOf(options Options, ranks ...*Rank) *Job { return Join([]Export{{Ranks: ranks}}, options) }
+func jobOf(ranks ...*Rank) *Job { return Join([]Export{{Ranks: ranks, Step: "step"}}, Defaults) }
 
 func TestTheRankThatWaitsLeastIsLate(t *testing.T) {
-	job := jobOf(bySteps, waiting(40, 40), waiting(44, 44), waiting(2, 6))
+	job := jobOf(waiting(40, 40), waiting(44, 44), waiting(2, 6))
 	first := job.Rounds[0]
 	// The others' medians are 23, 21 and 42.
 	testkit.Equal(t, []int64{-17, -23, 40}, first.Late)
@@ -80,13 +79,13 @@ func TestAStragglerIsLateOftenEnoughAndBeyondNoise(t *testing.T) {
 		"by 5%":           {[]int64{45, 45, 45, 45}, true},
 		"by 5% only half": {[]int64{45, 46, 45, 46}, false},
 	} {
-		job := jobOf(bySteps, waiting(50, 50, 50, 50), waiting(c.comms...))
+		job := jobOf(waiting(50, 50, 50, 50), waiting(c.comms...))
 		if got := len(job.Stragglers) == 1; got != c.straggles {
 			t.Errorf("late %s: %+v", name, job.Stragglers)
 		}
 	}
-	testkit.Equal(t, false, jobOf(bySteps, waiting(50), waiting(1)).Judged)
-	testkit.Equal(t, false, jobOf(bySteps, waiting(0, 0), waiting(0, 0)).Judged)
+	testkit.Equal(t, false, jobOf(waiting(50), waiting(1)).Judged)
+	testkit.Equal(t, false, jobOf(waiting(0, 0), waiting(0, 0)).Judged)
 }
 
 func TestTheLargestExcessExplainsAStraggler(t *testing.T) {
@@ -100,7 +99,7 @@ func TestTheLargestExcessExplainsAStraggler(t *testing.T) {
 		late.idle = map[reason]float64{loading: idleTime}
 		other := waiting(50, 50)
 		other.idle = map[reason]float64{loading: 5}
-		return jobOf(bySteps, other, late).Stragglers[0].Why
+		return jobOf(other, late).Stragglers[0].Why
 	}
 	for want, why := range map[string]*Explanation{
 		"compute": explained(30, 20, 30), "copy": explained(20, 30, 30), "os": explained(20, 20, 35),
@@ -129,9 +128,7 @@ func TestUnevenRanksAreMatchedByTheirClocks(t *testing.T) {
 
 func TestAllRanksDropTheLongestWarmUp(t *testing.T) {
 	slow := waiting(5, 5, 5, 5)
-	slow.WarmUp = 2
-	options := bySteps
-	options.Steps.Skip.Auto = true
-	job := jobOf(options, waiting(5, 5, 5, 5), slow, waiting(5, 5, 5, 5))
+	slow.Skipped = 2
+	job := jobOf(waiting(5, 5, 5, 5), slow, waiting(5, 5, 5, 5))
 	testkit.Equal(t, []int{2, 3}, []int{job.Dropped, job.Rounds[0].Number})
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/nsysq/nsysq/internal/analysis/idle"
 	"github.com/nsysq/nsysq/internal/analysis/steps"
 	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/internal/loop"
 	"github.com/nsysq/nsysq/internal/model"
 )
 
@@ -15,16 +16,28 @@ type Step struct {
 	Comm, Compute, Copy int64
 }
 
-func (g gpu) measureSteps(series *steps.Series) []Step {
+// addSteps adds none if the GPU's process does not run the loop.
+func (g gpu) addSteps(rank *Rank, series *steps.Series) {
+	track := series.TrackOn(g.model.Facts, g.index)
+	if track.Process != g.process() {
+		return
+	}
+	own := slices.DeleteFunc(slices.Concat(series.Skipped, series.Kept), func(s steps.Step) bool {
+		return s.Track != track
+	})
+	rank.Steps = g.measureSteps(own)
+	rank.Skipped = track.Skipped
+	rank.idle = g.idlePerStep(track.Kept())
+}
+
+func (g gpu) measureSteps(own []steps.Step) []Step {
 	m := g.model
 	var all []Step
 	var opens, closes []int64
-	for _, s := range slices.Concat(series.Skipped, series.Kept) {
-		if s.Process == g.process() {
-			all = append(all, Step{Start: s.Start, End: s.End, Elapsed: s.Values[steps.Elapsed]})
-			opens = append(opens, s.Start)
-			closes = append(closes, m.Ranges[s.Instance].End)
-		}
+	for _, s := range own {
+		all = append(all, Step{Start: s.Start, End: s.End, Elapsed: s.Values[steps.Elapsed]})
+		opens = append(opens, s.Launching.Start)
+		closes = append(closes, s.Launching.End)
 	}
 	opened := 0 // how many steps had begun at the last launch
 	communicated := false
@@ -57,23 +70,11 @@ func (g gpu) measureSteps(series *steps.Series) []Step {
 	return all
 }
 
-func countWarmUp(all []Step) int {
-	elapsed := make([]int64, len(all))
-	for i, step := range all {
-		elapsed[i] = step.Elapsed
-	}
-	return steps.CountWarmUp(elapsed)
-}
-
-// idlePerStep explains the GPU's idle time from its first kept step to its last.
-func (g gpu) idlePerStep(series *steps.Series) map[reason]float64 {
+// idlePerStep explains the GPU's idle time from the first of some steps to the last.
+func (g gpu) idlePerStep(kept []loop.Step) map[reason]float64 {
 	window := interval.Nothing
-	count := 0
-	for _, s := range series.Kept {
-		if s.Process == g.process() {
-			window = window.Hull(interval.Span{Start: s.Start, End: s.End})
-			count++
-		}
+	for _, s := range kept {
+		window = window.Hull(s.Time)
 	}
 	onlyThis := g.model.Watch(func(index int32) interval.Set {
 		if index != g.index {
@@ -86,7 +87,7 @@ func (g gpu) idlePerStep(series *steps.Series) map[reason]float64 {
 	for _, place := range report.Ranges {
 		for cause, ns := range place.Causes {
 			if ns > 0 {
-				perStep[idleReason(idle.Cause(cause), place.Range)] = float64(ns) / float64(count)
+				perStep[idleReason(idle.Cause(cause), place.Range)] = float64(ns) / float64(len(kept))
 			}
 		}
 	}

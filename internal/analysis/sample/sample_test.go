@@ -67,3 +67,10 @@ func TestGroupsKeepTheOrderOfFirstUse(t *testing.T) {
 	testkit.Equal(t, []string{"z", "empty", "a"}, g.Keys)
 	testkit.Equal(t, [][]int64{{1, 3}, nil, {2}}, g.Values)
 }
+
+func TestFence(t *testing.T) {
+	spread := FenceOf([]int64{90, 100, 100, 110, 300})
+	testkit.Near(t, 100, spread.Median)
+	testkit.Near(t, 51.891, spread.Distance) // 3.5 × 1.4826 × 10
+	testkit.Near(t, 50, FenceOf([]int64{1000, 1000, 1001}).Distance)
+}

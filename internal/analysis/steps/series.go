@@ -1,115 +1,123 @@
-// Package steps treats the instances of a range as repeated measurements.
+// Package steps treats the steps of a loop as repeated measurements.
 package steps
 
 import (
-	"fmt"
+	"slices"
 
 	"github.com/nsysq/nsysq/internal/analysis/sample"
-	"github.com/nsysq/nsysq/internal/diag"
-	"github.com/nsysq/nsysq/internal/framework"
+	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/internal/base/order"
+	"github.com/nsysq/nsysq/internal/loop"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/trace"
 )
 
-// Options say which range is the step, and how many of the first are left out.
-// The zero value takes all instances of the likeliest.
-type Options struct {
-	// Range is a "name" or "domain:name".
-	Range string
-	Skip  Skip
+// Step is a step of a loop, and what its instance cost. Where a kernel starts the steps, the instance runs from one
+// launch of it to the next, and owns all that its process launches meanwhile.
+type Step struct {
+	Cost
+	Number   int32
+	Track    *loop.Track
+	PID, TID int64
+	// Launching is when the whole step's work is launched.
+	Launching interval.Span
+	HasPeriod bool
+	// WholeBusy is the part of its period in which a GPU ran any op, as a mean over the GPUs. It is -1 without any.
+	WholeBusy int64
 }
 
-// Named is the name that Range stands for, or model.None if there is no Range.
-func (o Options) Named(m *model.Model) (int32, error) {
-	if o.Range == "" {
-		return model.None, nil
-	}
-	return diag.FindRange(m, o.Range)
-}
+// Has reports whether a metric applies to the step.
+func (s *Step) Has(metric Metric) bool { return metric != Period || s.HasPeriod }
 
-// Skip says how many of each process's first instances are warm-up.
-type Skip struct {
-	N int
-	// Auto goes by [AutoRule] instead.
-	Auto bool
-	// Given is set if the user chose, even if that was to skip none.
-	Given bool
-}
-
-// Any reports whether some steps may be skipped.
-func (s Skip) Any() bool { return s.N > 0 || s.Auto }
-
-// Series is the instances of one name.
+// Series is the measured steps of a loop.
 type Series struct {
-	Label         trace.Label
+	*loop.Loop
 	Known         Known
 	Kept, Skipped []Step
-	// Partial counts the instances that are not Whole, and LookSlow those that the automatic rule would skip.
-	Partial, LookSlow int
-	// Guessed is set if the user named no range, and OfLibrary if the guess then fell on a library's.
-	Guessed, OfLibrary bool
 }
 
-// Find measures the step that the options name or, without one, the likeliest. The series has a kept step.
-func Find(m *model.Model, options Options) (*Series, error) {
-	name, err := options.Named(m)
-	if err != nil {
-		return nil, err
+// Measure measures the steps of a loop that was found in that model.
+func Measure(m *model.Model, l *loop.Loop) *Series {
+	if l.Kind == loop.OfRange {
+		return NewTimer(m).Series(l)
 	}
-	guessed := name == model.None
-	if guessed {
-		candidates := Outermost(m)
-		if len(candidates) == 0 {
-			return nil, noRepeat(m)
+	marked, instances := mark(m, l)
+	return NewTimer(marked).series(l, func(step *loop.Step) int32 { return instances[step] })
+}
+
+// mark puts a range around each step.
+func mark(m *model.Model, l *loop.Loop) (marked *model.Model, instances map[*loop.Step]int32) {
+	type stepOnThread struct {
+		*loop.Step
+		thread int32
+	}
+	var all []stepOnThread
+	for _, track := range l.Tracks {
+		for i := range track.Steps {
+			all = append(all, stepOnThread{&track.Steps[i], track.Thread})
 		}
-		name = candidates[0]
 	}
-	series := NewTimer(m).Collect(m.Instances(name), options.Skip)
-	if len(series.Kept) == 0 {
-		return nil, fmt.Errorf("no step of %q is left: %d skipped, and %d unclosed or cut by the selection; "+
-			"skip fewer, or select more", series.Label.String(), len(series.Skipped), series.Partial)
+	order.Stable(all, func(a, b *stepOnThread) bool { return a.Launching.Start < b.Launching.Start })
+	ranges := make([]trace.Range, len(all))
+	instances = make(map[*loop.Step]int32, len(all))
+	for i, step := range all {
+		ranges[i] = trace.NewRange(step.Launching.Start, step.Launching.End, 0, step.thread)
+		instances[step.Step] = int32(i)
 	}
-	series.Guessed = guessed
-	series.OfLibrary = guessed && framework.FromLibrary(m.Facts)[name]
-	return series, nil
+	return m.Marked(l.Label, ranges), instances
 }
 
-// Whole reports whether an instance can be a measurement: it closed, and the selection did not cut it.
-func Whole(m *model.Model, index int) bool { return !m.Ranges[index].Unclosed() && !m.Cut(index) }
+// Series is [Measure] for one of many loops of ranges.
+func (timer *Timer) Series(l *loop.Loop) *Series {
+	return timer.series(l, func(step *loop.Step) int32 { return step.Instance })
+}
 
-// Collect measures the instances of one name, of which there must be some.
-func (timer *Timer) Collect(instances []int32, skip Skip) *Series {
+func (timer *Timer) series(l *loop.Loop, instanceOf func(*loop.Step) int32) *Series {
 	m := timer.model
-	series := &Series{Label: *m.Label(instances[0]), Known: timer.Known}
-	byProcess := make([][]Step, len(m.Trace.Processes))
-	for _, i := range instances {
-		if !Whole(m, int(i)) {
-			series.Partial++
-			continue
+	series := &Series{Loop: l, Known: timer.Known}
+	for t := range l.Tracks {
+		track := &l.Tracks[t]
+		busy := track.Busy(m)
+		for i := range track.Steps {
+			paced := &track.Steps[i]
+			instance := instanceOf(paced)
+			step := Step{
+				Cost:      timer.Measure(instance),
+				Number:    paced.Number,
+				Track:     track,
+				Launching: paced.Launching,
+				HasPeriod: paced.HasPeriod,
+				WholeBusy: -1,
+			}
+			step.PID, step.TID = m.IDs(m.Ranges[instance].Thread())
+			step.Values[Period] = paced.Time.Len()
+			if busy != nil {
+				step.WholeBusy = busy[i]
+			}
+			if i < track.Skipped {
+				series.Skipped = append(series.Skipped, step)
+			} else {
+				series.Kept = append(series.Kept, step)
+			}
 		}
-		s := timer.Measure(i)
-		s.Number = int32(len(byProcess[s.Process])) + 1
-		byProcess[s.Process] = append(byProcess[s.Process], s)
-	}
-	for _, own := range byProcess {
-		slow := CountWarmUp(Values(own, series.Main()))
-		skipped := min(skip.N, len(own))
-		if skip.Auto {
-			skipped = slow
-		}
-		series.LookSlow = max(series.LookSlow, slow)
-		series.Skipped = append(series.Skipped, own[:skipped]...)
-		series.Kept = append(series.Kept, own[skipped:]...)
 	}
 	return series
 }
 
-// Main is the metric by which steps are judged: elapsed or, where that is unknown, wall.
-func (s *Series) Main() Metric {
+// Own is the metric by which an instance is judged: elapsed or, where that is unknown, wall.
+func (s *Series) Own() Metric {
 	if s.Known[Elapsed] {
 		return Elapsed
 	}
 	return Wall
+}
+
+// Main is the metric by which steps are judged: the period, unless none has one.
+func (s *Series) Main() Metric {
+	if slices.ContainsFunc(s.Kept, func(step Step) bool { return step.HasPeriod }) {
+		return Period
+	}
+	return s.Own()
 }
 
 // Sample is a metric over the kept steps. It is empty if the metric is unknown.
@@ -120,7 +128,18 @@ func (s *Series) Sample(metric Metric) sample.Sample {
 	return sample.Of(Values(s.Kept, metric))
 }
 
-// Lost counts the launches in the kept steps that left no record.
+// BusyShare is the median busy time of the kept steps over their median period. It is NaN without a GPU or a period.
+func (s *Series) BusyShare() float64 {
+	var share loop.BusyShare
+	for _, step := range s.Kept {
+		if step.HasPeriod && step.WholeBusy >= 0 {
+			share.Add(step.WholeBusy, step.Values[Period])
+		}
+	}
+	return share.Median()
+}
+
+// Lost counts the launches in the kept steps' instances that left no record.
 func (s *Series) Lost() int64 {
 	var lost int64
 	for i := range s.Kept {
@@ -129,11 +148,13 @@ func (s *Series) Lost() int64 {
 	return lost
 }
 
-// Values lists one metric of some steps.
+// Values lists one metric of those steps that have it.
 func Values(steps []Step, metric Metric) []int64 {
-	values := make([]int64, len(steps))
+	values := make([]int64, 0, len(steps))
 	for i := range steps {
-		values[i] = steps[i].Values[metric]
+		if steps[i].Has(metric) {
+			values = append(values, steps[i].Values[metric])
+		}
 	}
 	return values
 }

@@ -2,35 +2,12 @@ package steps
 
 import (
 	"math"
-	"slices"
 
 	"golang.org/x/perf/benchmath"
 
 	"github.com/nsysq/nsysq/internal/analysis/sample"
+	"github.com/nsysq/nsysq/internal/loop"
 )
-
-const (
-	// madScale makes the median absolute deviation of normal values an estimate of their standard deviation.
-	madScale = 1.4826
-	// A value is unusual if it is more than unusualMADs scaled MADs from the median, and more than unusualShare
-	// of it. The second keeps very steady runs from flagging their own jitter.
-	unusualMADs  = 3.5
-	unusualShare = 0.05
-)
-
-// fence is a median, and how far from it a value is unusual.
-// For 90, 100, 100, 110 and 300, the median is 100 and the MAD 10, so the distance is 3.5 × 14.826 = 51.9.
-type fence struct{ median, distance float64 }
-
-func fenceOf(values []int64) fence {
-	median := sample.Of(slices.Clone(values)).Median()
-	deviations := make([]int64, len(values))
-	for i, v := range values {
-		deviations[i] = int64(math.Abs(float64(v) - median))
-	}
-	mad := sample.Of(deviations).Median()
-	return fence{median: median, distance: max(unusualMADs*madScale*mad, unusualShare*median)}
-}
 
 // Outlier says how a step differed from the usual one.
 type Outlier struct {
@@ -44,24 +21,34 @@ type Outlier struct {
 // leastForOutliers is the fewest steps among which one can be unusual.
 const leastForOutliers = 5
 
-// Outliers has an entry for each kept step, which is nil unless the step is one.
+// Outliers has an entry for each kept step, which is nil unless its period or its instance's time is unusual.
+// The last step of a kernel's loop has neither: it may be any part of a step.
 func (s *Series) Outliers() []*Outlier {
 	outliers := make([]*Outlier, len(s.Kept))
 	if len(s.Kept) < leastForOutliers {
 		return outliers
 	}
-	usual := fenceOf(Values(s.Kept, s.Main()))
+	period := sample.FenceOf(Values(s.Kept, s.Main()))
+	own := sample.FenceOf(Values(s.Kept, s.Own()))
+	// A range that marks a small part of the step may vary widely, and matter nothing.
+	own.Distance = max(own.Distance, sample.UnusualShare*period.Median)
 	var medians [MetricCount]float64
 	for metric := range MetricCount {
 		medians[metric] = sample.Of(Values(s.Kept, metric)).Median()
 	}
 	usualOps := s.medianOps()
-	for i, step := range s.Kept {
-		excess := float64(step.Values[s.Main()]) - usual.median
-		if math.Abs(excess) <= usual.distance {
+	for i := range s.Kept {
+		step := &s.Kept[i]
+		var unusual Metric
+		switch {
+		case step.HasPeriod && period.Excludes(step.Values[Period]):
+			unusual = Period
+		case own.Excludes(step.Values[s.Own()]) && (step.HasPeriod || s.Kind == loop.OfRange):
+			unusual = s.Own()
+		default:
 			continue
 		}
-		metric := s.movedMost(&step, &medians, excess)
+		metric := s.movedMost(step, &medians, unusual)
 		outliers[i] = &Outlier{
 			Metric: metric,
 			By:     step.Values[metric] - int64(medians[metric]),
@@ -79,10 +66,11 @@ func (s *Series) medianOps() int64 {
 	return int64(sample.Of(ops).Median())
 }
 
-// movedMost is the part of a step that moved most in the direction of its excess, if that explains over
-// a quarter of it. Otherwise it is the main metric.
-func (s *Series) movedMost(step *Step, medians *[MetricCount]float64, excess float64) Metric {
-	most := s.Main()
+// movedMost is the part of a step that moved most in the direction of the unusual metric, if that explains over
+// a quarter of its excess. Otherwise it is that metric.
+func (s *Series) movedMost(step *Step, medians *[MetricCount]float64, unusual Metric) Metric {
+	excess := float64(step.Values[unusual]) - medians[unusual]
+	most := unusual
 	by := math.Abs(excess) / 4
 	direction := math.Copysign(1, excess)
 	for _, metric := range []Metric{Kernel, Memcpy, CPUOnly, SpanIdle} {

@@ -3,114 +3,65 @@ package steps
 import (
 	"github.com/nsysq/nsysq/internal/base/huge"
 	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/internal/framework"
 	"github.com/nsysq/nsysq/internal/meter"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/model/quality"
 	"github.com/nsysq/nsysq/trace"
 )
 
-// Metric is something measured of each instance.
-type Metric int
-
-// The metrics. All but Elapsed are the columns of those names in `nsysq ranges`.
-const (
-	Wall Metric = iota
-	Busy
-	Span
-	Kernel
-	Memcpy
-	CPUOnly
-	SpanIdle
-	// Elapsed is what a timer that synchronises would show.
-	Elapsed
-	MetricCount
-)
-
-// DefaultMetric is measured unless the user says otherwise.
-const DefaultMetric = Elapsed
-
-// Metrics lists them all.
-var Metrics = []Metric{Wall, Busy, Span, Kernel, Memcpy, CPUOnly, SpanIdle, Elapsed}
-
-var metricNames = [MetricCount]string{
-	Wall:     "wall",
-	Busy:     "busy",
-	Span:     "span",
-	Kernel:   "kernel",
-	Memcpy:   "memcpy",
-	CPUOnly:  "cpu_only",
-	SpanIdle: "span_idle",
-	Elapsed:  "elapsed",
-}
-
-// String is the metric's column without "_ns".
-func (m Metric) String() string { return metricNames[m] }
-
-// Known says which metrics an export can tell.
-type Known [MetricCount]bool
-
-// Step is one instance.
-type Step struct {
-	// Instance indexes the model's ranges, and Number counts from 1 in the process.
-	Instance, Number int32
-	Process          int32
-	PID, TID         int64
+// Cost is what one instance of a range took.
+type Cost struct {
 	// End is when both the range and its work had ended.
 	Start, End int64
 	Values     [MetricCount]int64
 	Ops, Lost  int64
-	// GPUs is how many it used.
-	GPUs int64
 }
 
-// Timer measures instances. Each goroutine needs its own.
+// Timer measures instances. Each goroutine needs its own. The trace must have [loop.Parts].
 type Timer struct {
-	Known    Known
-	model    *model.Model
-	meter    *meter.Meter
-	backlogs []backlog // per process
-	cursors  []int     // per process
+	Known Known
+	model *model.Model
+	meter *meter.Meter
+	// previous has, for each op, the one before it on its stream, or model.None.
+	previous  []int32
+	launchers []bool            // per thread
+	launches  []*model.Launches // per process
+	cursors   []int             // per process
+	namesStep map[int32]bool    // for the names that were asked about
+	// runs are the ops of the instance at hand.
+	runs [][]int32
 }
 
 // NewTimer prepares to measure a model's ranges.
 func NewTimer(m *model.Model) *Timer {
 	timer := &Timer{
-		model:    m,
-		meter:    meter.New(m),
-		backlogs: backlogsOf(m.Facts),
-		cursors:  make([]int, len(m.Trace.Processes)),
+		model:     m,
+		meter:     meter.New(m),
+		previous:  previousOf(m.Facts),
+		launchers: m.Launchers(),
+		namesStep: map[int32]bool{},
+		cursors:   make([]int, len(m.Trace.Processes)),
+	}
+	for process := range int32(len(m.Trace.Processes)) {
+		timer.launches = append(timer.launches, m.Launches(process))
 	}
 	for metric := range timer.Known {
 		timer.Known[metric] = m.HasOps()
 	}
 	timer.Known[Wall] = true
+	timer.Known[Period] = true
 	timer.Known[Elapsed] = m.HasOps() || !quality.HasLaunchCalls(m.Facts)
 	return timer
 }
 
-// Measure measures the range with that index. It is fastest in rising order.
-//
-// Its elapsed time begins only when the work launched before it has ended, as if the program had synchronised:
-//
-//	CPU   [ A ][ B ]
-//	GPU     [ A's work ][ B's work ]
-//	      |-- A's time -|- B's time |
-func (timer *Timer) Measure(index int32) Step {
-	m := timer.model
-	r := &m.Ranges[index]
+// Measure measures the range with that index, by all metrics but Period. It is fastest in rising order.
+func (timer *Timer) Measure(index int32) Cost {
+	r := &timer.model.Ranges[index]
 	in := timer.meter.Instance(int(index))
-	s := Step{
-		Instance: index,
-		Process:  m.ProcessOf(r.Thread()),
-		Start:    r.Start,
-		End:      max(r.End, in.Extent.End),
-		Ops:      in.Ops,
-		Lost:     in.Lost,
-		GPUs:     int64(len(in.Projections)),
-	}
-	s.PID, s.TID = m.IDs(r.Thread())
-	start := timer.backlogs[s.Process].drained(r.Start, &timer.cursors[s.Process])
-	s.Values = [MetricCount]int64{
+	work := timer.workOf(index, in)
+	cost := Cost{Start: r.Start, End: max(r.End, work.End), Ops: in.Ops, Lost: in.Lost}
+	cost.Values = [MetricCount]int64{
 		Wall:     in.Wall,
 		Busy:     in.Busy,
 		Span:     in.Span,
@@ -118,56 +69,128 @@ func (timer *Timer) Measure(index int32) Step {
 		Memcpy:   in.ByKind[trace.Memcpy],
 		CPUOnly:  in.CPUOnly(),
 		SpanIdle: in.Span - in.SpanBusy,
-		// On another stream, its work may have run beside the earlier work.
-		Elapsed: max(s.End-start, in.MostBusy),
+		// Earlier work can hide neither its own time on a GPU, nor that in which its thread worked.
+		Elapsed: max(cost.End-timer.freedAt(r, work), in.MostBusy, in.Wall-in.Waiting),
 	}
-	return s
+	return cost
 }
 
-// backlog has those of a process's launches whose work ends later than that of all before, and those ends.
-type backlog struct{ launches, ends []int64 }
+// workOf sets timer.runs to the ops that an instance's elapsed time covers, and gives their extent.
+func (timer *Timer) workOf(index int32, in *meter.Instance) interval.Span {
+	timer.runs = timer.runs[:0]
+	if in.Ops > 0 {
+		timer.runs = timer.meter.Runs(int(index), timer.runs)
+	}
+	extent := in.Extent
+	ownsKernels := in.ByKind[trace.Kernel]+in.ByKind[trace.Graph] > 0
+	if !ownsKernels && in.Reach > in.Sum() && timer.delegates(index) {
+		kernels := timer.launchedDuring(&timer.model.Ranges[index])
+		for _, op := range kernels {
+			extent = extent.Hull(model.OpSpan(&timer.model.Trace.Ops[op]))
+		}
+		timer.runs = append(timer.runs, kernels)
+	}
+	return extent
+}
 
-// drained is the first moment, from a time on, at which all that was launched before that time has ended.
-func (b *backlog) drained(time int64, cursor *int) int64 {
-	*cursor = interval.Seek(b.launches, *cursor, time)
-	if *cursor == 0 {
+// delegates reports whether the kernels that other threads launch during a range are its own. That is so on a main
+// thread that launches none itself, and for a step. It is not so for a loader, beside which the program goes on.
+func (timer *Timer) delegates(index int32) bool {
+	m := timer.model
+	thread := m.Ranges[index].Thread()
+	if m.IsMain(thread) && !timer.launchers[thread] {
+		return true
+	}
+	name := m.NameID(&m.Ranges[index])
+	if _, known := timer.namesStep[name]; !known {
+		timer.namesStep[name] = framework.NamesStep(m.Names[name])
+	}
+	return timer.namesStep[name]
+}
+
+// launchedDuring lists the selected kernels and graphs that any thread of its process launches while a range is open.
+func (timer *Timer) launchedDuring(r *trace.Range) []int32 {
+	launches, position := timer.seek(r)
+	var kernels []int32
+	for ; position < len(launches.Ops) && launches.Call(position).Start < r.End; position++ {
+		if op := launches.Ops[position]; model.Computes(launches.Op(position)) && timer.model.OpSelected(int(op)) {
+			kernels = append(kernels, op)
+		}
+	}
+	return kernels
+}
+
+// seek finds the first launch of its process from a range's start on.
+func (timer *Timer) seek(r *trace.Range) (launches *model.Launches, position int) {
+	process := timer.model.ProcessOf(r.Thread())
+	launches = timer.launches[process]
+	timer.cursors[process] = launches.Seek(timer.cursors[process], r.Start)
+	return launches, timer.cursors[process]
+}
+
+// freedAt is when earlier work stopped holding a range up. Its elapsed time begins there, as if the program had
+// synchronised:
+//
+//	CPU        [ A ][ B ]
+//	stream 1     [ A's work ][ B's work ]
+//	stream 2   [ a long copy, launched earlier        ]
+//	           |-- A's time -|- B's time |
+//
+// A's work holds B up, since B's lies behind it on their stream. The copy holds up neither. It would if B's work
+// were launched in time and yet all began after the copy, or if B's thread waited for it before its first launch.
+func (timer *Timer) freedAt(r *trace.Range, work interval.Span) int64 {
+	m := timer.model
+	launches, position := timer.seek(r)
+	drained := launches.Drained(position)
+	if drained <= r.Start {
+		return r.Start
+	}
+	firstLaunch := r.End
+	for _, run := range timer.runs {
+		if len(run) > 0 {
+			firstLaunch = min(firstLaunch, m.Launch(int(run[0])).Time)
+		}
+	}
+	if !work.Empty() && firstLaunch < drained && drained <= work.Start {
+		return drained
+	}
+	freed := r.Start + timer.meter.Waited(r.Thread(), interval.Span{Start: r.Start, End: min(drained, firstLaunch)})
+	for _, run := range timer.runs {
+		for _, op := range run {
+			freed = max(freed, timer.endOfEarlier(timer.previous[op], r.Start))
+			if freed >= drained {
+				return drained
+			}
+		}
+	}
+	return freed
+}
+
+// endOfEarlier is when an op ends, if there is one and it was launched before a time. Otherwise it is that time.
+func (timer *Timer) endOfEarlier(op int32, time int64) int64 {
+	if op == model.None {
 		return time
 	}
-	return max(time, b.ends[*cursor-1])
+	if launch := timer.model.Launch(int(op)); launch.Thread == model.None || launch.Time >= time {
+		return time
+	}
+	return timer.model.Trace.Ops[op].End
 }
 
-var backlogsOf = model.PerTrace(findBacklogs)
+var previousOf = model.PerTrace(findPrevious)
 
-func findBacklogs(f *model.Facts) []backlog {
-	t := f.Trace
-	backlogs := make([]backlog, len(t.Processes))
-	for call, op := range lastOps(t) {
-		if op == model.None {
-			continue
+func findPrevious(f *model.Facts) []int32 {
+	ops := f.Trace.Ops
+	previous := huge.Make[int32](len(ops), len(ops))
+	latest := map[model.Queue]int32{}
+	for i := range ops {
+		queue := f.QueueOf(&ops[i])
+		before, found := latest[queue]
+		if !found {
+			before = model.None
 		}
-		b := &backlogs[f.ProcessOf(t.Calls[call].Thread)]
-		if end := t.Ops[op].End; len(b.ends) == 0 || end > b.ends[len(b.ends)-1] {
-			b.launches = append(b.launches, t.Calls[call].Start)
-			b.ends = append(b.ends, end)
-		}
+		previous[i] = before
+		latest[queue] = int32(i)
 	}
-	return backlogs
-}
-
-// lastOps gives, for each call, the one of its ops that ends last, or None.
-func lastOps(t *trace.Trace) []int32 {
-	last := huge.Make[int32](len(t.Calls), len(t.Calls))
-	for call := range last {
-		last[call] = model.None
-	}
-	for i := range t.Ops {
-		op := &t.Ops[i]
-		if op.Launch == model.None {
-			continue
-		}
-		if other := last[op.Launch]; other == model.None || op.End > t.Ops[other].End {
-			last[op.Launch] = int32(i)
-		}
-	}
-	return last
+	return previous
 }

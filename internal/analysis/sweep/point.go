@@ -13,37 +13,67 @@ import (
 type Point struct {
 	Value float64
 	// Runs has the steps of each export with that value.
-	Runs []sample.Sample
-	// Sample is the steps of the only run, or else each run's median.
+	Runs []Run
+	// Sample is the chosen metric over the steps of the only run, or else each run's median.
 	Sample sample.Sample
-	// Busy is the steps' GPU time, and Room their elapsed time on all the GPUs that they use. Both need HasOps.
-	Busy, Room int64
-	HasOps     bool
-	Lost       int64
+	Lost   int64
 }
 
-const second = 1e9
-
-// StepsPerSecond is NaN if the metric is unknown.
-func (p *Point) StepsPerSecond() float64 { return second / p.Sample.Median() }
-
-// Throughput is items per second, if the parameter counts the items of a step.
-func (p *Point) Throughput() float64 { return p.Value * second / p.Sample.Median() }
+// Run is the steps of one export at one value.
+type Run struct {
+	Sample sample.Sample
+	// pace is the median period or, unless Paced, the median time of an instance.
+	pace  float64
+	Paced bool
+	// busyShare is NaN without a GPU.
+	busyShare float64
+}
 
 func newPoint(value float64, series *steps.Series, metric steps.Metric) *Point {
-	p := &Point{
-		Value:  value,
+	if metric == steps.Period {
+		metric = series.Main()
+	}
+	run := Run{
 		Sample: series.Sample(metric),
-		HasOps: series.Known[steps.Busy],
-		Lost:   series.Lost(),
+		pace:   series.Sample(series.Main()).Median(),
+		Paced:  series.Main() == steps.Period,
 	}
-	p.Runs = []sample.Sample{p.Sample}
-	for _, s := range series.Kept {
-		p.Busy += s.Values[steps.Busy]
-		p.Room += s.Values[steps.Elapsed] * max(s.GPUs, 1)
+	run.busyShare = series.BusyShare()
+	if !run.Paced {
+		run.busyShare = min(series.Sample(steps.Busy).Median()/run.pace, 1)
 	}
-	return p
+	return &Point{Value: value, Runs: []Run{run}, Sample: run.Sample, Lost: series.Lost()}
 }
+
+// median is that of something over the runs. It is NaN if any run lacks that.
+func (p *Point) median(of func(Run) float64) float64 {
+	var values []float64
+	for _, run := range p.Runs {
+		values = append(values, of(run))
+	}
+	if slices.ContainsFunc(values, math.IsNaN) {
+		return math.NaN()
+	}
+	slices.Sort(values)
+	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+}
+
+// Period is the median period. It is NaN if a run has none.
+func (p *Point) Period() float64 {
+	if slices.ContainsFunc(p.Runs, func(run Run) bool { return !run.Paced }) {
+		return math.NaN()
+	}
+	return p.median(func(run Run) float64 { return run.pace })
+}
+
+// StepsPerSecond goes by the median period or, for a run without one, the median time of an instance.
+func (p *Point) StepsPerSecond() float64 {
+	const second = 1e9
+	return second / p.median(func(run Run) float64 { return run.pace })
+}
+
+// BusyShare is the median busy time of a step over its median period, from 0 to 1.
+func (p *Point) BusyShare() float64 { return p.median(func(run Run) float64 { return run.busyShare }) }
 
 // Join makes one of the points that have the same value, and puts them in rising order.
 func Join(points []Point) []Point {
@@ -51,7 +81,8 @@ func Join(points []Point) []Point {
 	indexOf := map[float64]int{}
 	for _, p := range points {
 		if i, known := indexOf[p.Value]; known {
-			joined[i].add(&p)
+			joined[i].Runs = append(joined[i].Runs, p.Runs...)
+			joined[i].Lost += p.Lost
 			continue
 		}
 		indexOf[p.Value] = len(joined)
@@ -66,19 +97,11 @@ func Join(points []Point) []Point {
 	return joined
 }
 
-func (p *Point) add(other *Point) {
-	p.Runs = append(p.Runs, other.Runs...)
-	p.Busy += other.Busy
-	p.Room += other.Room
-	p.HasOps = p.HasOps && other.HasOps
-	p.Lost += other.Lost
-}
-
-func medians(runs []sample.Sample) sample.Sample {
+func medians(runs []Run) sample.Sample {
 	var values []int64
 	for _, run := range runs {
-		if run.N > 0 {
-			values = append(values, int64(math.Round(run.Median())))
+		if run.Sample.N > 0 {
+			values = append(values, int64(math.Round(run.Sample.Median())))
 		}
 	}
 	return sample.Of(values)

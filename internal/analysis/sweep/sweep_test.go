@@ -1,49 +1,67 @@
 package sweep
 
 import (
+	"math"
 	"testing"
 
 	"github.com/nsysq/nsysq/internal/analysis/sample"
 	"github.com/nsysq/nsysq/internal/analysis/steps"
+	"github.com/nsysq/nsysq/internal/loop"
 	"github.com/nsysq/nsysq/internal/model/modeltest"
 	"github.com/nsysq/nsysq/internal/testkit"
 )
 
 const us = modeltest.Micro
 
-func options(t *testing.T, stepRange string) Options {
+func options(t *testing.T) Options {
 	parameter, err := ParseParameter(`batch=bs(\d+)`)
 	testkit.Must(t, err)
-	return Options{Parameter: parameter, Steps: steps.Options{Range: stepRange}, Metric: steps.Elapsed}
+	return Options{Parameter: parameter, Metric: steps.Elapsed}
 }
 
-func TestThroughput(t *testing.T) {
-	// A step of 4 ms has 1 ms of work on each of two GPUs.
+func TestRatesIncludeTheTimeBetweenSteps(t *testing.T) {
+	// A range of 4 ms comes every 5 ms, and has 1 ms of work on each of two GPUs.
 	m := modeltest.Of(t, modeltest.Repeat(2, 5000, `range step @0 @4000
 		call cudaLaunchKernel @1 @2 id=1#
 		kernel @10 @1010 id=1#
 		call cudaLaunchKernel @3 @4 id=2#
 		kernel @10 @1010 id=2# device=1`))
-	measured, err := OfExport(m, 32, options(t, ""))
+	l, err := loop.Find(m, loop.Options{})
+	testkit.Must(t, err)
+	measured, err := OfExport(m, l, 32, options(t))
 	testkit.Must(t, err)
 	p := measured.Point
-	testkit.Near(t, 250, p.StepsPerSecond())
-	testkit.Near(t, 8000, p.Throughput())
-	testkit.Equal(t, []int64{4000 * us, 16000 * us}, []int64{p.Busy, p.Room})
+	testkit.Equal(t, []float64{4000 * us, 5000 * us}, []float64{p.Sample.Median(), p.Period()})
+	testkit.Near(t, 200, p.StepsPerSecond())
+	testkit.Near(t, 0.2, p.BusyShare())
 }
 
 func TestRunsOfOneValueGiveAMedianEach(t *testing.T) {
-	point := func(value float64, hasOps bool, times ...int64) Point {
-		run := sample.Of(times)
-		return Point{Value: value, Runs: []sample.Sample{run}, Sample: run, Busy: 1, Room: 2, Lost: 3, HasOps: hasOps}
+	point := func(value, busy float64, times ...int64) Point {
+		s := sample.Of(times)
+		run := Run{Sample: s, pace: 2 * s.Median(), Paced: true, busyShare: busy}
+		return Point{Value: value, Runs: []Run{run}, Sample: s, Lost: 3}
 	}
-	joined := Join([]Point{point(16, true, 10, 20, 90), point(8, true, 5, 6), point(16, false, 40, 50)})
+	joined := Join([]Point{point(16, 0.5, 10, 20, 90), point(8, 0.5, 5, 6), point(16, math.NaN(), 40, 50)})
 	testkit.Equal(t, []float64{8, 16}, []float64{joined[0].Value, joined[1].Value})
 	testkit.Equal(t, []float64{5, 6}, joined[0].Sample.Values())
 	both := joined[1]
 	testkit.Equal(t, []float64{20, 45}, both.Sample.Values())
-	testkit.Equal(t, []int64{2, 4, 6}, []int64{both.Busy, both.Room, both.Lost})
-	testkit.Equal(t, false, both.HasOps)
+	testkit.Equal(t, 65, both.Period())
+	testkit.Equal(t, 6, both.Lost)
+	testkit.Equal(t, true, math.IsNaN(both.BusyShare()))
+}
+
+func TestAPeriodHoldsNoOtherValue(t *testing.T) {
+	rates := func(script string) []float64 {
+		all, err := OfRanges(modeltest.Of(t, script), loop.Options{}, options(t))
+		testkit.Must(t, err)
+		return []float64{all[0].Point.StepsPerSecond(), all[1].Point.StepsPerSecond()}
+	}
+	// One after the other, the sizes have the periods 20 and 50 µs. In turns, only their own 10 and 40 are known.
+	inBlocks := "range bs1 0 10\nrange bs1 20 30\nrange bs2 100 140\nrange bs2 150 190"
+	testkit.Equal(t, []float64{50_000, 20_000}, rates(inBlocks))
+	testkit.Equal(t, []float64{100_000, 25_000}, rates(modeltest.Repeat(3, 100, "range bs1 @0 @10\nrange bs2 @20 @60")))
 }
 
 func TestTheParameterInRangeNames(t *testing.T) {
@@ -57,7 +75,7 @@ func TestTheParameterInRangeNames(t *testing.T) {
 		"step":  {8: 20 * us, 16: 50 * us},
 		"test_": {16: 200 * us},
 	} {
-		all, err := OfRanges(m, options(t, stepRange))
+		all, err := OfRanges(m, loop.Options{Range: stepRange}, options(t))
 		testkit.Must(t, err)
 		medians := map[float64]float64{}
 		for _, measured := range all {
@@ -65,12 +83,12 @@ func TestTheParameterInRangeNames(t *testing.T) {
 		}
 		testkit.Equal(t, want, medians)
 	}
-	_, err := OfRanges(modeltest.Of(t, "range a_bs8 0 1\nrange b_bs8 1 2"), options(t, ""))
+	_, err := OfRanges(modeltest.Of(t, "range a_bs8 0 1\nrange b_bs8 1 2"), loop.Options{}, options(t))
 	testkit.Fails(t, err, `same value in ranges "a_bs8" and "b_bs8"`)
 }
 
 func TestTheParameterInPaths(t *testing.T) {
-	parameter := options(t, "").Parameter
+	parameter := options(t).Parameter
 	values, err := parameter.InPaths([]string{"bs1/bs32.sqlite", "bs64/report.sqlite"})
 	testkit.Must(t, err)
 	testkit.Equal(t, map[string]float64{"bs1/bs32.sqlite": 32, "bs64/report.sqlite": 64}, values)

@@ -42,6 +42,19 @@ func Duration(ns int64) string {
 	return fmt.Sprintf("%.1f s", float64(ns)/second)
 }
 
+// Precise is Duration with at least three significant digits, for a number that an answer leads with: "4.68 ms".
+func Precise(ns int64) string {
+	const roundsToTen = 9.995
+	size := math.Abs(float64(ns))
+	switch {
+	case size >= microsecond && size < roundsToTen*microsecond:
+		return fmt.Sprintf("%.2f µs", float64(ns)/microsecond)
+	case size >= millisecond && size < roundsToTen*millisecond:
+		return fmt.Sprintf("%.2f ms", float64(ns)/millisecond)
+	}
+	return Duration(ns)
+}
+
 // Signed is Duration with a plus sign where it is not negative.
 func Signed(ns int64) string {
 	if ns < 0 {

@@ -96,3 +96,11 @@ func TestChoose(t *testing.T) {
 		t.Errorf("got %v, want %s", err, want)
 	}
 }
+
+func TestPrecise(t *testing.T) {
+	for ns, want := range map[int64]string{999: "999 ns", 4680: "4.68 µs", 9_994_000: "9.99 ms", 9_996_000: "10.0 ms"} {
+		if got := Precise(ns); got != want {
+			t.Errorf("%d ns is %q, want %q", ns, got, want)
+		}
+	}
+}

@@ -97,7 +97,11 @@ func Percent(flags *pflag.FlagSet, name string, fallback float64, usage string) 
 
 // Positive declares a real number above 0.
 func Positive(flags *pflag.FlagSet, name string, fallback float64, usage string) *Value[float64] {
-	return New(flags, name, "NUMBER", fmt.Sprint(fallback), usage, func(text string) (float64, error) {
+	shown := ""
+	if fallback != NoDefault {
+		shown = fmt.Sprint(fallback)
+	}
+	return New(flags, name, "NUMBER", shown, usage, func(text string) (float64, error) {
 		x, finite := parseFinite(text)
 		if !finite || x <= 0 {
 			return 0, errors.New("write a number above 0")

@@ -34,7 +34,7 @@ func (k Kind) Bind(flags *pflag.FlagSet) Drawer {
 	top := flagtype.Count(flags, "top", usualBars, "the most bars; 0 is all", 0, math.MaxInt)
 	unit := flagtype.Choice(flags, "unit", "unit of durations", render.Units...)
 	if k.choosesMetric {
-		flagtype.Enum(flags, "metric", steps.DefaultMetric, "what to draw of each step", steps.Metrics)
+		flagtype.Enum(flags, "metric", steps.Period, "what to draw of each step", steps.Metrics)
 	}
 	run := command.Find(k.Name).Bind(flags)
 	for name, value := range k.presets {

@@ -1,24 +1,17 @@
-package steps
+package loop
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strconv"
 
-	"github.com/nsysq/nsysq/internal/base/human"
-	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/framework"
 	"github.com/nsysq/nsysq/internal/meter"
 	"github.com/nsysq/nsysq/internal/model"
 )
 
-// Outermost lists the names that repeat within a process and are mostly not inside another that does,
+// outermost lists the names that repeat within a process and are mostly not inside another that does,
 // the likeliest step first. A library's ranges count only if none of the program's own repeats.
-// The result is shared, and must not be changed.
-var Outermost = model.PerSelection(findOutermost)
-
-func findOutermost(m *model.Model) []int32 {
+func outermost(m *model.Model) []int32 {
 	counts := m.Counts()
 	repeats := preferOwn(m, repeating(m, counts))
 	outside := countOutside(m, repeats)
@@ -99,22 +92,4 @@ func likeliestFirst(m *model.Model, names []int32) []int32 {
 		)
 	})
 	return names
-}
-
-// NoRepeatError is the error for a capture in which no range repeats.
-type NoRepeatError struct{ error }
-
-func noRepeat(m *model.Model) error {
-	var names []string
-	for name, count := range m.Counts() {
-		if count > 0 {
-			names = append(names, strconv.Quote(human.Clip(m.Names[name].String())))
-		}
-	}
-	if len(names) == 0 {
-		cure := diag.HowToAddRanges(m.Trace)
-		return NoRepeatError{fmt.Errorf("no NVTX range was read, so there are no steps. %s", cure)}
-	}
-	return NoRepeatError{fmt.Errorf("no range repeats, so there are no steps; the ranges are %s. "+
-		"If they differ only in a counter, add --fold numbers", human.List(names, 12))}
 }

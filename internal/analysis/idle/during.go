@@ -1,0 +1,37 @@
+package idle
+
+import (
+	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/internal/model"
+)
+
+// Explainer gives the causes of all idle time in any stretch, whatever is selected.
+type Explainer struct {
+	Recorded Recorded
+	whole    *model.Model
+	layers   []*layers
+}
+
+// NewExplainer needs a trace with [Parts].
+func NewExplainer(f *model.Facts) *Explainer {
+	whole := f.Unselected()
+	return &Explainer{Recorded: recordedIn(f.Trace), whole: whole, layers: findLayers(whole, false)}
+}
+
+// During adds up to all the time of a set in which a GPU ran nothing. Unlike the gaps, that includes the time
+// before its first op, which that op explains, and after its last, which is Unknown.
+func (e *Explainer) During(gpu int32, set interval.Set) Causes {
+	m := e.whole.Watch(func(int32) interval.Set { return set })
+	w := newGapWalk(m, Options{}, 0, []int32{gpu}, e.layers)
+	var causes Causes
+	blame := func(part interval.Span, following []int32) {
+		w.blamer.blame(part, m.Trace.Ops[w.firstLaunched(following)].Launch, &causes, nil)
+	}
+	extent := m.Busy(gpu).Extent()
+	for _, part := range set.Intersect(interval.Set{{Start: interval.Always.Start, End: extent.Start}}) {
+		blame(part, w.ops)
+	}
+	w.eachPart(func(part interval.Span, of model.Gap) { blame(part, of.Following) })
+	causes[Unknown] += set.Intersect(interval.Set{{Start: extent.End, End: interval.Always.End}}).Len()
+	return causes
+}

@@ -1,0 +1,179 @@
+package loop_test
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/internal/loop"
+	"github.com/nsysq/nsysq/internal/model/modeltest"
+	"github.com/nsysq/nsysq/internal/testkit"
+	"github.com/nsysq/nsysq/trace"
+)
+
+// bounds lists the beginnings of the first track's steps, and the end of the last, in µs.
+func bounds(l *loop.Loop) []int64 {
+	steps := l.Tracks[0].Steps
+	var times []int64
+	for _, step := range steps {
+		times = append(times, step.Time.Start/us)
+	}
+	return append(times, steps[len(steps)-1].Time.End/us)
+}
+
+var ofStep = loop.Options{Range: "step"}
+
+func TestPeriodsFollowTheGPUWhenTheCPURunsAhead(t *testing.T) {
+	// A worker launches at 0, 6 and 12, and the kernels run from 1 to 101, 201 and 301.
+	l := find(t, scriptOf(times(3, func(p *program, _ int) {
+		p.Range("step", func() {
+			p.Thread("tid=2").Kernel("k", 100)
+			p.Now += 6
+		})
+	})), ofStep)
+	testkit.Equal(t, []int64{0, 101, 201, 301}, bounds(l))
+	testkit.Equal(t, interval.Span{Start: 6 * us, End: 12 * us}, l.Tracks[0].Steps[1].Launching)
+	testkit.Equal(t, []float64{100 * us, 101 * us}, l.Periods().Values())
+}
+
+func TestABackgroundCopyHoldsNoStepBack(t *testing.T) {
+	// Steps of 100 start at 1. Each begins with its kernel, 81 later, since the copy goes on.
+	l := find(t, scriptOf(func(p *program) {
+		p.Op("cudaMemcpyAsync", "memcpy", 5000, "stream=9")
+		for range 3 {
+			p.Range("step", func() {
+				p.Now += 80
+				p.Run("k", 19)
+			})
+		}
+	}), ofStep)
+	testkit.Equal(t, []int64{82, 182, 282, 301}, bounds(l))
+}
+
+func TestAPrefetchDoesNotBeginItsStep(t *testing.T) {
+	// Each step's small kernel runs at once on another stream. The large ones run from 2 to 102, 202 and 302.
+	l := find(t, scriptOf(times(3, func(p *program, _ int) {
+		p.Range("step", func() {
+			p.Kernel("prefetch stream=9", 1)
+			p.Kernel("k", 100)
+		})
+	})), ofStep)
+	testkit.Equal(t, []int64{0, 102, 202, 302}, bounds(l))
+}
+
+func TestTheLastStepEndsWithItsOwnWork(t *testing.T) {
+	// Steps of 100 start at 0, 100 and 200. What follows the last mark varies.
+	for want, rest := range map[int64]func(p *program){
+		260: func(p *program) { p.Run("b", 49) },
+		300: func(p *program) { p.Run("b", 500) },
+		210: func(p *program) { p.Now += 90; p.Run("b", 9) },
+		230: func(p *program) { p.Run("b", 19); p.Run("download", 9) },
+	} {
+		l := find(t, scriptOf(func(p *program) {
+			for range 2 {
+				p.RunIn("step", "a", 9)
+				p.Run("b", 49)
+				p.Now += 40
+			}
+			p.RunIn("step", "a", 9)
+			rest(p)
+		}), ofStep)
+		testkit.Equal(t, []int64{0, 100, 200, want}, bounds(l))
+		testkit.Equal(t, 2, l.TimedSteps())
+	}
+}
+
+func TestAnUnclosedInstanceStillEndsAStep(t *testing.T) {
+	l := find(t, "range step 0 10\nrange step 2 4\nrange step 30 40\nrange step 70 -", ofStep)
+	testkit.Equal(t, []float64{30 * us, 40 * us}, l.Periods().Values())
+	testkit.Equal(t, []int{2, 1}, []int{len(l.Tracks[0].Steps), l.Partial})
+}
+
+func TestPeriodsTileTheLoop(t *testing.T) {
+	r := rand.New(rand.NewPCG(13, 13))
+	for range 40 {
+		l := find(t, scriptOf(times(8, func(p *program, _ int) {
+			p.Range("step", func() {
+				p.Now += 1 + r.IntN(30)
+				for range r.IntN(4) {
+					p.Kernel([]string{"a", "b stream=8", "c stream=9"}[r.IntN(3)], 1+r.IntN(90))
+				}
+			})
+			if r.IntN(3) == 0 {
+				p.Sync()
+			}
+		})), ofStep)
+		steps := l.Tracks[0].Steps
+		for i, step := range steps[:len(steps)-1] {
+			next := steps[i+1]
+			tiles := step.Time.End == next.Time.Start && step.Launching.End == next.Launching.Start
+			if !tiles || step.Time.End < step.Time.Start || step.Time.Start < step.Launching.Start {
+				t.Fatalf("step %d of %+v", i+1, steps)
+			}
+		}
+	}
+}
+
+// paced is a loop with those periods in µs, and a last step.
+func paced(t *testing.T, periods ...int) *loop.Loop {
+	return find(t, scriptOf(func(p *program) {
+		for _, period := range append(periods, 1) {
+			p.Range("step", func() { p.Now += period })
+		}
+	}), ofStep)
+}
+
+func TestWarmUp(t *testing.T) {
+	// The later half has the median 100 and the MAD 10, so warm-up is above 151.9.
+	later := []int{90, 100, 100, 110, 300}
+	for want, first := range map[int][]int{
+		0: {151, 500, 100, 100, 100},
+		2: {500, 152, 151, 500, 100},
+		5: {500, 500, 500, 500, 500},
+	} {
+		testkit.Equal(t, want, paced(t, append(first, later...)...).Tracks[0].WarmUp())
+	}
+	testkit.Equal(t, 0, paced(t, 500, 100).Tracks[0].WarmUp())
+	slowStart := paced(t, 500, 100, 100)
+	testkit.Equal(t, 1, slowStart.Steady(loop.Skip{}).Tracks[0].Skipped)
+	testkit.Equal(t, 0, slowStart.Steady(loop.Skip{Given: true}).Tracks[0].Skipped)
+	testkit.Equal(t, 4, slowStart.Skipping(loop.Skip{N: 9}).Tracks[0].Skipped)
+}
+
+func TestSkippingCutsTheCPUAndTheGPUAtTheirOwnTimes(t *testing.T) {
+	// The steps start at 0, 1, 2 and 3 on the CPU, and begin at 0, 101, 201 and 301.
+	m := modeltest.Of(t, "range load 0 900 pid=2\n"+scriptOf(func(p *program) {
+		times(4, func(p *program, _ int) { p.Range("step", func() { p.Kernel("k", 100) }) })(p)
+		p.Now = 500
+		p.Run("download", 9)
+	}))
+	l, err := loop.Find(m, ofStep)
+	testkit.Must(t, err)
+	l = l.Skipping(loop.Skip{N: 1})
+
+	onwards := m.During(l.Onwards(m.Facts))
+	testkit.Equal(t, []int32{1, 2, 3, 4}, onwards.SelectedOps(trace.Kernel))
+	testkit.Equal(t, interval.Set{{Start: 101 * us, End: 510 * us}}, onwards.Observed(0))
+	testkit.Equal(t, 1*us, onwards.Ranges[0].Start) // the loader follows the process that has the loop
+
+	timed := m.During(l.TimedWindows(m.Facts))
+	testkit.Equal(t, []int32{1, 2}, timed.SelectedOps(trace.Kernel))
+	testkit.Equal(t, interval.Set{{Start: 101 * us, End: 301 * us}}, timed.Observed(0))
+}
+
+func TestTheBusyShareIsAMeanOverTheGPUsThatWork(t *testing.T) {
+	// In each 100 µs, one GPU works for 60 and another for 20. A third has one stray op.
+	m := modeltest.Of(t, scriptOf(times(4, func(p *program, i int) {
+		p.Range("step", func() {
+			p.Thread("device=0").Kernel("k", 60)
+			p.Thread("device=1").Kernel("k", 20)
+			p.Now += 100
+		})
+		if i == 0 {
+			p.Thread("device=2").Op("cudaMemcpyAsync", "memcpy", 1, "")
+		}
+	})))
+	l, err := loop.Find(m, ofStep)
+	testkit.Must(t, err)
+	testkit.Near(t, 0.4, l.Busy(m))
+}

@@ -1,0 +1,180 @@
+package loop
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/nsysq/nsysq/internal/analysis/sample"
+	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/internal/model"
+)
+
+// stretch is some steps on the CPU, and on the GPU.
+type stretch struct{ launching, time interval.Span }
+
+var noStretch = stretch{interval.Nothing, interval.Nothing}
+
+func stretchOf(steps []Step) stretch {
+	if len(steps) == 0 {
+		return noStretch
+	}
+	first := steps[0]
+	last := steps[len(steps)-1]
+	return stretch{first.Launching.Hull(last.Launching), first.Time.Hull(last.Time)}
+}
+
+// Extent runs from the beginning of the first kept step to the end of the last, over all tracks.
+func (l *Loop) Extent() interval.Span {
+	extent := interval.Nothing
+	for i := range l.Tracks {
+		extent = extent.Hull(stretchOf(l.Tracks[i].Kept()).time)
+	}
+	return extent
+}
+
+// Launching is the same on the CPU, with the skipped steps.
+func (l *Loop) Launching() interval.Span {
+	extent := interval.Nothing
+	for i := range l.Tracks {
+		extent = extent.Hull(stretchOf(l.Tracks[i].Steps).launching)
+	}
+	return extent
+}
+
+// Onwards is the time from the first kept step on, with whatever follows the loop.
+func (l *Loop) Onwards(f *model.Facts) model.Windows {
+	return l.windows(f, func(t *Track) stretch {
+		s := stretchOf(t.Kept())
+		s.launching.End = math.MaxInt64
+		s.time.End = math.MaxInt64
+		return s
+	})
+}
+
+// KeptWindows is the time of the kept steps.
+func (l *Loop) KeptWindows(f *model.Facts) model.Windows {
+	return l.windows(f, func(t *Track) stretch { return stretchOf(t.Kept()) })
+}
+
+// TimedWindows is the time of the kept steps that have a period.
+func (l *Loop) TimedWindows(f *model.Facts) model.Windows {
+	return l.windows(f, func(t *Track) stretch { return stretchOf(t.Timed()) })
+}
+
+func (l *Loop) windows(f *model.Facts, of func(*Track) stretch) model.Windows {
+	var w model.Windows
+	for thread := range int32(len(f.Trace.Threads)) {
+		track := l.trackFor(f.ProcessOf(thread), func(t *Track) bool { return t.Thread == thread })
+		w.Threads = append(w.Threads, interval.Set{}.Add(of(track).launching))
+	}
+	for gpu := range int32(len(f.Trace.GPUs)) {
+		w.GPUs = append(w.GPUs, interval.Set{}.Add(of(l.TrackOn(f, gpu)).time))
+	}
+	return w
+}
+
+// TrackOn is the track that a GPU follows. It is another process's if the GPU's own has none.
+func (l *Loop) TrackOn(f *model.Facts, gpu int32) *Track {
+	return l.trackFor(f.Trace.GPUs[gpu].Process, func(t *Track) bool { return t.GPU == gpu })
+}
+
+// trackFor is the longest of the tracks that fit, or else of the process's, or else of all. A process without
+// the loop, such as a data loader, shares the clock of those that have it.
+func (l *Loop) trackFor(process int32, fits func(*Track) bool) *Track {
+	rank := func(t *Track) int {
+		switch {
+		case fits(t):
+			return 2
+		case t.Process == process:
+			return 1
+		}
+		return 0
+	}
+	best := &l.Tracks[0]
+	for i := range l.Tracks {
+		t := &l.Tracks[i]
+		if cmp.Or(cmp.Compare(rank(t), rank(best)), cmp.Compare(len(t.Steps), len(best.Steps))) > 0 {
+			best = t
+		}
+	}
+	return best
+}
+
+// leastGPUShare is how much of the busiest GPU's time makes another part of the loop, and not a stray.
+const leastGPUShare = 0.01
+
+// GPUs lists the selected ones that work in a track's steps.
+func (t *Track) GPUs(m *model.Model) []int32 {
+	whole := stretchOf(t.Steps).time
+	busy := map[int32]int64{}
+	var gpus []int32
+	var most int64
+	for _, gpu := range m.GPUs() {
+		if m.Trace.GPUs[gpu].Process == t.Process && (t.GPU == model.None || t.GPU == gpu) {
+			gpus = append(gpus, gpu)
+			busy[gpu] = m.Busy(gpu).Within(whole, new(interval.Cursor))
+			most = max(most, busy[gpu])
+		}
+	}
+	return slices.DeleteFunc(gpus, func(gpu int32) bool { return float64(busy[gpu]) < leastGPUShare*float64(most) })
+}
+
+// Busy gives, for each step, the time in which a GPU ran any op, as a mean over the track's GPUs.
+// It is nil if there are none.
+func (t *Track) Busy(m *model.Model) []int64 {
+	gpus := t.GPUs(m)
+	if len(gpus) == 0 {
+		return nil
+	}
+	busy := make([]int64, len(t.Steps))
+	for _, gpu := range gpus {
+		cover := m.Busy(gpu)
+		var cursor interval.Cursor
+		for i, step := range t.Steps {
+			busy[i] += cover.Within(step.Time, &cursor)
+		}
+	}
+	for i := range busy {
+		busy[i] /= int64(len(gpus))
+	}
+	return busy
+}
+
+// BusyShare gathers some steps' busy times and periods.
+type BusyShare struct{ busy, periods []int64 }
+
+// Add adds a step.
+func (b *BusyShare) Add(busy, period int64) {
+	b.busy = append(b.busy, busy)
+	b.periods = append(b.periods, period)
+}
+
+// Median is the median busy time over the median period, or NaN.
+func (b *BusyShare) Median() float64 {
+	return sample.Of(b.busy).Median() / sample.Of(b.periods).Median()
+}
+
+// Busy is the busy share of the kept steps. It is NaN without a GPU or a period.
+func (l *Loop) Busy(m *model.Model) float64 {
+	var share BusyShare
+	for _, track := range l.Tracks {
+		busy := track.Busy(m)
+		if busy == nil {
+			continue
+		}
+		for i, step := range track.Timed() {
+			share.Add(busy[track.Skipped+i], step.Time.Len())
+		}
+	}
+	return share.Median()
+}
+
+// Working lists the tracks that have a GPU or, if none does, all.
+func (l *Loop) Working(m *model.Model) []Track {
+	working := slices.DeleteFunc(slices.Clone(l.Tracks), func(t Track) bool { return len(t.GPUs(m)) == 0 })
+	if len(working) == 0 {
+		return l.Tracks
+	}
+	return working
+}

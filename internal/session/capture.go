@@ -1,0 +1,56 @@
+package session
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/nsysq/nsysq/internal/loop"
+	"github.com/nsysq/nsysq/internal/model"
+)
+
+// Capture is a loaded export.
+type Capture struct {
+	// Name is the export as the user named it, and Title as it is shown to people.
+	Name, Title string
+	// Model has the whole selection. Unskipped still has what Steps leaves out, and the loop is found in it.
+	*model.Model
+	Unskipped *model.Model
+	// Selected and Steps are as in [Settings].
+	Selected string
+	Steps    loop.Options
+
+	loop func() (*loop.Loop, error)
+}
+
+// Loop is the one that the user chose or else the likeliest, with the steps skipped that the user asked to.
+// It needs [loop.Parts], which is loaded anyway if Steps narrows the selection.
+func (c *Capture) Loop() (*loop.Loop, error) { return c.loop() }
+
+// selectSteps sets Model. With no loop there is nothing to skip, and nothing to divide by.
+func (c *Capture) selectSteps(needs Needs) error {
+	c.Model = c.Unskipped
+	c.loop = sync.OnceValues(func() (*loop.Loop, error) {
+		found, err := loop.Find(c.Unskipped, c.Steps)
+		if err != nil {
+			return nil, err
+		}
+		return found.Skipping(c.Steps.Skip), nil
+	})
+	if !c.Steps.Narrows() || needs.OwnLoops {
+		return nil
+	}
+	l, err := c.Loop()
+	switch {
+	case loop.IsNone(err) && !c.Steps.PerStep:
+	case err != nil:
+		return err
+	case !c.Steps.PerStep:
+		c.Model = c.During(l.Onwards(c.Facts))
+	case l.TimedSteps() == 0:
+		return fmt.Errorf("--per-step needs a whole step, from one start of %s to the next, and none is left; "+
+			"skip fewer, or select more", l.Mark)
+	default:
+		c.Model = c.During(l.TimedWindows(c.Facts))
+	}
+	return nil
+}

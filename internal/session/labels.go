@@ -1,0 +1,127 @@
+package session
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/nsysq/nsysq/internal/files/input"
+)
+
+// This file names inputs for people.
+
+// SplitLabel reads NAME=PATH. An argument that is the name of a file, or a pattern for some, has no label:
+// tools that sweep a parameter write folders such as "lr=0.1".
+func (s *Session) SplitLabel(arg string) (label, path string) {
+	label, path, found := strings.Cut(arg, "=")
+	if !found || label == "" || path == "" || strings.ContainsAny(label, `/\`) {
+		return "", arg
+	}
+	_, err := os.Lstat(s.Path(arg))
+	matches, _ := filepath.Glob(s.Path(arg))
+	if err == nil || len(matches) > 0 {
+		return "", arg
+	}
+	return label, path
+}
+
+// Name gives a label to the exports that a file, folder or pattern stands for.
+func (s *Session) Name(label, arg string) {
+	paths, _, err := input.Expand([]string{s.Path(arg)})
+	if err != nil { // resolving it reports that
+		return
+	}
+	if s.labels == nil {
+		s.labels = map[string]string{}
+	}
+	parts := Distinguish(paths)
+	for _, path := range paths {
+		name := s.nameOf(path, []string{arg})
+		s.labels[name] = label
+		if len(paths) > 1 {
+			s.labels[name] = label + "/" + parts[path]
+		}
+	}
+}
+
+// unlabelled notes the labels of some arguments, and gives their paths.
+func (s *Session) unlabelled(args []string) []string {
+	var paths []string
+	for _, arg := range args {
+		label, path := s.SplitLabel(arg)
+		if label != "" {
+			s.Name(label, path)
+		}
+		paths = append(paths, path)
+	}
+	return paths
+}
+
+// relabel works out what each input is called, after more were named.
+func (s *Session) relabel() {
+	s.titles = Distinguish(s.inputs)
+	if len(s.titles) == 1 { // there is nothing to tell apart
+		s.titles[s.inputs[0]] = filepath.Base(s.inputs[0])
+	}
+	for name := range s.titles {
+		if name == input.Stdin {
+			s.titles[name] = stdinName
+		}
+		if label, given := s.labels[name]; given {
+			s.titles[name] = label
+		}
+	}
+}
+
+// Titles has what people are shown for each input: its label, or the shortest part of its path that tells it apart.
+func (s *Session) Titles() map[string]string { return s.titles }
+
+// Title is that of one.
+func (s *Session) Title(name string) string { return cmp.Or(s.titles[name], filepath.Base(name)) }
+
+// Label is the one that the user gave to an input, or "".
+func (s *Session) Label(name string) string { return s.labels[name] }
+
+var captureExtension = regexp.MustCompile(`(?i)(.)\.(sqlite|nsys-rep|qdrep)(\.gz|\.zst)?$`)
+
+// Distinguish gives, for each of some paths, the fewest neighbouring parts that tell them all apart, as near the end
+// as can be. For jobs/direct/rank0.sqlite and jobs/overlapped/rank0.sqlite, those are "direct" and "overlapped".
+func Distinguish(paths []string) map[string]string {
+	partsOf := map[string][]string{}
+	most := 0
+	for _, path := range paths {
+		bare := captureExtension.ReplaceAllString(filepath.ToSlash(filepath.Clean(path)), "$1")
+		partsOf[path] = strings.Split(bare, "/")
+		most = max(most, len(partsOf[path]))
+	}
+	for width := 1; width <= most; width++ {
+		for dropped := 0; dropped+width <= most; dropped++ {
+			if short := excerpts(partsOf, width, dropped); short != nil {
+				return short
+			}
+		}
+	}
+	whole := map[string]string{}
+	for _, path := range paths {
+		whole[path] = path
+	}
+	return whole
+}
+
+// excerpts takes that many parts of each path, before the last that are dropped. It is nil unless they all differ.
+func excerpts(partsOf map[string][]string, width, dropped int) map[string]string {
+	short := map[string]string{}
+	taken := map[string]bool{"": true, "..": true}
+	for path, parts := range partsOf {
+		end := max(len(parts)-dropped, 0)
+		excerpt := strings.Join(parts[max(end-width, 0):end], "/")
+		if taken[excerpt] {
+			return nil
+		}
+		taken[excerpt] = true
+		short[path] = excerpt
+	}
+	return short
+}
