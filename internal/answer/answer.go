@@ -46,11 +46,7 @@ func Ask(c *session.Capture, q Question) (*table.Result, error) {
 	for _, t := range result.Tables {
 		t.Origin = c.Origin
 	}
-	for _, note := range SelectionNotes(c) {
-		if !slices.Contains(result.Notes, note) {
-			result.Notes.Add(note)
-		}
-	}
+	result.Notes.AddNew(SelectionNotes(c)...)
 	if c.Steps.PerStep {
 		l, _ := c.Loop() // without one, the capture would not have loaded
 		result.Steps = l.TimedSteps()

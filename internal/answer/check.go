@@ -67,7 +67,7 @@ func steadyNote(phases loop.Phases) diag.List {
 	if skipped > 0 {
 		what += fmt.Sprintf(", after %s of warm-up", human.Count(skipped))
 	}
-	if phases.Second != nil {
+	if phases.SecondIsSteady {
 		what += fmt.Sprintf(", and the loop of %s", phases.Second.Mark)
 	}
 	return diag.List{diag.Newf(diag.Method, "Steady state is %s.", what)}

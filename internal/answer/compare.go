@@ -47,12 +47,12 @@ func nameSides(s *session.Session, sides []Side) []side {
 	var named []side
 	for _, one := range sides {
 		first := one.Names[0]
-		others := ""
-		if len(one.Names) > 1 {
-			others = " and " + human.Plural(len(one.Names)-1, "other run")
+		unlabelled := side{id: first, title: short[first]}
+		if runs := len(one.Names); runs > 1 {
+			unlabelled.id += " and " + human.Plural(runs-1, "other run")
+			unlabelled.title += fmt.Sprintf(" (%d runs)", runs)
 		}
-		title := cmp.Or(one.Label, cmp.Or(s.Label(first), short[first])+others)
-		named = append(named, side{id: cmp.Or(one.Label, first+others), title: title})
+		named = append(named, side{cmp.Or(one.Label, unlabelled.id), cmp.Or(one.Label, s.Label(first), unlabelled.title)})
 	}
 	return named
 }
@@ -69,7 +69,7 @@ func (q Compare) Of(s *session.Session, sides []Side) (*table.Result, error) {
 		Lead:     slices.Concat(c.verdictLeads(), placementLead(c.Rows), doubtLead(c.Rows)),
 		Tables:   q.tabulate(c),
 		Main:     comparisonTable.Name,
-		Notes:    slices.Concat(c.basisNotes(all.runs, s.Settings.Steps), all.notes.list(), q.rowNotes(c)),
+		Notes:    slices.Concat(c.basisNotes(s.Settings.Steps), all.notes.list(), q.rowNotes(c)),
 		Warnings: slices.Concat(hardwareWarning("GPUs", all.gpus), hardwareWarning("CPUs", all.cpus), all.warnings),
 	}
 	if c.ByRuns {
@@ -159,9 +159,6 @@ func (q Compare) measure(c *session.Capture, condense bool) (*measuredRun, error
 	if err != nil {
 		return nil, err
 	}
-	if l != nil {
-		l = l.Steady(c.Steps.Skip)
-	}
 	run := &measuredRun{
 		gpus:     gpuModels(c.Facts),
 		cpu:      cpuModel(&c.Trace.Info),
@@ -171,10 +168,10 @@ func (q Compare) measure(c *session.Capture, condense bool) (*measuredRun, error
 	var pace compare.Pace
 	parallel.Do(
 		func() { run.Run = compare.Measure(m, only, q.Options) },
-		func() { pace = compare.MeasurePace(c.Unskipped, l) },
+		func() { pace = compare.MeasurePace(c.Unskipped, l, c.Steps) },
 	)
 	run.Pace = pace
-	// Without ranges, the verdict stands, and the empty table says what to do.
+	// Without ranges, the verdict stands, and a note says what else to do.
 	if q.By == compare.ByRange && len(c.Ranges) > 0 {
 		run.warnings.Add(diag.RangeWarnings(c.Model)...)
 	}
@@ -205,11 +202,9 @@ func (q Compare) tabulate(c comparison) []*table.Table {
 		return comparisonRow{&c.Rows[i], c.sides[c.Rows[i].Against+1].id}
 	})
 	rows.Title = fmt.Sprintf("Each range: %s time per instance", q.Metric)
-	rows.IfEmpty = "No range to compare; `nsysq compare --by kernel` compares the kernels."
 	rows.Footnotes = comparisonFootnotes
 	if q.By == compare.ByKernel {
 		rows.Title = "Each kernel: duration"
-		rows.IfEmpty = "No kernel to compare."
 		retitle(rows, "name", "Kernel")
 	}
 	shapes := shapesTable.Of(c.shapeRows())

@@ -21,8 +21,8 @@ type SlowdownGate struct {
 func (g *SlowdownGate) judge(c comparison, onlyRows bool) (exit int, reason string) {
 	var slower []string
 	for i := range c.Verdicts {
-		if v := &c.Verdicts[i]; !onlyRows && v.SlowerBy(g.Fraction) {
-			slower = append(slower, fmt.Sprintf("%s as a whole (%s)", c.sides[i+1].title, times(v.Ratio)))
+		if !onlyRows {
+			slower = append(slower, g.slowerAsAWhole(&c.Verdicts[i], c.sides[i+1].title)...)
 		}
 	}
 	for i := range c.Rows {
@@ -34,16 +34,32 @@ func (g *SlowdownGate) judge(c comparison, onlyRows bool) (exit int, reason stri
 	for i := range c.Verdicts {
 		v := &c.Verdicts[i]
 		switch {
+		case v.Unlike && !v.Settled() && !onlyRows:
+			return diag.ExitUntested, "the loops are unlike, so --fail-above cannot pass; name one with --range or --anchor"
 		case !v.Inconclusive():
 		case onlyRows:
 			return diag.ExitUntested, "most of the chosen rows' time could not be paired or tested, " +
 				"so --fail-above cannot pass; give more steps or runs, or choose fewer rows"
-		case !v.Tested:
+		case !v.Settled():
 			return diag.ExitUntested, "neither the run nor most of its time could be tested, " +
 				"so --fail-above cannot pass; give more steps, or 4 runs a side with --base and --new"
 		}
 	}
 	return 0, "nothing is shown to be slower by more than " + g.Typed
+}
+
+func (g *SlowdownGate) slowerAsAWhole(v *compare.Verdict, title string) []string {
+	var slower []string
+	switch {
+	case v.SlowerBy(g.Fraction):
+		slower = append(slower, fmt.Sprintf("%s as a whole (%s)", title, times(v.Ratio)))
+	case v.MeanDisagrees() && v.Mean.SlowerBy(g.Fraction):
+		slower = append(slower, fmt.Sprintf("the mean step of %s (%s)", title, times(v.Mean.Ratio)))
+	}
+	if v.Second != nil && v.Second.SlowerBy(g.Fraction) {
+		slower = append(slower, fmt.Sprintf("the second loop of %s (%s)", title, times(v.Second.Ratio)))
+	}
+	return slower
 }
 
 // slowerIn names the row if it fails the gate, or else those of its shapes that do.

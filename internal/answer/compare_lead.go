@@ -1,11 +1,10 @@
 package answer
 
 import (
-	"cmp"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/nsysq/nsysq/internal/analysis/compare"
 	"github.com/nsysq/nsysq/internal/base/human"
@@ -19,15 +18,48 @@ const verdictsInWords = 4
 func (c comparison) verdictLeads() []string {
 	var leads []string
 	for i := range min(len(c.Verdicts), verdictsInWords) {
-		leads = append(leads, c.verdictLead(&c.Verdicts[i], c.sides[0].title, c.sides[i+1].title))
+		v := &c.Verdicts[i]
+		sentences := append([]string{c.verdictLead(v, c.sides[0].title, c.sides[i+1].title)}, reservations(v)...)
+		leads = append(leads, strings.Join(sentences, " "))
 	}
 	return leads
 }
 
+// reservations says what the median period of one loop does not.
+func reservations(v *compare.Verdict) []string {
+	if v.Basis != compare.ByPeriod {
+		return nil
+	}
+	var sentences []string
+	if v.MeanDisagrees() {
+		sentences = append(sentences, fmt.Sprintf("But the steps are uneven, and on average they take %s times as long.",
+			factor(v.Mean.Ratio)))
+	}
+	if second := v.Second; second != nil && second.Change != compare.Unknown {
+		sentences = append(sentences, fmt.Sprintf("A second loop, of %s, takes %s a step against %s (%s).",
+			v.SecondLoop, duration(second.New.Median), duration(second.Base.Median), changeInWords(second.Change)))
+	}
+	if !v.BaseLoop.SameWork(v.NewLoop.Likeness) {
+		sentences = append(sentences, fmt.Sprintf("A step has %s against %s, so check that both do the same work in one.",
+			human.Plural(int(math.Round(v.NewLoop.Kernels)), "kernel"), human.Count(int(math.Round(v.BaseLoop.Kernels)))))
+	}
+	return sentences
+}
+
+func changeInWords(change compare.Change) string {
+	if change == compare.NoneShown {
+		return "no change shown"
+	}
+	return string(change)
+}
+
 func (c comparison) verdictLead(v *compare.Verdict, base, changed string) string {
 	if v.Change == compare.Unknown {
-		return fmt.Sprintf("Whether %s is faster than %s is unknown: one of them has neither a loop nor GPU work.",
-			changed, base)
+		why := "neither a loop nor GPU work"
+		if v.Basis == compare.ByPeriod {
+			why = "no whole step left after --skip"
+		}
+		return fmt.Sprintf("Whether %s is faster than %s is unknown: a side has %s.", changed, base, why)
 	}
 	what := "a step"
 	if v.Basis == compare.ByWhole {
@@ -85,130 +117,71 @@ func (c comparison) sizes(v *compare.Verdict) string {
 }
 
 // basisNotes says what a step is on each side, or why there is none.
-func (c comparison) basisNotes(runs [][]compare.Run, options loop.Options) diag.List {
-	var notes diag.List
-	var marks, loops, warmUps, loopless []string
-	for i, own := range runs {
-		title := c.sides[i].title
-		if slices.ContainsFunc(own, func(r compare.Run) bool { return r.Loop.Steps == 0 }) {
-			loopless = append(loopless, title)
-			continue
-		}
-		marks = append(marks, own[0].Loop.String())
-		loops = append(loops, describeLikeness(own[0].Loop)+" in "+title)
-		most := slices.MaxFunc(own, func(a, b compare.Run) int { return cmp.Compare(a.WarmUp, b.WarmUp) }).WarmUp
-		if most > 0 {
-			warmUps = append(warmUps, human.Plural(most, "step")+" of "+title)
-		}
-	}
-	if len(loopless) > 0 {
-		notes.Addf(diag.StepChoice, "There is no loop in %s, so whole runs are compared, start-up included. "+
-			"--range or --anchor names one.", human.List(loopless, 4))
-	}
-	if slices.ContainsFunc(c.Verdicts, func(v compare.Verdict) bool { return v.Unlike }) {
-		notes.Addf(diag.StepChoice, "The loops are unlike (%s), so whole runs are compared, start-up included. "+
-			"--range or --anchor names the same loop on both sides.", human.List(loops, 4))
-	}
-	if !slices.ContainsFunc(c.Verdicts, func(v compare.Verdict) bool { return v.Basis == compare.ByPeriod }) {
-		return notes
-	}
-	if len(slices.Compact(slices.Clone(marks))) > 1 {
-		notes.Addf(diag.StepChoice, "The sides' steps start differently: %s. Check that both do the same work in one.",
-			human.List(loops, 4))
-	} else {
-		notes.Addf(diag.StepChoice, "A step runs from one start of %s to the next.", marks[0])
-	}
-	if len(warmUps) > 0 && !options.Skip.Given {
-		notes.Addf(diag.WarmUp, "The verdict and what changed leave out warm-up as --skip auto would: %s. "+
-			"The rows keep it.", human.List(warmUps, 4))
-	}
-	return notes
-}
-
-func countRows(rows []compare.Row, matches func(*compare.Row) bool) int {
-	n := 0
-	for i := range rows {
-		if matches(&rows[i]) {
-			n++
-		}
-	}
-	return n
-}
-
-func countChange(rows []compare.Row, change compare.Change) int {
-	return countRows(rows, func(r *compare.Row) bool { return r.Change == change })
-}
-
-// placementLead speaks of the costliest row that has a placement, if any does.
-func placementLead(rows []compare.Row) []string {
-	for i := range rows {
-		r := &rows[i]
-		if r.Placement() == compare.NotAsked {
-			continue
-		}
-		caveat := ""
-		if !r.Tested {
-			caveat = " (untested)"
-		}
-		return []string{fmt.Sprintf("Keep it on the GPU? For %q the speed-up over the CPU-only run is %.2f×%s: %s.",
-			human.Clip(r.Name), r.GPUSpeedup(), caveat, r.Placement())}
-	}
-	return nil
-}
-
-var changesInOrder = []compare.Change{
-	compare.Faster, compare.Slower, compare.NoneShown, compare.Untested,
-	compare.OnlyBase, compare.OnlyNew, compare.Unknown,
-}
-
-func tallyChanges(rows []compare.Row) string {
-	var parts []string
-	for _, change := range changesInOrder {
-		words := string(change)
-		if change == compare.NoneShown {
-			words = "with no change shown (~)"
-		}
-		if n := countChange(rows, change); n > 0 {
-			parts = append(parts, human.Count(n)+" "+words)
-		}
-	}
-	return human.List(parts, len(parts))
-}
-
-func doubtLead(rows []compare.Row) []string {
-	n := countRows(rows, (*compare.Row).Incomplete)
-	if n == 0 {
-		return nil
-	}
-	return []string{"Launches left no GPU record in " + human.Plural(n, "row") + ", whose numbers are in doubt."}
-}
-
-func (q Compare) rowNotes(c comparison) diag.List {
-	rows := c.Rows
+func (c comparison) basisNotes(options loop.Options) diag.List {
 	var notes diag.List
 	for i := range c.Verdicts {
-		v := &c.Verdicts[i]
-		if own := c.RowsAgainst(i); len(own) > 0 {
-			notes.Addf(diag.Method, "Rows: %s. Tested rows hold %s of the %s of %s, and %s of that of %s.",
-				tallyChanges(own),
-				human.Percent(100*v.BaseCompared), q.comparedTime(), c.sides[0].title,
-				human.Percent(100*v.NewCompared), c.sides[i+1].title)
+		sides := []sideLoop{{c.sides[0].title, c.Verdicts[i].BaseLoop}, {c.sides[i+1].title, c.Verdicts[i].NewLoop}}
+		own := wholeNotes(sides)
+		if c.Verdicts[i].Basis == compare.ByPeriod {
+			own = periodNotes(sides, options.Skip)
 		}
-	}
-	if n := countRows(rows, (*compare.Row).Recounted); n > 0 {
-		notes.Addf(diag.Method, "The count differs in %s. That changes totals, not the cost of an instance: "+
-			"a capture that holds fewer is not faster.", human.Plural(n, "row"))
-	}
-	if countChange(rows, compare.Untested) > 0 {
-		notes.Addf(diag.TooLittle, "Untested rows have too few values for any outcome to be significant: "+
-			"it takes 4 a side for one row, and more for many. --range narrows the rows.")
+		notes.AddNew(own...)
 	}
 	return notes
 }
 
-func (q Compare) comparedTime() string {
-	if q.By == compare.ByKernel {
-		return "kernel time"
+// sideLoop has nil for a side without one.
+type sideLoop struct {
+	title string
+	*compare.Loop
+}
+
+func describeLoops(sides []sideLoop) string {
+	var words []string
+	for _, one := range sides {
+		words = append(words, describeLikeness(one.Likeness)+" in "+one.title)
 	}
-	return "time"
+	return strings.Join(words, ", and ")
+}
+
+func wholeNotes(sides []sideLoop) diag.List {
+	var loopless []string
+	for _, one := range sides {
+		if one.Loop == nil {
+			loopless = append(loopless, one.title)
+		}
+	}
+	why := "There is no loop in " + strings.Join(loopless, " or ")
+	if len(loopless) == 0 {
+		why = "The loops are unlike (" + describeLoops(sides) + ")"
+	}
+	return diag.List{diag.Newf(diag.StepChoice,
+		"%s, so whole runs are compared, start-up included. --range or --anchor names a loop.", why)}
+}
+
+func periodNotes(sides []sideLoop, skip loop.Skip) diag.List {
+	var notes diag.List
+	base := sides[0]
+	changed := sides[1]
+	switch {
+	case base.Mark != changed.Mark:
+		notes.Addf(diag.StepChoice, "The sides' steps start differently: %s.", describeLoops(sides))
+	case base.Steps != changed.Steps:
+		notes.Addf(diag.StepChoice, "A step runs from one start of %s to the next. The verdict is on one step, "+
+			"of which %s has %s and %s %s.",
+			base.Mark, changed.title, human.Count(changed.Steps), base.title, human.Count(base.Steps))
+	default:
+		notes.Addf(diag.StepChoice, "A step runs from one start of %s to the next.", base.Mark)
+	}
+	var warmUps []string
+	for _, one := range sides {
+		if one.WarmUp > 0 {
+			warmUps = append(warmUps, human.Plural(one.WarmUp, "step")+" of "+one.title)
+		}
+	}
+	if len(warmUps) > 0 && !skip.Given {
+		notes.Addf(diag.WarmUp, "The verdict and what changed leave out warm-up as --skip auto would: %s. "+
+			"The rows keep it.", strings.Join(warmUps, " and "))
+	}
+	return notes
 }

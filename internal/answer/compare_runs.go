@@ -21,6 +21,15 @@ func runSideColumns(side, title string, of func(*runRow) *compare.Side) []table.
 	)
 }
 
+func otherTestFields(prefix, title, of string) []table.Field[compare.Test] {
+	return table.Fields(
+		table.Col(prefix+"_ratio", title+" ratio", ratio, "The ratio of "+of+".",
+			func(t *compare.Test) table.Value { return table.Float(t.Ratio) }).OrNone("-"),
+		table.TextCol(prefix+"_change", title+" change", "The change that goes with that ratio.",
+			func(t *compare.Test) string { return string(t.Change) }).OrNone("-"),
+	)
+}
+
 var runsTable = table.Define(
 	table.Schema{
 		Name:  "runs",
@@ -51,6 +60,10 @@ var runsTable = table.Define(
 		table.Col("new_compared_pct", "New compared", percent, "The same for the new side.",
 			func(r *runRow) table.Value { return table.Float(100 * r.NewCompared) }),
 	),
+	table.Within(func(r *runRow) *compare.Test { return r.Mean }, otherTestFields("mean", "Mean",
+		"the mean periods of blocks of steps, which shows long steps that come again and again")...),
+	table.Within(func(r *runRow) *compare.Test { return r.Second }, otherTestFields("second", "Second loop",
+		"the periods of a second loop, if both sides have it")...),
 )
 
 type changeRow struct {

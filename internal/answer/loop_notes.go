@@ -112,5 +112,8 @@ func describeLikeness(l loop.Likeness) string {
 	if l.Kernels > 0 {
 		words += " with " + human.Plural(int(math.Round(l.Kernels)), "kernel") + " each"
 	}
+	if l.Threads > 1 {
+		words += fmt.Sprintf(" on each of %d threads", l.Threads)
+	}
 	return words
 }

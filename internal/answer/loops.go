@@ -106,6 +106,26 @@ func busyClause(m *model.Model, share float64) string {
 	return fmt.Sprintf(", and the GPU %s for %s of it", verb, human.Percent(100*share))
 }
 
+// loopLeads says what the median period of a loop without its warm-up does not. The second may be nil.
+func loopLeads(c *session.Capture, l, second *loop.Loop) []string {
+	var leads []string
+	if l.IsUneven() {
+		leads = append(leads, fmt.Sprintf("But long steps come again and again, so that on average one takes %s.",
+			duration(l.Periods().Mean())))
+	}
+	if threads := l.SideBySide(); threads > 1 {
+		leads = append(leads, fmt.Sprintf("That is on each of %d threads, which run the loop at the same time.", threads))
+	}
+	if c.Steps.Chosen() {
+		return leads
+	}
+	if inner := loop.InnerStep(c.Unskipped); inner != nil {
+		leads = append(leads, fmt.Sprintf("Inside that loop, %s comes every %s (--range chooses it).",
+			inner.Mark, duration(inner.Periods().Median())))
+	}
+	return append(leads, secondLead(c, l, second)...)
+}
+
 // secondLead names a loop beside the main one, and the flag that selects it.
 func secondLead(c *session.Capture, main, second *loop.Loop) []string {
 	if second == nil {

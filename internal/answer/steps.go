@@ -64,8 +64,8 @@ func (Steps) answer(c *session.Capture) (*table.Result, error) {
 			"`nsysq explain period` defines a metric.",
 		},
 	}
-	if !c.Steps.Chosen() {
-		result.Lead = append(result.Lead, secondLead(c, l, second)...)
+	if !l.Minor {
+		result.Lead = append(result.Lead, loopLeads(c, l.Steady(c.Steps.Skip), second)...)
 	}
 	if main.N < steps.LeastForInterval {
 		result.Notes.Addf(diag.TooLittle, "No interval: that takes %d values, and there are %d.",
@@ -96,7 +96,7 @@ func stepWarnings(m *model.Model, l *loop.Loop) diag.List {
 }
 
 func instanceOf(l *loop.Loop) string {
-	if l.Kind == loop.OfRange {
+	if l.HasInstances() {
 		return l.String() + " alone"
 	}
 	return "what is launched from one start to the next"

@@ -92,8 +92,11 @@ func (q Summary) answer(c *session.Capture) (*table.Result, error) {
 // paceLead says how long a step is, and how busy the GPU is in it.
 func paceLead(c *session.Capture, phases loop.Phases) []string {
 	l := phases.Main
-	if l == nil || l.TimedSteps() == 0 {
+	if l == nil {
 		return noLoopLead(c)
+	}
+	if l.TimedSteps() == 0 {
+		return []string{fmt.Sprintf("No step of %s is left that another follows, so there is no step time.", l.Mark)}
 	}
 	periods := l.Periods()
 	verb := "takes"
@@ -106,7 +109,7 @@ func paceLead(c *session.Capture, phases loop.Phases) []string {
 	}
 	busy := busyClause(c.Model, l.Busy(c.Model))
 	lead := fmt.Sprintf("A step %s %s%s (%s).", verb, duration(periods.Median()), busy, basis)
-	return append([]string{lead}, secondLead(c, l, phases.Second)...)
+	return append([]string{lead}, loopLeads(c, l, phases.Second)...)
 }
 
 func noLoopLead(c *session.Capture) []string {

@@ -36,7 +36,7 @@ type swept struct {
 
 // Of answers for the exports with those names.
 func (q Sweep) Of(s *session.Session, names []string) (*table.Result, error) {
-	values, err := q.Parameter.InPaths(names)
+	values, err := q.Parameter.InPaths(names, s.Label)
 	if err != nil {
 		return nil, diag.AsUsage(err)
 	}
@@ -108,7 +108,7 @@ func (q Sweep) sweepOne(c *session.Capture, values map[string]float64) (swept, e
 	one := swept{warnings: diag.AllWarnings(c.Model)}
 	if inName {
 		one.loop = new(all[0].Loop.Likeness())
-		one.notes = choiceNotes(all[0].Loop, c.Steps)
+		one.notes = append(choiceNotes(all[0].Loop, c.Steps), rateNotes(all[0].Loop.Steady(c.Steps.Skip))...)
 	}
 	for _, measured := range all {
 		if measured.NamedInVain {
@@ -120,6 +120,19 @@ func (q Sweep) sweepOne(c *session.Capture, values map[string]float64) (swept, e
 		}
 	}
 	return one, nil
+}
+
+// rateNotes says where one over the median period is not the rate at which steps get done.
+func rateNotes(l *loop.Loop) diag.List {
+	var notes diag.List
+	if threads := l.SideBySide(); threads > 1 {
+		notes.Addf(diag.Method, "%d threads run the loop at the same time, and the rates are those of one.", threads)
+	}
+	if l.IsUneven() {
+		notes.Addf(diag.Method, "Long steps come again and again, so the rates are too high: the mean period is %s.",
+			duration(l.Periods().Mean()))
+	}
+	return notes
 }
 
 func (q Sweep) measureWhole(c *session.Capture, value float64) ([]sweep.Measured, error) {

@@ -103,6 +103,9 @@ func resolveSides(s *session.Session, args, baseRuns, newRuns []string) ([]answe
 			return nil, err
 		}
 		label, _ := s.SplitLabel(patterns[0])
+		if label != "" && slices.ContainsFunc(sides, func(other answer.Side) bool { return other.Label == label }) {
+			return nil, diag.Usagef("two sides have the label %q; give each its own", label)
+		}
 		sides = append(sides, answer.Side{Names: names, Label: label})
 	}
 	return sides, nil

@@ -53,6 +53,15 @@ func (l *List) Add(remarks ...Remark) {
 	*l = append(*l, remarks...)
 }
 
+// AddNew appends those of some remarks that it does not have yet.
+func (l *List) AddNew(remarks ...Remark) {
+	for _, remark := range remarks {
+		if !slices.Contains(*l, remark) {
+			l.Add(remark)
+		}
+	}
+}
+
 // From is a copy in which every remark has that source.
 func (l List) From(source string) List {
 	marked := slices.Clone(l)

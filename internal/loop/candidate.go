@@ -36,11 +36,12 @@ type scout struct {
 	process int32
 	// launchers has the threads that launch work of note.
 	launchers map[int32]bool
+	kernels   []*series
 }
 
 // newScout takes a model whose names are as they were: the series carry the folded ones.
 func newScout(m *model.Model, process int32, kernels []*series) *scout {
-	s := &scout{tally: talliesOf(m)[process](), process: process, launchers: map[int32]bool{}}
+	s := &scout{tally: talliesOf(m)[process](), process: process, launchers: map[int32]bool{}, kernels: kernels}
 	for _, one := range kernels {
 		s.launchers[one.thread] = true
 	}
@@ -90,7 +91,7 @@ func (t *tally) fillsItsStretch(one *series) bool {
 }
 
 func (s *scout) considerRange(one *series) *candidate {
-	if len(one.starts) < 2 || !slices.ContainsFunc(one.starts, s.isWhole) {
+	if len(one.starts) < 2 {
 		return nil
 	}
 	if !framework.NamesStep(one.Label) && (s.standsAside(one) || s.numbersPhases(one)) {

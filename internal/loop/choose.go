@@ -5,7 +5,9 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/framework"
+	"github.com/nsysq/nsysq/internal/model/waits"
 )
 
 const (
@@ -18,6 +20,9 @@ const (
 	asMuch = 0.8
 	// leastForVariants is the fewest kernels in a round that is not of constant length by chance.
 	leastForVariants = 10
+	// Kernels that only log have under mostLogging of a loop's work, and leastWaiting of its rounds have a wait.
+	mostLogging  = 0.005
+	leastWaiting = 0.9
 )
 
 // choose takes the outermost of the candidates that hold a share of the work. It is nil if none does.
@@ -33,6 +38,7 @@ func (s *scout) choose(all []*candidate, leastShare float64) *candidate {
 	left = withoutPairs(left)
 	left = withoutOccasional(left)
 	left = withoutVariants(left)
+	left = s.withoutLogging(left)
 
 	longest := slices.MaxFunc(left, byRound).round
 	left = only(left, func(c *candidate) bool { return c.round >= asLong*longest })
@@ -118,6 +124,47 @@ func (c *candidate) isVariantIn(step *candidate) bool {
 	kernels, _ := step.rhythm()
 	rounds := int(own / kernels)
 	return rounds > 1 && own%kernels == 0 && len(step.starts) > rounds*(len(c.starts)-1)
+}
+
+// withoutLogging drops the kernels that add next to nothing to every tenth step, say, of a loop that waits for the GPU
+// in each. The layers of a model also have little around them, but they are launched without a wait.
+func (s *scout) withoutLogging(all []*candidate) []*candidate {
+	// Many kernels stand for each loop. One for each number of starts is enough, from the innermost outwards.
+	loops := only(all, func(c *candidate) bool { return c.Kind != OfRange })
+	slices.SortStableFunc(loops, func(a, b *candidate) int { return cmp.Compare(len(b.starts), len(a.starts)) })
+	loops = slices.CompactFunc(loops, func(a, b *candidate) bool { return len(a.starts) == len(b.starts) })
+	for _, step := range loops {
+		isRare := func(one *series) bool { return one.Kind != OfRange && 2*len(one.starts) <= len(step.starts) }
+		var rareWork int64
+		for _, one := range s.kernels {
+			if isRare(one) && s.overlaps(one, step.series) {
+				rareWork += one.work
+			}
+		}
+		if float64(rareWork) < mostLogging*float64(step.held) && s.waitsInMostRounds(step.series) {
+			return only(all, func(c *candidate) bool { return !isRare(c.series) || !s.overlaps(c.series, step.series) })
+		}
+	}
+	return all
+}
+
+func (s *scout) overlaps(a, b *series) bool {
+	last := func(one *series) int32 { return one.starts[len(one.starts)-1].position }
+	return a.starts[0].position <= last(b) && b.starts[0].position <= last(a)
+}
+
+func (s *scout) waitsInMostRounds(one *series) bool {
+	own := waits.ByThread(s.model.Facts)[one.thread]
+	waiting := interval.CoverOf(interval.Merge(own.Sync, own.Copy))
+	var cursor interval.Cursor
+	rounds := 0
+	for i, next := range one.starts[1:] {
+		round := interval.Span{Start: one.time(s.model, one.starts[i]), End: one.time(s.model, next)}
+		if waiting.Within(round, &cursor) > 0 {
+			rounds++
+		}
+	}
+	return float64(rounds) >= leastWaiting*float64(len(one.starts)-1)
 }
 
 // liesInAny reports whether a range mostly lies inside another candidate, or inside most instances of one.

@@ -125,6 +125,21 @@ func TestTheLikeliestLoop(t *testing.T) {
 			p.Run("gemm grid=1", 9)
 			p.Run("gemm grid=2", 19)
 		}), `kernel "gemm" [4] 30`},
+		"a grid that follows the input": {times(5, func(p *program, i int) {
+			p.Run(fmt.Sprint("embed grid=", 7+i), 9)
+			times(6, func(p *program, _ int) { p.Run("layer", 9) })(p)
+		}), `kernel "embed" [5] 70`},
+		"a kernel that logs is not the step": {times(20, func(p *program, i int) {
+			p.Run("solve", 999)
+			if i%5 == 0 {
+				p.Run("norm", 1)
+			}
+		}), `kernel "solve" [20] 1000`},
+		"as small a kernel is the step of layers that do not wait": {times(4, func(p *program, _ int) {
+			p.Kernel("embed", 1)
+			times(5, func(p *program, _ int) { p.Kernel("layer", 1000) })(p)
+			p.Sync()
+		}), `kernel "embed" [4] 5002`},
 		"two graphs": {times(4, func(p *program, _ int) {
 			p.Op("cudaGraphLaunch", "graph", 9, "graph=1")
 			p.Op("cudaGraphLaunch", "graph", 21, "graph=2")
@@ -266,6 +281,13 @@ func TestASecondLoop(t *testing.T) {
 		names = append(names, candidate.Label.Name)
 	}
 	testkit.Equal(t, []string{"Step #", "backward", "forward"}, names)
+}
+
+func TestAStepInsideAnEpochIsNamed(t *testing.T) {
+	m := modeltest.Of(t, scriptOf(times(3, func(p *program, _ int) {
+		p.Range("epoch", func() { times(4, func(p *program, _ int) { p.RunIn("step", "k", 9) })(p) })
+	})))
+	testkit.Equal(t, `range "step" [12] 10`, summary(loop.InnerStep(m)))
 }
 
 func TestTheUserChooses(t *testing.T) {

@@ -1,6 +1,9 @@
 package loop
 
 import (
+	"slices"
+
+	"github.com/nsysq/nsysq/internal/base/order"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/trace"
 )
@@ -11,7 +14,7 @@ type lane struct {
 	kernels     int32
 	work        int64
 	byCode      map[int32]*series
-	series      []*series // in order of their first start
+	series      []*series
 }
 
 // leastLaneShare is of the work of its GPU's busiest lane. A thread that launches a small kernel now and
@@ -64,6 +67,9 @@ func findLanes(m *model.Model, process int32) []*lane {
 		}
 		l.add(m, op, codes[op.Shape], first)
 	}
+	for _, l := range lanes {
+		l.addAnyGrid()
+	}
 	return lanes
 }
 
@@ -86,8 +92,38 @@ func (l *lane) add(m *model.Model, op *trace.Op, code int32, at start) {
 		l.byCode[code] = s
 		l.series = append(l.series, s)
 	}
+	s.work += op.End - op.Start
 	if len(s.starts) == 0 || s.starts[len(s.starts)-1].position != at.position {
 		s.starts = append(s.starts, at)
+	}
+}
+
+// addAnyGrid adds a series for each kernel that has several grids, with the starts of them all.
+func (l *lane) addAnyGrid() {
+	byName := map[string][]*series{}
+	var names []string
+	for _, s := range l.series {
+		if s.Kind != OfKernel {
+			continue
+		}
+		if byName[s.code.fullName] == nil {
+			names = append(names, s.code.fullName)
+		}
+		byName[s.code.fullName] = append(byName[s.code.fullName], s)
+	}
+	for _, name := range names {
+		if len(byName[name]) == 1 {
+			continue
+		}
+		var starts []start
+		for _, s := range byName[name] {
+			starts = append(starts, s.starts...)
+		}
+		order.Stable(starts, func(a, b *start) bool { return a.position < b.position })
+		all := byName[name][0].with(slices.Compact(starts))
+		all.code.grid = anyGrid
+		all.work = 0 // the others have it
+		l.series = append(l.series, all)
 	}
 }
 

@@ -1,6 +1,10 @@
 package loop
 
-import "github.com/nsysq/nsysq/internal/framework"
+import (
+	"math"
+
+	"github.com/nsysq/nsysq/internal/framework"
+)
 
 // Likeness is what tells whether the loops of two captures are the same one. It holds nothing of the trace.
 type Likeness struct {
@@ -8,18 +12,21 @@ type Likeness struct {
 	// Kernels is as in [Loop], and Steps is the most in a track.
 	Kernels float64
 	Steps   int
+	// Threads is [Loop.SideBySide].
+	Threads int
 }
 
 // Likeness describes the loop.
 func (l *Loop) Likeness() Likeness {
-	likeness := Likeness{Mark: l.Mark, Kernels: l.Kernels}
+	likeness := Likeness{Mark: l.Mark, Kernels: l.Kernels, Threads: l.SideBySide()}
 	for _, track := range l.Tracks {
 		likeness.Steps = max(likeness.Steps, len(track.Steps))
 	}
 	return likeness
 }
 
-func (a Likeness) sameMark(b Likeness) bool {
+// SameMark reports whether the same range or kernel starts both, apart from digits.
+func (a Likeness) SameMark(b Likeness) bool {
 	bare := func(l Likeness) string { return string(framework.MaskNumbers([]byte(l.Label.String()))) }
 	return a.Kind == b.Kind && bare(a) == bare(b)
 }
@@ -32,15 +39,20 @@ func (a Likeness) IsOtherLevel(b Likeness) bool {
 	isInner := func(inner, outer Likeness) bool {
 		return inner.Steps >= many*outer.Steps && many*inner.Kernels <= outer.Kernels
 	}
-	named := a.Kind == OfRange && a.sameMark(b)
+	named := a.Kind == OfRange && a.SameMark(b)
 	return !named && (isInner(a, b) || isInner(b, a))
+}
+
+// SameWork reports whether their steps have about as many kernels. It is true where that is unknown.
+func (a Likeness) SameWork(b Likeness) bool {
+	return math.IsNaN(a.Kernels+b.Kernels) || aboutAsLong(a.Kernels, b.Kernels)
 }
 
 // Resembles reports whether two loops can be points of one curve. Ranges must have one name. A library may pick
 // other kernels for another size, so for those it is enough that the rounds are about as long.
 func (a Likeness) Resembles(b Likeness) bool {
 	if a.Kind == OfRange || b.Kind == OfRange {
-		return a.sameMark(b)
+		return a.SameMark(b)
 	}
-	return !a.IsOtherLevel(b) && (a.sameMark(b) || aboutAsLong(a.Kernels, b.Kernels))
+	return !a.IsOtherLevel(b) && (a.SameMark(b) || aboutAsLong(a.Kernels, b.Kernels))
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/nsysq/nsysq/internal/analysis/sample"
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/trace"
 )
 
@@ -99,7 +100,8 @@ type Track struct {
 
 // Step is one round of a loop.
 type Step struct {
-	// Instance is the index of the range that starts it, or model.None. Number counts from 1 in the track.
+	// Instance is the index of its range, or model.None if a kernel starts it or the range never closes.
+	// Number counts from 1 in the track.
 	Instance, Number int32
 	// Launching is when its work is launched: from its start on the CPU to the next start.
 	Launching interval.Span
@@ -139,6 +141,34 @@ func (l *Loop) Periods() sample.Sample {
 		all = append(all, periods(l.Tracks[i].Kept())...)
 	}
 	return sample.Of(all)
+}
+
+// HasInstances reports whether its steps have a range's instance to measure.
+func (l *Loop) HasInstances() bool {
+	return !slices.ContainsFunc(l.Tracks, func(t Track) bool { return t.Steps[0].Instance == model.None })
+}
+
+// uneven is how many times the median period the mean must be for the median to mislead.
+const uneven = 1.25
+
+// IsUneven reports whether the kept steps have long ones again and again, so that they take far longer on average than
+// the median one does. One long step is only an outlier.
+func (l *Loop) IsUneven() bool {
+	all := l.Periods()
+	withoutLongest := (float64(all.Sum) - all.Quantile(1)) / float64(all.N-1)
+	return all.N > 2 && withoutLongest > uneven*all.Median()
+}
+
+// SideBySide is the most threads that run the loop at once on the same GPUs.
+func (l *Loop) SideBySide() int {
+	type place struct{ process, gpu int32 }
+	threads := map[place]int{}
+	most := 0
+	for _, track := range l.Tracks {
+		threads[place{track.Process, track.GPU}]++
+		most = max(most, threads[place{track.Process, track.GPU}])
+	}
+	return most
 }
 
 // Counts gives the number of steps that are skipped and kept, over all tracks.

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/internal/framework"
 	"github.com/nsysq/nsysq/internal/model"
 )
 
@@ -11,7 +12,8 @@ import (
 type Phases struct {
 	// Main is the loop without its warm-up, or nil if no loop holds much of the work.
 	// Second is another, before or after it, or nil.
-	Main, Second *Loop
+	Main, Second   *Loop
+	SecondIsSteady bool
 	// Steady is the time of their kept steps. Without a loop, it runs from the first kernel on.
 	// It is nil if there is no kernel either.
 	Steady *model.Windows
@@ -26,6 +28,10 @@ func FindPhases(m *model.Model, l *Loop, options Options) Phases {
 	steady := p.Main.KeptWindows(m.Facts)
 	if second := Second(m); second != nil && !options.Chosen() {
 		p.Second = second.Skipping(Skip{Auto: true})
+	}
+	// A loop before the main one mostly loads or warms up.
+	if p.Second != nil && (l.Launching().Start < p.Second.Launching().Start || framework.NamesStep(p.Second.Label)) {
+		p.SecondIsSteady = true
 		steady = steady.With(p.Second.KeptWindows(m.Facts))
 	}
 	p.Steady = &steady

@@ -18,6 +18,8 @@ type series struct {
 	// name is a range's index in the model's names, and code is what tells a kernel from the others.
 	name int32
 	code code
+	// work is the time of a kernel's own launches.
+	work int64
 }
 
 // start is where a round begins. It is small, since every kernel has one.
@@ -34,6 +36,9 @@ type code struct {
 	grid     [3]int64
 	graph    int64
 }
+
+// anyGrid stands for all the grids of a kernel. Its size may follow that of each step's input.
+var anyGrid = [3]int64{-2, -2, -2}
 
 func codeOf(shape *trace.Shape) code { return code{shape.FullName, shape.Grid, shape.GraphID} }
 

@@ -2,6 +2,7 @@ package loop
 
 import (
 	"math"
+	"slices"
 
 	"github.com/nsysq/nsysq/internal/analysis/sample"
 	"github.com/nsysq/nsysq/internal/base/interval"
@@ -17,7 +18,7 @@ import (
 //	GPU       [  work 1  ][  work 2  ][  work 3  ]
 //	steps    |---- 1 -----|---- 2 ----|--- 3 ----|
 //
-// But it begins no later than its first kernel on its busiest stream. Without that, one long copy in the
+// But it begins no later than its first op on its busiest stream. Without that, one long copy in the
 // background would hold back every step until it ends, and they would all take no time.
 type pacer struct {
 	*series
@@ -30,8 +31,11 @@ func newPacer(m *model.Model, s *series) *pacer {
 	return &pacer{series: s, model: m, launches: m.Launches(s.process), queues: map[model.Queue]queueLoad{}}
 }
 
-// queueLoad is a step's kernels on one stream: their time, and when the first starts.
-type queueLoad struct{ work, first int64 }
+// queueLoad is a step's ops on one stream: their time, and when the first starts.
+type queueLoad struct {
+	model.Queue
+	work, first int64
+}
 
 // track is without steps if no instance of a range is whole. It also counts those that are not.
 func (s *series) track(m *model.Model) (track Track, partial int) {
@@ -52,6 +56,8 @@ func (p *pacer) steps() []Step {
 	steps := make([]Step, len(p.starts))
 	last := len(steps) - 1
 	usualOps := p.usualOps()
+	hasInstances := p.Kind == OfRange && !p.neverCloses()
+	overlaps := false
 	for i, at := range p.starts {
 		from := int(at.position)
 		to := min(from+usualOps, len(p.launches.Ops))
@@ -59,20 +65,28 @@ func (p *pacer) steps() []Step {
 			to = int(p.starts[i+1].position)
 		}
 		step := Step{Instance: model.None, HasPeriod: i < last}
-		if p.Kind == OfRange {
+		if hasInstances {
 			step.Instance = at.index
-			step.Launching.Start = p.model.Ranges[at.index].Start
-		} else {
-			step.Launching.Start = p.launches.Call(from).Start
 		}
-		step.Time.Start = p.begin(step.Launching.Start, from, to)
+		step.Launching.Start = p.time(p.model, at)
+		step.Time.Start = step.Launching.Start
+		if drained := p.launches.Drained(from); drained > step.Time.Start {
+			busiest := p.busiestQueue(from, to)
+			step.Time.Start = max(step.Time.Start, min(drained, busiest.first))
+			overlaps = overlaps || busiest.first < drained
+		}
 		steps[i] = step
 	}
 	// Backwards, so that no step begins after a later one, as one without a kernel might.
 	for i := last - 1; i >= 0; i-- {
+		steps[i].Time.Start = min(steps[i].Time.Start, steps[i+1].Time.Start)
+	}
+	if overlaps {
+		spread(steps, p.streamsInTurn())
+	}
+	for i := range last {
 		steps[i].Launching.End = steps[i+1].Launching.Start
 		steps[i].Time.End = steps[i+1].Time.Start
-		steps[i].Time.Start = min(steps[i].Time.Start, steps[i].Time.End)
 	}
 	p.endLast(steps, usualOps)
 	return steps
@@ -90,27 +104,27 @@ func (p *pacer) usualOps() int {
 	return int(math.Ceil(sample.Of(counts).Median()))
 }
 
-// begin is when the step with that start on the CPU, and the ops at those positions, begins.
-func (p *pacer) begin(start int64, from, to int) int64 {
-	drained := p.launches.Drained(from)
-	if drained <= start {
-		return start
-	}
-	return max(start, min(drained, p.firstOnBusiestQueue(from, to)))
+// neverCloses reports whether the program opens a range in every step, and closes none. The starts are then all
+// that is known, as for a kernel.
+func (p *pacer) neverCloses() bool {
+	closes := func(at start) bool { return !p.model.Ranges[at.index].Unclosed() || p.model.Cut(int(at.index)) }
+	return len(p.starts) > 1 && !slices.ContainsFunc(p.starts, closes)
 }
 
-func (p *pacer) firstOnBusiestQueue(from, to int) int64 {
+// busiestQueue is that of the ops at some positions. Another thread's copies do not count: they may be a loader's.
+func (p *pacer) busiestQueue(from, to int) queueLoad {
 	clear(p.queues)
 	busiest := queueLoad{first: math.MaxInt64}
 	for position := from; position < to; position++ {
 		op := p.launches.Op(position)
-		if !model.Computes(op) || p.gpu != model.None && op.GPU != p.gpu {
+		own := model.Computes(op) || p.launches.Call(position).Thread == p.thread
+		if !own || p.gpu != model.None && op.GPU != p.gpu {
 			continue
 		}
 		queue := p.model.QueueOf(op)
 		load, known := p.queues[queue]
 		if !known {
-			load.first = op.Start
+			load = queueLoad{Queue: queue, first: op.Start}
 		}
 		load.work += op.End - op.Start
 		p.queues[queue] = load
@@ -118,7 +132,46 @@ func (p *pacer) firstOnBusiestQueue(from, to int) int64 {
 			busiest = load
 		}
 	}
-	return busiest.first
+	return busiest
+}
+
+// streamsInTurn is the number of streams that the steps are dealt out to, or 1 if most stay on that of the one before.
+func (p *pacer) streamsInTurn() int {
+	used := map[model.Queue]bool{}
+	var previous model.Queue
+	changes := 0
+	for i, next := range p.starts[1:] {
+		queue := p.busiestQueue(int(p.starts[i].position), int(next.position)).Queue
+		if i > 0 && queue != previous {
+			changes++
+		}
+		used[queue] = true
+		previous = queue
+	}
+	if float64(changes) < leastRegular*float64(len(p.starts)-2) {
+		return 1
+	}
+	return len(used)
+}
+
+// spread shares the time of each group of that many steps equally among them. Steps that run side by side on three
+// streams begin in bursts, such as 0, 1, 2, 90, 91, 92, 180. Their median period would be 1, though one gets done
+// every 30. They become 0, 30, 60, 90, 120, 150, 180.
+func spread(steps []Step, group int) {
+	last := len(steps) - 1
+	for first := 0; first < last && group > 1; {
+		size := group
+		if last-first < 2*group { // the rest are too few for a group of their own
+			size = last - first
+		}
+		begin := steps[first].Time.Start
+		length := steps[first+size].Time.Start - begin
+		for i := 1; i < size; i++ {
+			step := &steps[first+i]
+			step.Time.Start = max(step.Launching.Start, begin+length/int64(size)*int64(i))
+		}
+		first += size
+	}
 }
 
 // endLast ends the last step with its own work. That is what its range launches, and then what runs within a median

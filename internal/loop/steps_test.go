@@ -1,6 +1,7 @@
 package loop_test
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"testing"
 
@@ -59,6 +60,36 @@ func TestAPrefetchDoesNotBeginItsStep(t *testing.T) {
 		})
 	})), ofStep)
 	testkit.Equal(t, []int64{0, 102, 202, 302}, bounds(l))
+}
+
+func TestPeriodsFollowACopyStreamThatFallsBehind(t *testing.T) {
+	// The kernels take 10, and the copies run from 2 to 32, 62 and 92.
+	l := find(t, scriptOf(times(3, func(p *program, _ int) {
+		p.Range("step", func() {
+			p.Kernel("k", 10)
+			p.Op("cudaMemcpyAsync", "memcpy", 30, "stream=9")
+		})
+	})), ofStep)
+	testkit.Equal(t, []int64{0, 32, 62, 92}, bounds(l))
+}
+
+func TestStepsOnStreamsInTurnShareTheirTime(t *testing.T) {
+	// Kernels of 90 start at 1, 2, 3, 91, 92, 93 and 181. The first step begins at 0.
+	l := find(t, scriptOf(times(7, func(p *program, i int) {
+		p.Range("step", func() { p.Kernel(fmt.Sprint("k stream=", 1+i%3), 90) })
+	})), ofStep)
+	testkit.Equal(t, []int64{0, 30, 60, 91, 121, 151, 181, 271}, bounds(l))
+}
+
+func TestRangesThatNeverCloseStillStartSteps(t *testing.T) {
+	l := find(t, "duration 900\nrange step 0 -\nrange step 30 -\nrange step 70 -", ofStep)
+	testkit.Equal(t, []float64{30 * us, 40 * us}, l.Periods().Values())
+	testkit.Equal(t, false, l.HasInstances())
+}
+
+func TestOneLongStepMakesNoUnevenLoop(t *testing.T) {
+	testkit.Equal(t, false, paced(t, 10, 10, 900, 10, 10, 10).IsUneven())
+	testkit.Equal(t, true, paced(t, 10, 10, 30, 10, 10, 30).IsUneven())
 }
 
 func TestTheLastStepEndsWithItsOwnWork(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/internal/framework"
 	"github.com/nsysq/nsysq/internal/model"
 )
 
@@ -104,6 +105,23 @@ func Second(m *model.Model) *Loop {
 		return nil
 	}
 	return assemble(m, []*series{s.second.series})
+}
+
+// InnerStep is a range inside the likeliest loop that is named as a step, while that loop is not, or nil.
+// The likeliest is then an epoch or the like. It has the track of the busiest process alone.
+func InnerStep(m *model.Model) *Loop {
+	s := surveyOf(m)
+	if s.main == nil || framework.NamesStep(s.main.Label) {
+		return nil
+	}
+	named := only(s.candidates, func(c *candidate) bool {
+		isInner := c.Kind == OfRange && !aboutAsLong(c.round, s.main.round) && s.scout.share(c) >= leastMainShare
+		return isInner && framework.NamesStep(c.Label)
+	})
+	if len(named) == 0 {
+		return nil
+	}
+	return assemble(m, []*series{slices.MaxFunc(named, byRound).series})
 }
 
 // mostListed is how many loops Candidates gives.

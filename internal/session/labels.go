@@ -36,13 +36,8 @@ func (s *Session) Name(label, arg string) {
 	if s.labels == nil {
 		s.labels = map[string]string{}
 	}
-	parts := Distinguish(paths)
 	for _, path := range paths {
-		name := s.nameOf(path, []string{arg})
-		s.labels[name] = label
-		if len(paths) > 1 {
-			s.labels[name] = label + "/" + parts[path]
-		}
+		s.labels[s.nameOf(path, []string{arg})] = label
 	}
 }
 
@@ -65,12 +60,21 @@ func (s *Session) relabel() {
 	if len(s.titles) == 1 { // there is nothing to tell apart
 		s.titles[s.inputs[0]] = filepath.Base(s.inputs[0])
 	}
+	if _, piped := s.titles[input.Stdin]; piped {
+		s.titles[input.Stdin] = stdinName
+	}
+	byLabel := map[string][]string{}
 	for name := range s.titles {
-		if name == input.Stdin {
-			s.titles[name] = stdinName
-		}
 		if label, given := s.labels[name]; given {
+			byLabel[label] = append(byLabel[label], name)
+		}
+	}
+	for label, names := range byLabel {
+		for name, part := range Distinguish(names) {
 			s.titles[name] = label
+			if len(names) > 1 {
+				s.titles[name] += "/" + part
+			}
 		}
 	}
 }

@@ -75,3 +75,17 @@ func TestAFindingThatWarmUpOnlyCompletesIsSteady(t *testing.T) {
 	}
 	testkit.Equal(t, []string{"sync-loop steady 2000"}, phased(t, p))
 }
+
+func TestALoopThatLoadsTheModelIsStartUp(t *testing.T) {
+	p := modeltest.NewProgram()
+	for range 4 {
+		p.Range("load layer", func() {
+			p.Op("cudaMemcpy", "memcpy", 9000, pageable)
+			p.Run("cast", 500)
+		})
+	}
+	for range 5 {
+		p.RunIn("decode", "k", 1000)
+	}
+	testkit.Equal(t, []string{"pageable-copies start-up 36000"}, phased(t, p))
+}

@@ -44,7 +44,7 @@ func Compare(base []Run, news [][]Run) *Comparison {
 		c.Verdicts = append(c.Verdicts, p.verdict())
 	}
 
-	var ofRows, ofRuns []*Test
+	var ofRows, ofRuns, ofMeans, ofSeconds []*Test
 	for i := range c.Rows {
 		ofRows = append(ofRows, c.Rows[i].tests()...)
 	}
@@ -56,8 +56,12 @@ func Compare(base []Run, news [][]Run) *Comparison {
 		v := &c.Verdicts[against]
 		v.BaseCompared, v.NewCompared = p.compared(c.RowsAgainst(against))
 		ofRuns = append(ofRuns, &v.Test)
+		ofMeans = append(ofMeans, v.Mean)
+		ofSeconds = append(ofSeconds, v.Second)
 	}
-	judge(ofRuns)
+	for _, family := range [][]*Test{ofRuns, ofMeans, ofSeconds} {
+		judge(slices.DeleteFunc(family, func(t *Test) bool { return t == nil }))
+	}
 	return c
 }
 

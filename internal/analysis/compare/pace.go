@@ -1,8 +1,6 @@
 package compare
 
 import (
-	"math"
-
 	"github.com/nsysq/nsysq/internal/analysis/idle"
 	"github.com/nsysq/nsysq/internal/analysis/sample"
 	"github.com/nsysq/nsysq/internal/base/interval"
@@ -15,27 +13,62 @@ const Parts = loop.Parts | idle.Parts
 
 // Pace is how fast a run went as a whole.
 type Pace struct {
-	// Loop is unset, and periods empty, if it has no loop with a period.
-	Loop loop.Likeness
-	// WarmUp is the most steps that a track left out.
-	WarmUp  int
-	periods []int64
-	// length runs from the first op to the last. It is 0 without any.
+	// loops has the main one first. The others can stand in for it, if they are the other side's.
+	loops []*loopPace
+	// length runs from the first op to the last. It is 0 without any, and whole is then nil.
 	length int64
-	// These are nil without a GPU.
-	perStep, whole *breakdown
+	whole  *breakdown
 }
 
-// MeasurePace takes a loop that was found in the model, without its warm-up, or nil.
-func MeasurePace(m *model.Model, l *loop.Loop) Pace {
+// Loop is one that a verdict is about.
+type Loop struct {
+	loop.Likeness
+	// WarmUp is the most steps that a track left out.
+	WarmUp int
+}
+
+// loopPace is the steps of one loop, without the warm-up.
+type loopPace struct {
+	Loop
+	// beside is set for the main loop and the second, which follow each other, and not for one inside the main one.
+	beside bool
+	// These have a value for each step, in order: the median period over the tracks, and the mean.
+	periods, means []int64
+	// perStep is nil without a GPU.
+	perStep *breakdown
+}
+
+// MeasurePace takes the loop that the options give in the model, or nil.
+func MeasurePace(m *model.Model, l *loop.Loop, options loop.Options) Pace {
 	explainer := idle.NewExplainer(m.Facts)
 	var pace Pace
 	pace.measureWhole(m, explainer)
-	if l != nil && !l.Minor && l.TimedSteps() > 0 {
-		pace.Loop = l.Likeness()
-		pace.measureSteps(m, l, explainer)
+	if l == nil || l.Minor || l.Skipping(loop.Skip{}).TimedSteps() == 0 {
+		return pace
+	}
+	add := func(l *loop.Loop, skip loop.Skip, beside bool) {
+		if l != nil {
+			steps := measureSteps(m, l.Steady(skip), explainer)
+			steps.beside = beside
+			pace.loops = append(pace.loops, steps)
+		}
+	}
+	add(l, options.Skip, true)
+	if !options.Chosen() {
+		add(loop.Second(m), loop.Skip{}, true)
+		add(loop.InnerStep(m), options.Skip, false)
 	}
 	return pace
+}
+
+// find is the first of its loops with the mark of another, or nil.
+func (p *Pace) find(other *loopPace) *loopPace {
+	for _, own := range p.loops {
+		if own.SameMark(other.Likeness) {
+			return own
+		}
+	}
+	return nil
 }
 
 func (p *Pace) measureWhole(m *model.Model, explainer *idle.Explainer) {
@@ -54,9 +87,10 @@ func (p *Pace) measureWhole(m *model.Model, explainer *idle.Explainer) {
 	p.whole = breakDown(m, explainer, gpus, watched)
 }
 
-// measureSteps takes one value for each step: the median over the tracks. The ranks of a job keep step with each
+// measureSteps takes one value for each step, over all tracks. The ranks of a job keep step with each
 // other, so that their periods are not further measurements.
-func (p *Pace) measureSteps(m *model.Model, l *loop.Loop, explainer *idle.Explainer) {
+func measureSteps(m *model.Model, l *loop.Loop, explainer *idle.Explainer) *loopPace {
+	p := &loopPace{Loop: Loop{Likeness: l.Likeness()}}
 	var byNumber sample.Groups[int32]
 	total := &breakdown{recorded: explainer.Recorded}
 	var steps int
@@ -74,63 +108,19 @@ func (p *Pace) measureSteps(m *model.Model, l *loop.Loop, explainer *idle.Explai
 	}
 	for _, periods := range byNumber.Values {
 		p.periods = append(p.periods, onlyMedian(periods)...)
+		p.means = append(p.means, meanOf(periods))
 	}
 	if steps > 0 {
 		p.perStep = &breakdown{recorded: explainer.Recorded}
 		p.perStep.add(total, 1/float64(steps))
 	}
+	return p
 }
 
-// breakdown divides a GPU's time. Copies are copies and memsets with no kernel beside them.
-type breakdown struct {
-	kernels, copies float64
-	idle            [idle.CauseCount]float64
-	recorded        idle.Recorded
-}
-
-// breakDown gives the mean over some GPUs, so that the parts add up to the length of the set.
-func breakDown(m *model.Model, explainer *idle.Explainer, gpus []int32, set interval.Set) *breakdown {
-	mean := &breakdown{recorded: explainer.Recorded}
-	for _, gpu := range gpus {
-		kernels := m.CoverOf(gpu, model.Computes).WithinSet(set)
-		one := breakdown{kernels: float64(kernels), copies: float64(m.Busy(gpu).WithinSet(set) - kernels)}
-		for cause, ns := range explainer.During(gpu, set) {
-			one.idle[cause] = float64(ns)
-		}
-		mean.add(&one, 1/float64(len(gpus)))
+func meanOf(values []int64) int64 {
+	var sum int64
+	for _, value := range values {
+		sum += value
 	}
-	return mean
-}
-
-// add adds a multiple of another. A cause that this one does not record goes to its heir.
-func (b *breakdown) add(other *breakdown, factor float64) {
-	// The conversions stop a fused multiply-add, whose last digit would differ between processors.
-	b.kernels += float64(factor * other.kernels)
-	b.copies += float64(factor * other.copies)
-	for cause, ns := range other.idle {
-		b.idle[b.recorded.Heir(idle.Cause(cause))] += float64(factor * ns)
-	}
-}
-
-// parts gives whole nanoseconds in the order of partNames. It rounds running sums, so that the total stays exact.
-func (b *breakdown) parts() []int64 {
-	exact := []float64{b.kernels, b.copies}
-	for _, cause := range idle.BlameOrder {
-		exact = append(exact, b.idle[cause])
-	}
-	var parts []int64
-	var sum float64
-	for _, ns := range exact {
-		parts = append(parts, int64(math.Round(sum+ns)-math.Round(sum)))
-		sum += ns
-	}
-	return parts
-}
-
-func partNames() []string {
-	names := []string{"kernels", "copies"}
-	for _, cause := range idle.BlameOrder {
-		names = append(names, "idle: "+cause.String())
-	}
-	return names
+	return sum / int64(len(values))
 }

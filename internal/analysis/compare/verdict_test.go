@@ -18,11 +18,11 @@ func measured(t *testing.T, options Options, write func(p *modeltest.Program)) R
 	write(p)
 	m := modeltest.Of(t, p.String())
 	l, err := loop.Find(m, loop.Options{})
-	if err == nil {
-		l = l.Steady(loop.Skip{})
+	if !loop.IsNone(err) {
+		testkit.Must(t, err)
 	}
 	run := Measure(m, model.None, options)
-	run.Pace = MeasurePace(m, l)
+	run.Pace = MeasurePace(m, l, loop.Options{})
 	return run
 }
 
@@ -79,7 +79,7 @@ func TestRanksAreNoFurtherMeasurements(t *testing.T) {
 			}
 		}
 	})
-	testkit.Equal(t, []int64{20 * us, 20 * us, 20 * us}, run.periods)
+	testkit.Equal(t, []int64{20 * us, 20 * us, 20 * us}, run.loops[0].periods)
 }
 
 func TestAStepIsNotComparedWithALayer(t *testing.T) {
@@ -152,4 +152,57 @@ func TestAKernelWhoseGridChangedIsTestedWhole(t *testing.T) {
 	row := compared(t, Options{By: ByKernel}, program(8, 40), program(16, 30)).Rows[0]
 	testkit.Equal(t, Faster, row.Change)
 	testkit.Equal(t, 0, len(row.Shapes))
+}
+
+func TestLongStepsThatComeAgainShowInTheMean(t *testing.T) {
+	stalling := func(every int) func(*modeltest.Program) {
+		return func(p *modeltest.Program) {
+			for i := range 25 {
+				p.RunIn("step", "k", 3)
+				if i%every == every-1 {
+					p.Now += 20
+				}
+			}
+		}
+	}
+	v := compared(t, Defaults, stalling(99), stalling(4)).Verdicts[0]
+	testkit.Equal(t, []float64{1, 9.0 / 4}, []float64{v.Ratio, v.Mean.Ratio})
+	testkit.Equal(t, []bool{false, true, true}, []bool{v.Changed(), v.MeanDisagrees(), v.Mean.SlowerBy(1)})
+	once := compared(t, Defaults, stalling(99), stalling(20)).Verdicts[0]
+	testkit.Equal(t, false, once.MeanDisagrees())
+}
+
+func TestEachLoopIsSetAgainstItself(t *testing.T) {
+	// In the new run, the second loop has most of the work.
+	program := func(evaluate int) func(*modeltest.Program) {
+		return func(p *modeltest.Program) {
+			for range 6 {
+				p.RunIn("train", "a", 59)
+			}
+			for range 6 {
+				p.RunIn("evaluate", "b", evaluate)
+			}
+		}
+	}
+	v := compared(t, Defaults, program(29), program(119)).Verdicts[0]
+	testkit.Equal(t, []string{"train", "train", "evaluate"},
+		[]string{v.BaseLoop.Label.Name, v.NewLoop.Label.Name, v.SecondLoop.Label.Name})
+	testkit.Equal(t, []float64{1, 4}, []float64{v.Ratio, v.Second.Ratio})
+	testkit.Equal(t, Slower, v.Second.Change)
+}
+
+func TestFourThreadsAreNotComparedWithOne(t *testing.T) {
+	program := func(threads int) func(*modeltest.Program) {
+		return func(p *modeltest.Program) {
+			for thread := range threads {
+				worker := p.Thread(fmt.Sprint("tid=", 2+thread))
+				for range 20 / threads {
+					worker.RunIn("infer", "k", 9)
+				}
+			}
+		}
+	}
+	v := compared(t, Defaults, program(4), program(1)).Verdicts[0]
+	testkit.Equal(t, true, v.Unlike)
+	testkit.Equal(t, []float64{49 * us, 199 * us}, []float64{v.Base.Median, v.New.Median})
 }

@@ -38,49 +38,54 @@ type Series struct {
 
 // Measure measures the steps of a loop that was found in that model.
 func Measure(m *model.Model, l *loop.Loop) *Series {
-	if l.Kind == loop.OfRange {
+	if l.HasInstances() {
 		return NewTimer(m).Series(l)
 	}
 	marked, instances := mark(m, l)
-	return NewTimer(marked).series(l, func(step *loop.Step) int32 { return instances[step] })
+	return NewTimer(marked).series(l, func(track, step int) int32 { return instances[track][step] })
 }
 
-// mark puts a range around each step.
-func mark(m *model.Model, l *loop.Loop) (marked *model.Model, instances map[*loop.Step]int32) {
-	type stepOnThread struct {
-		*loop.Step
-		thread int32
+// mark puts a range around each step, and gives its index by track and step.
+func mark(m *model.Model, l *loop.Loop) (marked *model.Model, instances [][]int32) {
+	type place struct {
+		start       int64
+		track, step int32
 	}
-	var all []stepOnThread
-	for _, track := range l.Tracks {
-		for i := range track.Steps {
-			all = append(all, stepOnThread{&track.Steps[i], track.Thread})
+	var all []place
+	for t, track := range l.Tracks {
+		for i, step := range track.Steps {
+			all = append(all, place{step.Launching.Start, int32(t), int32(i)})
 		}
+		instances = append(instances, make([]int32, len(track.Steps)))
 	}
-	order.Stable(all, func(a, b *stepOnThread) bool { return a.Launching.Start < b.Launching.Start })
+	order.Stable(all, func(a, b *place) bool { return a.start < b.start })
 	ranges := make([]trace.Range, len(all))
-	instances = make(map[*loop.Step]int32, len(all))
-	for i, step := range all {
-		ranges[i] = trace.NewRange(step.Launching.Start, step.Launching.End, 0, step.thread)
-		instances[step.Step] = int32(i)
+	for i, at := range all {
+		track := &l.Tracks[at.track]
+		ranges[i] = trace.NewRange(at.start, track.Steps[at.step].Launching.End, 0, track.Thread)
+		instances[at.track][at.step] = int32(i)
 	}
 	return m.Marked(l.Label, ranges), instances
 }
 
-// Series is [Measure] for one of many loops of ranges.
+// Series is [Measure] for one of many loops in the timer's model.
 func (timer *Timer) Series(l *loop.Loop) *Series {
-	return timer.series(l, func(step *loop.Step) int32 { return step.Instance })
+	if !l.HasInstances() {
+		return Measure(timer.model, l)
+	}
+	return timer.series(l, func(track, step int) int32 { return l.Tracks[track].Steps[step].Instance })
 }
 
-func (timer *Timer) series(l *loop.Loop, instanceOf func(*loop.Step) int32) *Series {
+func (timer *Timer) series(l *loop.Loop, instanceOf func(track, step int) int32) *Series {
 	m := timer.model
-	series := &Series{Loop: l, Known: timer.Known}
+	_, kept := l.Counts()
+	series := &Series{Loop: l, Known: timer.Known, Kept: make([]Step, 0, kept)}
 	for t := range l.Tracks {
 		track := &l.Tracks[t]
 		busy := track.Busy(m)
 		for i := range track.Steps {
 			paced := &track.Steps[i]
-			instance := instanceOf(paced)
+			instance := instanceOf(t, i)
 			step := Step{
 				Cost:      timer.Measure(instance),
 				Number:    paced.Number,

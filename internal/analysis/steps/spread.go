@@ -6,7 +6,6 @@ import (
 	"golang.org/x/perf/benchmath"
 
 	"github.com/nsysq/nsysq/internal/analysis/sample"
-	"github.com/nsysq/nsysq/internal/loop"
 )
 
 // Outlier says how a step differed from the usual one.
@@ -43,7 +42,7 @@ func (s *Series) Outliers() []*Outlier {
 		switch {
 		case step.HasPeriod && period.Excludes(step.Values[Period]):
 			unusual = Period
-		case own.Excludes(step.Values[s.Own()]) && (step.HasPeriod || s.Kind == loop.OfRange):
+		case own.Excludes(step.Values[s.Own()]) && (step.HasPeriod || s.HasInstances()):
 			unusual = s.Own()
 		default:
 			continue

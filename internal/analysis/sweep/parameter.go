@@ -42,15 +42,23 @@ func (p Parameter) in(name string) (value float64, found bool, err error) {
 	return value, true, nil
 }
 
-// InPaths finds the value in each export's name or, failing that, in its whole path. All have one, or none.
-func (p Parameter) InPaths(paths []string) (map[string]float64, error) {
+// inAny takes the first of some names that has the value.
+func (p Parameter) inAny(names ...string) (value float64, found bool, err error) {
+	for _, name := range names {
+		value, found, err = p.in(name)
+		if name != "" && (found || err != nil) {
+			return value, found, err
+		}
+	}
+	return 0, false, nil
+}
+
+// InPaths finds the value in each export's label, or else its name, or else its whole path. All have one, or none.
+func (p Parameter) InPaths(paths []string, labelOf func(path string) string) (map[string]float64, error) {
 	values := map[string]float64{}
 	var without []string
 	for _, path := range paths {
-		value, found, err := p.in(filepath.Base(path))
-		if !found && err == nil {
-			value, found, err = p.in(filepath.ToSlash(path))
-		}
+		value, found, err := p.inAny(labelOf(path), filepath.Base(path), filepath.ToSlash(path))
 		switch {
 		case err != nil:
 			return nil, err

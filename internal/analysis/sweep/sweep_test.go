@@ -89,10 +89,11 @@ func TestTheParameterInRangeNames(t *testing.T) {
 
 func TestTheParameterInPaths(t *testing.T) {
 	parameter := options(t).Parameter
-	values, err := parameter.InPaths([]string{"bs1/bs32.sqlite", "bs64/report.sqlite"})
+	labelOf := func(path string) string { return map[string]string{"bs2.sqlite": "bs4"}[path] }
+	values, err := parameter.InPaths([]string{"bs1/bs32.sqlite", "bs64/report.sqlite", "bs2.sqlite"}, labelOf)
 	testkit.Must(t, err)
-	testkit.Equal(t, map[string]float64{"bs1/bs32.sqlite": 32, "bs64/report.sqlite": 64}, values)
-	_, err = parameter.InPaths([]string{"bs8.sqlite", "other.sqlite"})
+	testkit.Equal(t, map[string]float64{"bs1/bs32.sqlite": 32, "bs64/report.sqlite": 64, "bs2.sqlite": 4}, values)
+	_, err = parameter.InPaths([]string{"bs8.sqlite", "other.sqlite"}, labelOf)
 	testkit.Fails(t, err, "but not other.sqlite")
 	_, err = ParseParameter(`batch=bs\d+`)
 	testkit.Fails(t, err, "in a group")

@@ -92,6 +92,9 @@ func (k Kind) explain(result *table.Result, err error) error {
 		return err
 	}
 	why := "`nsysq " + k.Name + "` shows what the export has"
+	if unmatched := result.Notes.Only(diag.NoMatch); len(unmatched) > 0 {
+		why = unmatched[0].Message
+	}
 	if len(result.Warnings) > 0 {
 		why = result.Warnings[0].Message
 	}
