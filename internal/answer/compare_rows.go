@@ -81,8 +81,8 @@ func (q Compare) rowNotes(c comparison) diag.List {
 		}
 	}
 	if len(rows) == 0 {
-		notes.Addf(diag.NoMatch, "There is no %s to compare. --table runs has the verdict, "+
-			"and `nsysq compare --by kernel` compares kernels without any range.", q.By)
+		notes.Addf(diag.NoMatch, "There is no %s to compare. `nsysq compare --table runs` has the verdict, "+
+			"and `nsysq compare --by kernel` needs no ranges.", q.By)
 	}
 	if n := countRows(rows, (*compare.Row).Recounted); n > 0 {
 		notes.Addf(diag.Method, "The count differs in %s. That changes totals, not the cost of an instance: "+

@@ -11,9 +11,8 @@ import (
 )
 
 var (
-	libraryName = regexp.MustCompile(`^(aten|autograd|c10d|torch|prims?|triton|flash_attn|FSDP|cub|thrust)::|` +
-		`^(nccl|cublas|cudnn|cusolver|cufft|MPI[_:]|record_param_comms)|` +
-		`Backward\d+$|, (op_id|seq) = `)
+	libraryName = regexp.MustCompile(`^(?:(aten|autograd|c10d|torch|prims?|triton|flash_attn|FSDP|cub|thrust)::|` +
+		`nccl|cublas|cudnn|cusolver|cufft|MPI[_:]|record_param_comms)`)
 	libraryDomain = regexp.MustCompile(`(?i)^(nccl|cublas\w*|cudnn|cusolver|cusparse|cufft|cutensor|cccl|cub|thrust|` +
 		`(lib)?cudf\w*|rmm|raft|tensorrt|mpi|ucx|nvshmem|dali|tsl|xla|cupy|numba|openacc|domain \d+)$`)
 )
@@ -33,10 +32,14 @@ func FromLibrary(f *model.Facts) []bool {
 	return library
 }
 
+// namesLibrary runs for millions of names where they have counters, so no expression searches a whole name.
 func namesLibrary(label trace.Label) bool {
-	// Unfolded, an export has millions of names with this prefix, for which the expressions are too slow.
-	if strings.HasPrefix(label.Name, "aten::") {
-		return true
-	}
-	return libraryName.MatchString(label.Name) || libraryDomain.MatchString(label.Domain)
+	name := label.Name
+	beforeNumber := strings.TrimRight(name, "0123456789")
+	return strings.HasPrefix(name, "aten::") ||
+		beforeNumber != name && strings.HasSuffix(beforeNumber, "Backward") ||
+		strings.Contains(name, ", op_id = ") ||
+		strings.Contains(name, ", seq = ") ||
+		libraryName.MatchString(name) ||
+		label.Domain != "" && libraryDomain.MatchString(label.Domain)
 }

@@ -21,8 +21,8 @@ const (
 	// A kernel anchors a loop if it starts leastStarts times, and leastRegular of its rounds are equally long.
 	leastStarts  = 3
 	leastRegular = 0.6
-	// A kernel's round is usual within this factor of the median round. A longer one holds something else:
-	// the rest of an outer loop, say.
+	// A kernel's round is usual within this factor of the median round, or one kernel. A longer one holds something
+	// else: the rest of an outer loop, say.
 	kernelLeeway = 1.5
 	// A range's rounds may differ more, since the program itself says that they belong together.
 	rangeLeeway = 4
@@ -153,7 +153,9 @@ func isUsual(kind Kind, round, median int32) bool {
 	if kind == OfRange {
 		return float64(round) <= rangeLeeway*float64(median)
 	}
-	return float64(max(round, median)) <= kernelLeeway*float64(min(round, median))
+	shorter := min(round, median)
+	longer := max(round, median)
+	return longer <= shorter+1 || float64(longer) <= kernelLeeway*float64(shorter)
 }
 
 // trimmed drops a kernel's unusual rounds at both ends, where it serves the start-up or another loop.

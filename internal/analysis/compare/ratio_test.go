@@ -36,7 +36,7 @@ func TestRatiosAgainstAListOfAll(t *testing.T) {
 		}
 		slices.Sort(all)
 		for position, want := range all {
-			if got := ratioAt(a, b, position); got != want {
+			if got := ratiosOf(a, b).at(position); got != want {
 				t.Fatalf("%v against %v: ratio %d is %g, want %g", b, a, position, got, want)
 			}
 		}
