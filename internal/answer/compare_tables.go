@@ -141,7 +141,7 @@ func comparisonFootnotes(r table.Row) []string {
 	}
 	if r.Get("shape") != table.Null {
 		notes = append(notes, "This kernel has several shapes. Its medians are of all, and its ratio and change "+
-			"are of the one that matters most; --table shapes has each.")
+			"are of the one that matters most; `nsysq compare --table shapes` has each.")
 	}
 	return notes
 }

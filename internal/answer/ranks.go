@@ -121,6 +121,7 @@ func jobStepTables(job *ranks.Job) []*table.Table {
 	})
 	stragglers.Quiet = len(job.Stragglers) <= stragglersInWords
 	rounds := roundsTable.Lazy(len(job.Rounds), func(i int) roundRow { return roundRow{&job.Rounds[i], job.Ranks} })
+	rounds.Quiet = !job.Judged // without collectives, its waits are all 0
 	cells := rankStepsTable.Lazy(len(job.Rounds)*len(job.Ranks), func(i int) rankStepRow {
 		return rankStepRow{rankOf(job, i%len(job.Ranks)), &job.Rounds[i/len(job.Ranks)]}
 	})
@@ -140,13 +141,12 @@ func jobStepNotes(job *ranks.Job, skip loop.Skip) diag.List {
 		notes.Addf(diag.StepChoice, "The exports' loops differ (%s), so no steps were compared; "+
 			"name one with --range or --anchor.", human.List(loops, 4))
 	}
-	if !job.Judged {
-		notes.Addf(diag.TooLittle, "No straggler was looked for: "+
-			"that takes two ranks, two steps, and communication kernels launched in them.")
-	}
-	if len(job.Rounds) > 0 {
+	if job.Judged {
 		notes.Addf(diag.Method, "Start spread rests on the sessions' start times, "+
 			"which are good to a few milliseconds between hosts; all else compares durations.")
+	} else {
+		notes.Addf(diag.TooLittle, "No straggler was looked for: "+
+			"that takes two ranks, two steps, and communication kernels launched in them.")
 	}
 	return notes
 }

@@ -2,6 +2,7 @@ package answer
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/nsysq/nsysq/internal/analysis/steps"
@@ -133,9 +134,10 @@ func stepsLead(c *session.Capture, series *steps.Series, main *metricRow) string
 		verb = "seems to take"
 	}
 	lead := fmt.Sprintf("A step %s %s (%s)%s.", verb, median, basis, busyClause(c.Model, series.BusyShare()))
-	steady := duration(series.Steady(c.Steps.Skip).Periods().Median())
-	if main.metric == steps.Period && steady != median {
-		lead += fmt.Sprintf(" Without the warm-up, it takes %s.", steady)
+	const noticeable = 0.01
+	steady := series.Steady(c.Steps.Skip).Periods().Median()
+	if main.metric == steps.Period && math.Abs(steady-main.Median()) > noticeable*steady {
+		lead += fmt.Sprintf(" Without the warm-up, it takes %s.", duration(steady))
 	}
 	if main.lost > 0 {
 		lead += fmt.Sprintf(" That rests on incomplete data: %s in the steps left no record.",

@@ -31,8 +31,12 @@ func TestMeasure(t *testing.T) {
 	testkit.Equal(t, comm.Times{Comm: 80 * us, Exposed: 60 * us}, r.Times)
 	testkit.Equal(t, []float64{40 * us, 40 * us}, r.Collectives["AllReduce"].Values())
 	testkit.Equal(t, []Step{
-		{Start: 0, End: 90 * us, Elapsed: 90 * us, Compute: 30 * us, Copy: 5 * us}, // its collective is the first
-		{Start: 100 * us, End: 190 * us, Elapsed: 90 * us, Comm: 40 * us, Compute: 30 * us, Copy: 5 * us},
+		// Its collective is the first.
+		{Start: 0, End: 90 * us, Elapsed: 90 * us, Length: 100 * us, Compute: 30 * us, Copy: 5 * us},
+		{
+			Start: 100 * us, End: 190 * us, Elapsed: 90 * us, Length: 90 * us,
+			Comm: 40 * us, Compute: 30 * us, Copy: 5 * us,
+		},
 	}, r.Steps)
 	// Between the steps, the thread is in no range for 10 µs: 5 a step.
 	testkit.Near(t, 5*us, r.idle[idleReason(idle.Host, nil)])
@@ -51,7 +55,7 @@ func waiting(comms ...int64) *Rank {
 	r := &Rank{}
 	for i, ns := range comms {
 		start := 100 * int64(i)
-		r.Steps = append(r.Steps, Step{Start: start, End: start + 100, Elapsed: 100, Comm: ns})
+		r.Steps = append(r.Steps, Step{Start: start, End: start + 100, Elapsed: 100, Length: 100, Comm: ns})
 	}
 	return r
 }

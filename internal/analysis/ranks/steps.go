@@ -12,7 +12,9 @@ import (
 
 // Step is one rank's part in a step. Comm, Compute and Copy are sums of the ops launched during it.
 type Step struct {
+	// These are of its range, which may be a small part of the whole step's Length.
 	Start, End, Elapsed int64
+	Length              int64
 	Comm, Compute, Copy int64
 }
 
@@ -35,7 +37,12 @@ func (g gpu) measureSteps(own []steps.Step) []Step {
 	var all []Step
 	var opens, closes []int64
 	for _, s := range own {
-		all = append(all, Step{Start: s.Start, End: s.End, Elapsed: s.Values[steps.Elapsed]})
+		all = append(all, Step{
+			Start:   s.Start,
+			End:     s.End,
+			Elapsed: s.Values[steps.Elapsed],
+			Length:  s.Values[steps.Period],
+		})
 		opens = append(opens, s.Launching.Start)
 		closes = append(closes, s.Launching.End)
 	}

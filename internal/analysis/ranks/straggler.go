@@ -38,7 +38,7 @@ func judge(ranks []*Rank, rounds []Round, minShare float64) []Straggler {
 	var meanStep float64
 	for k := range rounds {
 		round := &rounds[k]
-		length := round.medianElapsed()
+		length := round.medianLength()
 		meanStep += length / n
 		for rank, late := range round.lateness() {
 			round.Late = append(round.Late, int64(late))
@@ -66,10 +66,10 @@ func judge(ranks []*Rank, rounds []Round, minShare float64) []Straggler {
 	return stragglers
 }
 
-func (r Round) medianElapsed() float64 {
+func (r Round) medianLength() float64 {
 	lengths := make([]int64, len(r.Steps))
 	for rank, step := range r.Steps {
-		lengths[rank] = step.Elapsed
+		lengths[rank] = step.Length
 	}
 	return sample.Of(lengths).Median()
 }
