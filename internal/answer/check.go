@@ -31,7 +31,7 @@ func (q Check) answer(c *session.Capture) (*table.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	found := check.RunInPhases(c.Model, phases, q.Thresholds)
+	found := check.Run(c.Model, phases, q.Thresholds)
 	result := &table.Result{
 		Headline: headline(c, human.Plural(len(found), "finding")),
 		Tables:   []*table.Table{tabulateFindings(c.Model, found)},

@@ -53,7 +53,7 @@ func (g *SlowdownGate) slowerAsAWhole(v *compare.Verdict, title string) []string
 	switch {
 	case v.SlowerBy(g.Fraction):
 		slower = append(slower, fmt.Sprintf("%s as a whole (%s)", title, times(v.Ratio)))
-	case v.MeanDisagrees() && v.Mean.SlowerBy(g.Fraction):
+	case v.Mean != nil && v.Mean.SlowerBy(g.Fraction):
 		slower = append(slower, fmt.Sprintf("the mean step of %s (%s)", title, times(v.Mean.Ratio)))
 	}
 	if v.Second != nil && v.Second.SlowerBy(g.Fraction) {
@@ -79,7 +79,7 @@ func (g *SlowdownGate) slowerIn(r *compare.Row) []string {
 
 func times(ratio float64) string {
 	if math.IsInf(ratio, 0) {
-		return "from 0"
+		return "unbounded"
 	}
 	return fmt.Sprintf("%.2f×", ratio)
 }

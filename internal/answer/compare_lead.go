@@ -85,6 +85,9 @@ func (c comparison) verdictLead(v *compare.Verdict, base, changed string) string
 
 // factor has two decimals, or as many more as keep it from reading 1 or 0.
 func factor(x float64) string {
+	if math.IsInf(x, 0) { // a side takes no time
+		return "infinitely many"
+	}
 	const most = 6
 	decimals := 2
 	for decimals < most && x != 1 && min(math.Abs(x-1), x/10) < math.Pow10(-decimals) {

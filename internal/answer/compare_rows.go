@@ -35,8 +35,8 @@ func placementLead(rows []compare.Row) []string {
 		if !r.Tested {
 			caveat = " (untested)"
 		}
-		return []string{fmt.Sprintf("Keep it on the GPU? For %q the speed-up over the CPU-only run is %.2f×%s: %s.",
-			human.Clip(r.Name), r.GPUSpeedup(), caveat, r.Placement())}
+		return []string{fmt.Sprintf("Keep it on the GPU? For %q the speed-up over the CPU-only run is %s%s: %s.",
+			human.Clip(r.Name), times(r.GPUSpeedup()), caveat, r.Placement())}
 	}
 	return nil
 }

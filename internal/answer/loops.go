@@ -84,10 +84,10 @@ var loopsTable = table.Define(
 		table.Col("share_pct", "Of the work", percent,
 			"The share of the busiest process's kernel and graph time that the loop's usual steps hold.",
 			func(r *loopRow) table.Value { return table.Float(100 * r.share) }).Unless(noOps),
-		table.IntCol("start_ns", "Start", instant, "When the first step that counts began.",
-			func(r *loopRow) int64 { return r.extent.Start }),
-		table.IntCol("end_ns", "End", instant, "When the last step ended.",
-			func(r *loopRow) int64 { return r.extent.End }),
+		table.Col("start_ns", "Start", instant, "When the first step that counts began.",
+			func(r *loopRow) table.Value { return table.IntIf(r.steps > 0, r.extent.Start) }).OrNone("-"),
+		table.Col("end_ns", "End", instant, "When the last step ended.",
+			func(r *loopRow) table.Value { return table.IntIf(r.steps > 0, r.extent.End) }).OrNone("-"),
 	),
 )
 

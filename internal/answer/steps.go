@@ -82,7 +82,7 @@ func otherLoops(c *session.Capture, taken, second *loop.Loop) []*loop.Loop {
 		isSecond := second != nil && other.Kind == loop.OfRange && other.Mark == second.Mark
 		return isSecond || other.Mark == taken.Mark && other.Kernels == taken.Kernels
 	})
-	if second != nil && second.Mark != taken.Mark {
+	if second != nil && second.Launching().Clip(taken.Launching()).Empty() { // the user may have chosen it
 		return slices.Insert(others, 0, second)
 	}
 	return others

@@ -54,7 +54,7 @@ func (q Summary) answer(c *session.Capture) (*table.Result, error) {
 		func() { gpus = q.gpuRows(m) },
 		func() {
 			phases, err = phasesOf(c)
-			found = check.RunInPhases(m, phases, check.DefaultThresholds)
+			found = check.Run(m, phases, check.DefaultThresholds)
 		},
 	)
 	if err != nil {

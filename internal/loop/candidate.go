@@ -91,7 +91,7 @@ func (t *tally) fillsItsStretch(one *series) bool {
 }
 
 func (s *scout) considerRange(one *series) *candidate {
-	if len(one.starts) < 2 {
+	if len(one.starts) < 2 || !slices.ContainsFunc(one.starts, s.isWhole) && !one.neverCloses(s.model) {
 		return nil
 	}
 	if !framework.NamesStep(one.Label) && (s.standsAside(one) || s.numbersPhases(one)) {

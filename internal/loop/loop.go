@@ -7,12 +7,14 @@
 //	ranges   [forward][backward][update]  [forward][backward][update]  [forward]…
 //	steps    |---------- step 1 ----------|---------- step 2 ----------|-- …
 //
-// [Find] goes through these stages, each in a file of its own:
+// [Find] goes through these stages, each in files of its own:
 //
 //	ranges.go, kernels.go   list the series of starts
 //	candidate.go            measures how much work a series holds, and how long its rounds are
 //	choose.go               takes the outermost that holds much of the work
-//	steps.go                gives each step its time, which follows the GPU when the CPU runs ahead
+//	outermost.go            falls back on any range that repeats
+//	assemble.go             adds the same loop of the other processes
+//	steps.go, sharing.go    give each step its time, which follows the GPU when the CPU runs ahead
 package loop
 
 import (

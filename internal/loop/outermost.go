@@ -2,8 +2,12 @@ package loop
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strconv"
 
+	"github.com/nsysq/nsysq/internal/base/human"
+	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/framework"
 	"github.com/nsysq/nsysq/internal/meter"
 	"github.com/nsysq/nsysq/internal/model"
@@ -92,4 +96,44 @@ func likeliestFirst(m *model.Model, names []int32) []int32 {
 		)
 	})
 	return names
+}
+
+// fallBack chooses among the ranges that repeat, where no loop holds much of the work or there is no work.
+func (s *survey) fallBack() (*Loop, error) {
+	m := s.folded
+	if s.scout != nil { // numbered ranges were candidates, and are no loop
+		m = s.plain
+	}
+	names := outermost(m)
+	if len(names) == 0 {
+		return nil, s.noLoop()
+	}
+	l, err := OfInstances(m, m.Instances(names[0]))
+	if err != nil {
+		return nil, NoLoopError{err}
+	}
+	l.Minor = s.scout != nil
+	l.OfLibrary = framework.FromLibrary(m.Facts)[names[0]]
+	return l, nil
+}
+
+func (s *survey) noLoop() error {
+	m := s.plain
+	var names []string
+	for name, count := range m.Counts() {
+		if count > 0 {
+			names = append(names, strconv.Quote(human.Clip(m.Names[name].String())))
+		}
+	}
+	ranges := "no range repeats (there are " + human.List(names, 12) + ")"
+	cure := "Put a range around each step."
+	if len(names) == 0 {
+		ranges = "no NVTX range was read"
+		cure = diag.HowToAddRanges(m.Trace)
+	}
+	if s.scout == nil {
+		return NoLoopError{fmt.Errorf("there are no steps: %s. %s", ranges, cure)}
+	}
+	return NoLoopError{fmt.Errorf("there are no steps: %s, and no kernel comes round %d times with the same work "+
+		"between. If one starts each step, name it with --anchor. %s", ranges, leastStarts, cure)}
 }

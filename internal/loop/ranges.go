@@ -113,6 +113,10 @@ func seriesInProcess(m *model.Model, instances []int32) []*series {
 		whole.starts = append(whole.starts, start{position: int32(position), index: i})
 	}
 
+	if len(whole.starts) == 0 {
+		return nil
+	}
+
 	threadOf := func(at start) int32 { return m.Ranges[at.index].Thread() }
 	var all []*series
 	for _, onGPU := range whole.byGPU(m) {
@@ -128,13 +132,17 @@ func seriesInProcess(m *model.Model, instances []int32) []*series {
 	return all
 }
 
-// withoutRecursion leaves out the instances that lie in a whole one of their own thread.
+// withoutRecursion leaves out the instances that lie in a whole one of their own thread, and those that were left
+// open before the selection began.
 func withoutRecursion(m *model.Model, instances []int32) []int32 {
 	var outer []int32
 	openUntil := map[int32]int64{}
 	for _, i := range instances {
 		r := &m.Ranges[i]
 		if end, found := openUntil[r.Thread()]; found && r.Start < end && r.End <= end {
+			continue
+		}
+		if r.Unclosed() && m.Cut(int(i)) && !m.Launching(r.Thread()).Contains(r.Start-1) {
 			continue
 		}
 		if Whole(m, int(i)) {
@@ -160,15 +168,19 @@ func (s *series) takesTurns(m *model.Model) bool {
 	return true
 }
 
-// byGPU splits a series if each instance launches on one GPU, and not all on the same.
+// byGPU splits a series if each instance launches on one GPU, and not all on the same. It keeps the selected GPUs.
 func (s *series) byGPU(m *model.Model) []*series {
 	if len(m.Trace.GPUs) < 2 {
 		return []*series{s}
 	}
 	launches := m.Launches(s.process)
 	gpuOf := map[start]int32{}
-	for _, at := range s.starts {
-		gpuOf[at] = onlyGPU(launches, &m.Ranges[at.index], int(at.position))
+	for i, at := range s.starts {
+		r := m.Ranges[at.index]
+		if r.Unclosed() && i+1 < len(s.starts) {
+			r.End = s.time(m, s.starts[i+1])
+		}
+		gpuOf[at] = onlyGPU(launches, &r, int(at.position))
 		if gpuOf[at] == model.None {
 			return []*series{s}
 		}
@@ -180,7 +192,7 @@ func (s *series) byGPU(m *model.Model) []*series {
 	for _, part := range parts {
 		part.gpu = gpuOf[part.starts[0]]
 	}
-	return parts
+	return slices.DeleteFunc(parts, func(part *series) bool { return len(m.Watching(part.gpu)) == 0 })
 }
 
 // onlyGPU is the one on which a range's thread launches kernels while it is open, or None for none or several.

@@ -115,3 +115,10 @@ var processesByWork = model.PerSelection(func(m *model.Model) []int32 {
 	slices.SortStableFunc(processes, func(a, b int32) int { return cmp.Compare(times[b], times[a]) })
 	return processes
 })
+
+// neverCloses reports whether the program opens a range in every step, and closes none. The starts are then all
+// that is known, as for a kernel.
+func (s *series) neverCloses(m *model.Model) bool {
+	closes := func(at start) bool { return !m.Ranges[at.index].Unclosed() }
+	return len(s.starts) > 1 && !slices.ContainsFunc(s.starts, closes)
+}

@@ -2,7 +2,6 @@ package loop
 
 import (
 	"math"
-	"slices"
 
 	"github.com/nsysq/nsysq/internal/analysis/sample"
 	"github.com/nsysq/nsysq/internal/base/interval"
@@ -19,12 +18,15 @@ import (
 //	steps    |---- 1 -----|---- 2 ----|--- 3 ----|
 //
 // But it begins no later than its first op on its busiest stream. Without that, one long copy in the
-// background would hold back every step until it ends, and they would all take no time.
+// background would hold back every step until it ends, and they would all take no time. A step that uses the loop's
+// busiest stream goes by that one, so that a large copy beside it does not move its beginning.
 type pacer struct {
 	*series
 	model    *model.Model
 	launches *model.Launches
 	queues   map[model.Queue]queueLoad // for the step at hand
+	// mainQueue is the busiest over all steps.
+	mainQueue model.Queue
 }
 
 func newPacer(m *model.Model, s *series) *pacer {
@@ -55,41 +57,66 @@ func (s *series) track(m *model.Model) (track Track, partial int) {
 func (p *pacer) steps() []Step {
 	steps := make([]Step, len(p.starts))
 	last := len(steps) - 1
-	usualOps := p.usualOps()
-	hasInstances := p.Kind == OfRange && !p.neverCloses()
-	overlaps := false
+	hasInstances := p.Kind == OfRange && !p.neverCloses(p.model)
 	for i, at := range p.starts {
-		from := int(at.position)
-		to := min(from+usualOps, len(p.launches.Ops))
-		if i < last {
-			to = int(p.starts[i+1].position)
-		}
-		step := Step{Instance: model.None, HasPeriod: i < last}
+		steps[i] = Step{Instance: model.None, HasPeriod: i < last}
+		steps[i].Launching.Start = p.time(p.model, at)
 		if hasInstances {
-			step.Instance = at.index
+			steps[i].Instance = at.index
 		}
-		step.Launching.Start = p.time(p.model, at)
-		step.Time.Start = step.Launching.Start
-		if drained := p.launches.Drained(from); drained > step.Time.Start {
-			busiest := p.busiestQueue(from, to)
-			step.Time.Start = max(step.Time.Start, min(drained, busiest.first))
-			overlaps = overlaps || busiest.first < drained
-		}
-		steps[i] = step
 	}
-	// Backwards, so that no step begins after a later one, as one without a kernel might.
-	for i := last - 1; i >= 0; i-- {
-		steps[i].Time.Start = min(steps[i].Time.Start, steps[i+1].Time.Start)
-	}
-	if overlaps {
-		spread(steps, p.streamsInTurn())
-	}
+	usualOps := p.usualOps()
+	p.begin(steps, usualOps)
 	for i := range last {
 		steps[i].Launching.End = steps[i+1].Launching.Start
 		steps[i].Time.End = steps[i+1].Time.Start
 	}
 	p.endLast(steps, usualOps)
 	return steps
+}
+
+// begin sets when each step begins.
+func (p *pacer) begin(steps []Step, usualOps int) {
+	last := len(steps) - 1
+	positionOf := func(step int) int {
+		if step > last {
+			return min(int(p.starts[last].position)+usualOps, len(p.launches.Ops))
+		}
+		return int(p.starts[step].position)
+	}
+	p.mainQueue = p.busiestQueue(positionOf(0), positionOf(last+1)).Queue
+	// A step is hollow if it has no op to go by, and starts while earlier work runs.
+	hollow := make([]bool, len(steps))
+	overlapping := 0
+	latest := int64(math.MinInt64)
+	for i := range steps {
+		begin := steps[i].Launching.Start
+		if drained := p.launches.Drained(positionOf(i)); drained > begin {
+			first := p.firstOp(positionOf(i), positionOf(i+1))
+			hollow[i] = first == math.MaxInt64
+			if first < drained {
+				overlapping++
+			}
+			begin = max(begin, min(drained, first))
+		}
+		steps[i].Time.Start = max(begin, latest)
+		if !hollow[i] {
+			latest = steps[i].Time.Start
+		}
+	}
+	shareWithHollow(steps, hollow)
+	if 2*overlapping >= last {
+		shareInGroups(steps, min(p.streamsInTurn(), p.mostAtOnce(steps)))
+	}
+}
+
+// firstOp is when the first of the ops at some positions starts on their busiest stream, or else math.MaxInt64.
+func (p *pacer) firstOp(from, to int) int64 {
+	busiest := p.busiestQueue(from, to)
+	if onMain, used := p.queues[p.mainQueue]; used {
+		return onMain.first
+	}
+	return busiest.first
 }
 
 // usualOps is the median number of ops from one start to the next, or 0 for a single start.
@@ -102,13 +129,6 @@ func (p *pacer) usualOps() int {
 		counts = append(counts, int64(next.position-p.starts[i].position))
 	}
 	return int(math.Ceil(sample.Of(counts).Median()))
-}
-
-// neverCloses reports whether the program opens a range in every step, and closes none. The starts are then all
-// that is known, as for a kernel.
-func (p *pacer) neverCloses() bool {
-	closes := func(at start) bool { return !p.model.Ranges[at.index].Unclosed() || p.model.Cut(int(at.index)) }
-	return len(p.starts) > 1 && !slices.ContainsFunc(p.starts, closes)
 }
 
 // busiestQueue is that of the ops at some positions. Another thread's copies do not count: they may be a loader's.
@@ -133,45 +153,6 @@ func (p *pacer) busiestQueue(from, to int) queueLoad {
 		}
 	}
 	return busiest
-}
-
-// streamsInTurn is the number of streams that the steps are dealt out to, or 1 if most stay on that of the one before.
-func (p *pacer) streamsInTurn() int {
-	used := map[model.Queue]bool{}
-	var previous model.Queue
-	changes := 0
-	for i, next := range p.starts[1:] {
-		queue := p.busiestQueue(int(p.starts[i].position), int(next.position)).Queue
-		if i > 0 && queue != previous {
-			changes++
-		}
-		used[queue] = true
-		previous = queue
-	}
-	if float64(changes) < leastRegular*float64(len(p.starts)-2) {
-		return 1
-	}
-	return len(used)
-}
-
-// spread shares the time of each group of that many steps equally among them. Steps that run side by side on three
-// streams begin in bursts, such as 0, 1, 2, 90, 91, 92, 180. Their median period would be 1, though one gets done
-// every 30. They become 0, 30, 60, 90, 120, 150, 180.
-func spread(steps []Step, group int) {
-	last := len(steps) - 1
-	for first := 0; first < last && group > 1; {
-		size := group
-		if last-first < 2*group { // the rest are too few for a group of their own
-			size = last - first
-		}
-		begin := steps[first].Time.Start
-		length := steps[first+size].Time.Start - begin
-		for i := 1; i < size; i++ {
-			step := &steps[first+i]
-			step.Time.Start = max(step.Launching.Start, begin+length/int64(size)*int64(i))
-		}
-		first += size
-	}
 }
 
 // endLast ends the last step with its own work. That is what its range launches, and then what runs within a median

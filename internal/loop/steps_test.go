@@ -7,6 +7,7 @@ import (
 
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/loop"
+	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/model/modeltest"
 	"github.com/nsysq/nsysq/internal/testkit"
 	"github.com/nsysq/nsysq/trace"
@@ -79,6 +80,76 @@ func TestStepsOnStreamsInTurnShareTheirTime(t *testing.T) {
 		p.Range("step", func() { p.Kernel(fmt.Sprint("k stream=", 1+i%3), 90) })
 	})), ofStep)
 	testkit.Equal(t, []int64{0, 30, 60, 91, 121, 151, 181, 271}, bounds(l))
+}
+
+func TestALargeCopyBesideAStepMovesNoBeginning(t *testing.T) {
+	// The kernels run from 1 to 101, 201, 301 and 401. The third step also starts a copy of 150, at 4.
+	l := find(t, scriptOf(times(4, func(p *program, i int) {
+		p.Range("step", func() {
+			p.Kernel("k", 100)
+			if i == 2 {
+				p.Op("cudaMemcpyAsync", "memcpy", 150, "stream=9")
+			}
+		})
+	})), ofStep)
+	testkit.Equal(t, []int64{0, 101, 201, 301, 401}, bounds(l))
+}
+
+func TestStepsThatLaunchNothingShareTheTimeOfTheOneBefore(t *testing.T) {
+	l := find(t, scriptOf(times(7, func(p *program, i int) {
+		p.Range("step", func() {
+			p.Now++
+			if i%3 == 0 {
+				p.Kernel("k", 90)
+			}
+		})
+	})), ofStep)
+	testkit.Equal(t, []int64{0, 30, 61, 92, 122, 152, 182, 272}, bounds(l))
+}
+
+func TestStepsOnStreamsInTurnThatDoNotOverlapKeepTheirTimes(t *testing.T) {
+	l := find(t, scriptOf(func(p *program) {
+		p.Op("cudaMemcpyAsync", "memcpy", 5, "stream=9")
+		for i, pause := range []int{20, 20, 500, 20, 20} {
+			p.Range("step", func() { p.Kernel(fmt.Sprint("k stream=", 1+i), 10) })
+			p.Now += pause - 1
+		}
+	}), ofStep)
+	testkit.Equal(t, []int64{2, 21, 41, 541, 561, 572}, bounds(l))
+}
+
+func TestASelectionAndTheLoop(t *testing.T) {
+	in := func(selection model.Selection, script string) (*model.Model, *loop.Loop) {
+		m := modeltest.With(t, model.Options{Selection: selection}, script)
+		l, err := loop.Find(m, loop.Options{})
+		testkit.Must(t, err)
+		return m, l
+	}
+	twoGPUs := scriptOf(times(2, func(p *program, gpu int) {
+		worker := p.Thread(fmt.Sprintf("tid=%d device=%d", 2+gpu, gpu))
+		times(9-5*gpu, func(p *program, _ int) { p.RunIn("step", "k", 9+30*gpu) })(worker)
+	}))
+	_, l := in(model.Selection{Devices: []int64{1}}, twoGPUs)
+	testkit.Equal(t, `range "step" [4] 40`, summary(l))
+
+	neverClosed := "duration 900\n" + modeltest.Repeat(8, 100, `range step @0 -
+		call cudaLaunchKernel @1 @2 id=#
+		kernel @3 @50 id=#`)
+	_, l = in(model.Selection{From: new(int64(150 * us)), To: new(int64(650 * us))}, neverClosed)
+	testkit.Equal(t, `range "step" [5] 100`, summary(l))
+
+	// All six steps are launched by 250, and the GPU has finished two.
+	ahead := scriptOf(times(6, func(p *program, _ int) { p.Range("step", func() { p.Kernel("k", 100) }) }))
+	m, l := in(model.Selection{To: new(int64(250 * us))}, ahead)
+	testkit.Equal(t, []float64{5, 2}, []float64{l.TimedSteps(), l.Watched(m).TimedSteps()})
+}
+
+func TestTheWindowsLackAStepThatIsLeftOut(t *testing.T) {
+	m := modeltest.Of(t, "range step 0 5\nrange step 10 -\nrange step 20 25\nrange step 30 35")
+	l, err := loop.Find(m, ofStep)
+	testkit.Must(t, err)
+	want := interval.Set{{Start: 0, End: 10 * us}, {Start: 20 * us, End: 30 * us}}
+	testkit.Equal(t, want, l.TimedWindows(m.Facts).Threads[0])
 }
 
 func TestRangesThatNeverCloseStillStartSteps(t *testing.T) {

@@ -44,34 +44,64 @@ func (l *Loop) Launching() interval.Span {
 
 // Onwards is the time from the first kept step on, with whatever follows the loop.
 func (l *Loop) Onwards(f *model.Facts) model.Windows {
-	return l.windows(f, func(t *Track) stretch {
-		s := stretchOf(t.Kept())
-		s.launching.End = math.MaxInt64
-		s.time.End = math.MaxInt64
-		return s
+	return l.windows(f, func(t *Track) []Step {
+		if len(t.Kept()) == 0 {
+			return nil
+		}
+		endless := t.Kept()[0]
+		endless.Launching.End = math.MaxInt64
+		endless.Time.End = math.MaxInt64
+		return []Step{endless}
 	})
 }
 
 // KeptWindows is the time of the kept steps.
-func (l *Loop) KeptWindows(f *model.Facts) model.Windows {
-	return l.windows(f, func(t *Track) stretch { return stretchOf(t.Kept()) })
-}
+func (l *Loop) KeptWindows(f *model.Facts) model.Windows { return l.windows(f, (*Track).Kept) }
 
 // TimedWindows is the time of the kept steps that have a period.
-func (l *Loop) TimedWindows(f *model.Facts) model.Windows {
-	return l.windows(f, func(t *Track) stretch { return stretchOf(t.Timed()) })
-}
+func (l *Loop) TimedWindows(f *model.Facts) model.Windows { return l.windows(f, (*Track).Timed) }
 
-func (l *Loop) windows(f *model.Facts, of func(*Track) stretch) model.Windows {
+func (l *Loop) windows(f *model.Facts, stepsOf func(*Track) []Step) model.Windows {
+	launching := map[*Track]interval.Set{}
+	time := map[*Track]interval.Set{}
+	for i := range l.Tracks {
+		track := &l.Tracks[i]
+		var onCPU, onGPU interval.Set
+		for _, step := range stepsOf(track) {
+			onCPU = onCPU.Add(step.Launching)
+			onGPU = onGPU.Add(step.Time)
+		}
+		launching[track] = onCPU
+		time[track] = onGPU
+	}
 	var w model.Windows
 	for thread := range int32(len(f.Trace.Threads)) {
 		track := l.trackFor(f.ProcessOf(thread), func(t *Track) bool { return t.Thread == thread })
-		w.Threads = append(w.Threads, interval.Set{}.Add(of(track).launching))
+		w.Threads = append(w.Threads, launching[track])
 	}
 	for gpu := range int32(len(f.Trace.GPUs)) {
-		w.GPUs = append(w.GPUs, interval.Set{}.Add(of(l.TrackOn(f, gpu)).time))
+		w.GPUs = append(w.GPUs, time[l.TrackOn(f, gpu)])
 	}
 	return w
+}
+
+// Watched ends each track at the first step that the GPUs finish only after the selected time. If the CPU runs ahead,
+// it launches steps in a window whose busy and idle time lie outside it.
+func (l *Loop) Watched(m *model.Model) *Loop {
+	watched := l.Skipping(Skip{})
+	for i := range watched.Tracks {
+		track := &watched.Tracks[i]
+		end := int64(math.MaxInt64)
+		for _, gpu := range track.GPUs(m) {
+			selected := m.Watching(gpu)
+			end = min(end, selected[len(selected)-1].End)
+		}
+		if late := slices.IndexFunc(track.Steps, func(s Step) bool { return s.Time.End > end }); late >= 0 {
+			track.Steps = slices.Clone(track.Steps[:late+1])
+			track.Steps[late].HasPeriod = false
+		}
+	}
+	return watched
 }
 
 // TrackOn is the track that a GPU follows. It is another process's if the GPU's own has none.

@@ -196,10 +196,12 @@ func (m *Model) During(windows Windows) *Model {
 	}
 	keep := func(_ int, r *trace.Range) bool {
 		reached := interval.Nothing
-		for _, window := range windows.Threads[r.Thread()] {
-			if part := *r; clip(&part, window) {
-				reached = reached.Hull(window)
+		own := windows.Threads[r.Thread()]
+		for _, window := range own[own.Seek(0, r.Start):] {
+			if part := *r; !clip(&part, window) {
+				break
 			}
+			reached = reached.Hull(window)
 		}
 		return clip(r, reached)
 	}

@@ -34,6 +34,9 @@ func (c *Capture) selectSteps(needs Needs) error {
 		if err != nil {
 			return nil, err
 		}
+		if c.Steps.PerStep {
+			found = found.Watched(c.Unskipped)
+		}
 		return found.Skipping(c.Steps.Skip), nil
 	})
 	if !c.Steps.Narrows() || needs.OwnLoops {

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/nsysq/nsysq/internal/base/parallel"
-	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/trace"
 )
 
@@ -47,7 +46,7 @@ type Finding struct {
 	// AtStake is the nanoseconds that it costs or makes uncertain, out of Of.
 	AtStake, Of    int64
 	Evidence, Cure string
-	// Phase is set by [RunInPhases]. Steady is then the part at stake in steady state, if that was measured by itself.
+	// Phase is set by [Run]. Steady is then the part at stake in steady state, if that was measured by itself.
 	Phase  Phase
 	Steady *Stake
 	// subject tells apart the findings of one rule.
@@ -61,7 +60,7 @@ type Rule struct {
 	when      timing
 	// onCPU is set if its findings are a share of the processes' time, and not of the GPUs'.
 	onCPU bool
-	// find leaves the findings' Code to Run. It runs at the same time as the other rules'.
+	// find leaves the findings' Code to apply. It runs at the same time as the other rules'.
 	find func(*checker) []Finding
 }
 
@@ -81,9 +80,7 @@ var Rules = []Rule{
 	profilerOverhead,
 }
 
-// Run applies every rule, and ranks the findings by the time at stake.
-func Run(m *model.Model, t Thresholds) []Finding { return newChecker(m, t).run(Rules) }
-
+// run applies some rules, and ranks the findings by the time at stake.
 func (c *checker) run(rules []Rule) []Finding {
 	byRule := make([][]Finding, len(rules))
 	parallel.Each(len(rules), func(i int) { byRule[i] = rules[i].apply(c) })

@@ -18,7 +18,7 @@ var anyTime = Thresholds{Repeats: 10, Flatter: 1.5, SlowFirst: 10, Idle: 0.5}
 
 // findings are those of one rule.
 func findings(rule Rule, m *model.Model, thresholds Thresholds) []Finding {
-	return slices.DeleteFunc(Run(m, thresholds), func(f Finding) bool { return f.Code != rule.Code })
+	return slices.DeleteFunc(newChecker(m, thresholds).run(Rules), func(f Finding) bool { return f.Code != rule.Code })
 }
 
 // raises expects one finding, with that many µs at stake out of a whole.
@@ -84,7 +84,7 @@ func codes(found []Finding) []string {
 func TestFindingsGoByTimeAtStakeAndThenByRule(t *testing.T) {
 	// The GPU idles for 7 ms. The 3 ms of copies are both exposed and pageable.
 	m := modeltest.Of(t, "memcpy 0 3000 bytes=64000 src=0\nkernel 10000 11000")
-	testkit.Equal(t, []string{"gpu-idle", "transfer-bound", "pageable-copies"}, codes(Run(m, DefaultThresholds)))
+	testkit.Equal(t, []string{"gpu-idle", "transfer-bound", "pageable-copies"}, codes(newChecker(m, DefaultThresholds).run(Rules)))
 }
 
 func TestEveryRuleHasACodeOfItsOwnAndSaysWhatIsAtStake(t *testing.T) {

@@ -39,7 +39,7 @@ func TestGate(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := modeltest.Of(t, c.script)
-			testkit.Equal(t, c.want, c.gate.Judge(m, Run(m, DefaultThresholds)))
+			testkit.Equal(t, c.want, c.gate.Judge(m, newChecker(m, DefaultThresholds).run(Rules)))
 		})
 	}
 }

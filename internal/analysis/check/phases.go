@@ -31,12 +31,12 @@ const (
 	onlyIfSteady
 )
 
-// RunInPhases is [Run] with each finding's phase, the steady ones first. Names that differ only in digits count as one.
+// Run applies every rule, and puts the steady findings first. Names that differ only in digits count as one.
 //
 // The rules run on the whole selection, and again on steady state alone, where no long start-up dilutes a finding.
 // What they find there is steady. What only the whole shows is start-up, if half of it is found outside steady state.
 // Otherwise it is spread over both, and steady too.
-func RunInPhases(m *model.Model, phases loop.Phases, t Thresholds) []Finding {
+func Run(m *model.Model, phases loop.Phases, t Thresholds) []Finding {
 	m = m.Merging(framework.Numbered(m.Facts))
 	overall := newChecker(m, t)
 	whole := overall.run(Rules)

@@ -87,10 +87,18 @@ func (r *Row) decide() {
 		}
 		return math.Abs(s.Shift) * float64(s.Base.Count)
 	}
+	cost := func(s *Shape) int64 { return max(s.Base.Total, s.New.Total) }
+	mattersMore := func(a, b *Shape) bool {
+		return cmp.Or(cmp.Compare(moved(a), moved(b)), cmp.Compare(cost(a), cost(b))) > 0
+	}
 	for i := range r.Shapes {
-		if s := &r.Shapes[i]; r.Deciding == nil || moved(s) > moved(r.Deciding) {
+		if s := &r.Shapes[i]; r.Deciding == nil || mattersMore(s, r.Deciding) {
 			r.Deciding = s
 			r.Outcome = s.Outcome
 		}
+	}
+	// A shape may be on one side only, but the name is on both.
+	if r.Deciding != nil && (r.Change == OnlyBase || r.Change == OnlyNew) {
+		r.Change = Untested
 	}
 }

@@ -86,12 +86,13 @@ func (p pair) verdict() Verdict {
 // picker gives one of a run's loops, or nil.
 type picker func(*Run) *loopPace
 
-// matchLoops picks the first of the base's loops that all runs have, or else each run's main one. So a change that
-// makes the second loop the costlier does not set one loop against the other.
+// matchLoops picks a loop that all runs have and that is the main one of any, or else each run's main one. So a change
+// that makes the second loop the costlier does not set one loop against the other.
 func (p pair) matchLoops() picker {
 	for _, wanted := range p.base[0].loops {
 		same := func(r *Run) *loopPace { return r.find(wanted) }
-		if loopOf(p.all(), same) != nil {
+		isMain := func(r Run) bool { return same(&r) == r.loops[0] }
+		if loopOf(p.all(), same) != nil && slices.ContainsFunc(p.all(), isMain) {
 			return same
 		}
 	}
@@ -103,7 +104,7 @@ func (p pair) matchLoops() picker {
 	}
 }
 
-// secondLoops picks the loop before or after another, or is nil unless that is the same one in all runs.
+// secondLoops picks the loop before or after another, or is nil unless all runs have one.
 func (p pair) secondLoops(main picker) picker {
 	other := func(r *Run) *loopPace {
 		i := slices.IndexFunc(r.loops, func(l *loopPace) bool { return l.beside && main(r).beside && l != main(r) })
@@ -113,7 +114,7 @@ func (p pair) secondLoops(main picker) picker {
 		return r.loops[i]
 	}
 	first := other(&p.base[0])
-	differs := func(r Run) bool { return other(&r) == nil || !other(&r).Resembles(first.Likeness) }
+	differs := func(r Run) bool { return other(&r) == nil || other(&r).IsOtherLevel(first.Likeness) }
 	if first == nil || slices.ContainsFunc(p.all(), differs) {
 		return nil
 	}

@@ -206,3 +206,34 @@ func TestFourThreadsAreNotComparedWithOne(t *testing.T) {
 	testkit.Equal(t, true, v.Unlike)
 	testkit.Equal(t, []float64{49 * us, 199 * us}, []float64{v.Base.Median, v.New.Median})
 }
+
+func TestARenamedMainLoopIsStillTheOneCompared(t *testing.T) {
+	program := func(name string, train int) func(*modeltest.Program) {
+		return func(p *modeltest.Program) {
+			for range 6 {
+				p.RunIn(name, "a", train)
+			}
+			for range 6 {
+				p.RunIn("evaluate", "b", 29)
+			}
+		}
+	}
+	v := compared(t, Defaults, program("train", 59), program("fused", 89)).Verdicts[0]
+	testkit.Equal(t, []float64{1.5, 1}, []float64{v.Ratio, v.Second.Ratio})
+}
+
+func TestACostlyNewShapeLeavesItsKernelUntested(t *testing.T) {
+	program := func(large int) func(*modeltest.Program) {
+		return func(p *modeltest.Program) {
+			for range 5 {
+				p.Run("gemm grid=1", 10)
+			}
+			for range large {
+				p.Run("gemm grid=64", 500)
+			}
+		}
+	}
+	row := compared(t, Options{By: ByKernel}, program(0), program(5)).Rows[0]
+	testkit.Equal(t, Untested, row.Change)
+	testkit.Equal(t, true, row.Deciding.Rest)
+}
