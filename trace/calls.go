@@ -103,11 +103,14 @@ func (c callIDs) name(stringID int64) uint16 { return uint16(c.names.id(stringID
 // finishCalls gives calls of any sort their final ids, and sorts them.
 func finishCalls(calls []Call, ids *numbering) {
 	for i := range calls {
-		call := &calls[i]
-		call.Thread = ids.threads[call.Thread]
-		call.Name = uint16(ids.callNames[call.Name])
+		ids.renumberCall(&calls[i])
 	}
 	order.Stable(calls, callBefore)
+}
+
+func (ids *numbering) renumberCall(call *Call) {
+	call.Thread = ids.threads[call.Thread]
+	call.Name = uint16(ids.callNames[call.Name])
 }
 
 func callBefore(a, b *Call) bool {

@@ -25,6 +25,8 @@ const twoOfEach = `
 	os read 3 4
 	mpi MPI_Barrier 1 2
 	mpi MPI_Barrier 3 4
+	rank 0
+	communicator 1 2
 	overhead 1 2
 	module 3 4
 	alloc 1 16
@@ -57,6 +59,8 @@ func TestCheckNamesTheFault(t *testing.T) {
 		"Calls[0] has End 0 before":     func(t *Trace) { t.Calls[0].End = 0 },
 		"OSCalls[1] has Thread -1":      func(t *Trace) { t.OSCalls[1].Thread = -1 },
 		"MPICalls[1] starts before":     func(t *Trace) { t.MPICalls[1].Start = 0 },
+		"MPIArguments has 1 entries":    func(t *Trace) { t.MPIArguments = t.MPIArguments[:1] },
+		"MPIRanks has Process 2":        func(t *Trace) { t.MPIRanks[2] = 1 },
 		"Ops[0] has Kind 4":             func(t *Trace) { t.Ops[0].Kind = 4 },
 		"Ops[0] has GPU 1":              func(t *Trace) { t.Ops[0].GPU = 1 },
 		"Ops[0] has Shape 2":            func(t *Trace) { t.Ops[0].Shape = 2 },

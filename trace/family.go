@@ -37,6 +37,7 @@ func newFamilies() []family {
 		new(rangeFamily),
 		new(osCallFamily),
 		new(mpiFamily),
+		new(mpiJobFamily),
 		new(stallFamily),
 		new(allocationFamily),
 		new(backtraceFamily),

@@ -1,12 +1,35 @@
 package trace
 
 import (
+	"fmt"
 	"math"
+	"slices"
 
 	"github.com/nsysq/nsysq/internal/base/order"
 )
 
-// mpiTables all have mpiColumns.
+// MPIArguments is what an MPI call was given. A field that was not recorded is -1, as are those of a range.
+// A call with several messages or requests may have a row for each, and so be several calls with the same times.
+type MPIArguments struct {
+	// Communicator and Request are handles, which mean something only in the call's process.
+	Communicator, Request int64
+	// Peer is the other rank's number in the communicator.
+	Peer, Tag int64
+	// Bytes is the size of a message, or of what the rank sends in a collective.
+	Bytes int64
+}
+
+const notRecorded = -1
+
+var noArguments = MPIArguments{notRecorded, notRecorded, notRecorded, notRecorded, notRecorded}
+
+// mpiEvent keeps a call and its arguments together until they are sorted.
+type mpiEvent struct {
+	call      Call
+	arguments MPIArguments
+}
+
+// mpiTables all have mpiColumns, or lack only optional ones.
 var mpiTables = []string{"MPI_P2P_EVENTS", "MPI_COLLECTIVES_EVENTS", "MPI_START_WAIT_EVENTS", "MPI_OTHER_EVENTS"}
 
 const (
@@ -14,6 +37,11 @@ const (
 	mpiEnd
 	mpiThread
 	mpiName
+	mpiCommunicator
+	mpiRequest
+	mpiPeer
+	mpiTag
+	mpiBytes
 )
 
 var mpiColumns = []column{
@@ -21,13 +49,22 @@ var mpiColumns = []column{
 	mpiEnd:    {name: "end"},
 	mpiThread: {name: "globalTid"},
 	mpiName:   {name: "textId", optional: true},
+
+	mpiCommunicator: {name: "commHandle", optional: true},
+	mpiRequest:      {name: "requestHandle", optional: true},
+	mpiPeer:         {name: "remoteRank", optional: true},
+	mpiTag:          {name: "tag", optional: true},
+	mpiBytes:        {name: "size", optional: true},
 }
 
 // mpiDomain is the NVTX domain in which old exporters write all MPI calls, and new ones those of a second thread.
 const mpiDomain = "MPI"
 
 // mpiFamily is the calls of MPI.
-type mpiFamily struct{ sources []*source }
+type mpiFamily struct {
+	sources []*source
+	events  []mpiEvent
+}
 
 func (*mpiFamily) part() Parts { return MPICalls }
 
@@ -44,20 +81,35 @@ func (f *mpiFamily) plan(l *loader) error {
 
 func (f *mpiFamily) read(l *loader) error {
 	for _, s := range f.sources {
-		calls, err := collect(l, s, func() decoder[Call] { return &mpiDecoder{loader: l, ids: newCallIDs(l)} })
+		events, err := collect(l, s, func() decoder[mpiEvent] { return &mpiDecoder{loader: l, ids: newCallIDs(l)} })
 		if err != nil {
 			return err
 		}
-		l.trace.MPICalls = append(l.trace.MPICalls, calls...)
+		f.events = append(f.events, events...)
 	}
 	return nil
 }
 
-func (*mpiFamily) finish(l *loader, ids *numbering) { finishCalls(l.trace.MPICalls, ids) }
+func (f *mpiFamily) finish(_ *loader, ids *numbering) {
+	for i := range f.events {
+		ids.renumberCall(&f.events[i].call)
+	}
+}
 
-// connect makes MPI calls of the ranges in MPI's domain, which stay ranges too.
-func (*mpiFamily) connect(l *loader, _ *numbering) {
+func (f *mpiFamily) connect(l *loader, _ *numbering) {
 	t := l.trace
+	f.addRanges(t)
+	order.Stable(f.events, func(a, b *mpiEvent) bool { return callBefore(&a.call, &b.call) })
+	t.MPICalls = slices.Grow(t.MPICalls, len(f.events))
+	t.MPIArguments = slices.Grow(t.MPIArguments, len(f.events))
+	for _, event := range f.events {
+		t.MPICalls = append(t.MPICalls, event.call)
+		t.MPIArguments = append(t.MPIArguments, event.arguments)
+	}
+}
+
+// addRanges makes MPI calls of the ranges in MPI's domain, which stay ranges too.
+func (f *mpiFamily) addRanges(t *Trace) {
 	callNames := map[int32]uint16{} // by label
 	for i, label := range t.Labels {
 		if label.Domain == mpiDomain {
@@ -70,10 +122,10 @@ func (*mpiFamily) connect(l *loader, _ *numbering) {
 	for i := range t.Ranges {
 		r := &t.Ranges[i]
 		if name, isMPI := callNames[r.Label]; isMPI {
-			t.MPICalls = append(t.MPICalls, Call{Start: r.Start, End: r.End, Thread: r.Thread(), Name: name})
+			call := Call{Start: r.Start, End: r.End, Thread: r.Thread(), Name: name}
+			f.events = append(f.events, mpiEvent{call, noArguments})
 		}
 	}
-	order.Stable(t.MPICalls, callBefore)
 }
 
 // addCallName returns the index of a further name. Those that no longer fit a Call share the last index.
@@ -86,23 +138,35 @@ func (t *Trace) addCallName(name string) uint16 {
 	return uint16(len(t.CallNames) - 1)
 }
 
-func (*mpiFamily) check(t *Trace) error { return t.checkCalls("MPICalls", t.MPICalls) }
+func (*mpiFamily) check(t *Trace) error {
+	if count := len(t.MPIArguments); count > 0 && count != len(t.MPICalls) {
+		return fmt.Errorf("MPIArguments has %d entries; give it one for each of MPICalls, or none", count)
+	}
+	return t.checkCalls("MPICalls", t.MPICalls)
+}
 
 type mpiDecoder struct {
 	loader *loader
 	ids    callIDs
 }
 
-func (d *mpiDecoder) decode(r row, call *Call) bool {
+func (d *mpiDecoder) decode(r row, event *mpiEvent) bool {
 	// A row without an end is not damaged: the capture ended during the call.
 	if r[mpiEnd].IsNull() || !d.loader.timed(&r[mpiStart], &r[mpiEnd], mayBeEmpty) {
 		return false
 	}
-	*call = Call{
+	event.call = Call{
 		Start:  r[mpiStart].Int,
 		End:    r[mpiEnd].Int,
 		Thread: d.ids.thread(r[mpiThread].Int),
 		Name:   d.ids.name(r[mpiName].IntOr(noString)),
+	}
+	event.arguments = MPIArguments{
+		Communicator: r[mpiCommunicator].IntOr(notRecorded),
+		Request:      r[mpiRequest].IntOr(notRecorded),
+		Peer:         r[mpiPeer].IntOr(notRecorded),
+		Tag:          r[mpiTag].IntOr(notRecorded),
+		Bytes:        r[mpiBytes].IntOr(notRecorded),
 	}
 	return true
 }

@@ -30,6 +30,12 @@ type Trace struct {
 	Allocations []Allocation
 	Backtraces  []Backtrace
 
+	// These are loaded with MPICalls. MPIArguments has an entry for each of those.
+	MPIArguments     []MPIArguments
+	MPICommunicators []MPICommunicator
+	// MPIRanks gives, by the index of a process, its rank in the whole job, where that was recorded.
+	MPIRanks map[int32]int64
+
 	// HasScheduling and HasModuleLoads report whether stalls of those kinds were recorded at all.
 	HasScheduling, HasModuleLoads bool
 	// Dropped counts the rows left out because they have no time or end before they start.
