@@ -89,11 +89,13 @@ func gpuIDOf(f *model.Facts, gpu int32) gpuID {
 	return gpuID{f.PID(f.Trace.GPUs[gpu].Process), f.Trace.GPUs[gpu].Device}
 }
 
+const deviceDoc = "The GPU's number in that process, which CUDA_VISIBLE_DEVICES may have changed."
+
 func gpuColumns[T any](gpu func(*T) gpuID) []table.Field[T] {
 	return table.Fields(
 		table.Col("pid", "PID", id, "The process.",
 			func(r *T) table.Value { return known(gpu(r).pid) }).OrNone("several"),
-		table.Col("device", "GPU", id, "The GPU's number in that process, which CUDA_VISIBLE_DEVICES may have changed.",
+		table.Col("device", "GPU", id, deviceDoc,
 			func(r *T) table.Value { return known(gpu(r).device) }).OrNone("all"),
 	)
 }

@@ -11,12 +11,13 @@ import (
 	"github.com/nsysq/nsysq/internal/analysis/steps"
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/diag"
+	"github.com/nsysq/nsysq/internal/files/input"
 	"github.com/nsysq/nsysq/internal/loop"
 	"github.com/nsysq/nsysq/internal/session"
 	"github.com/nsysq/nsysq/internal/table"
 )
 
-// Ranks asks how a job's GPUs spent their time, and which the others waited for. Start from [ranks.Defaults].
+// Ranks asks how a job's ranks spent their time, and which the others waited for. Start from [ranks.Defaults].
 type Ranks struct{ ranks.Options }
 
 // RanksTables are those that Ranks can answer with.
@@ -24,19 +25,17 @@ var RanksTables = []*table.Schema{
 	&ranksTable.Schema, &collectivesTable.Schema, &stragglersTable.Schema, &roundsTable.Schema, &rankStepsTable.Schema,
 }
 
-// stragglersInWords is how many get a sentence each; past it, their table is shown too.
-const stragglersInWords = 4
-
 // jobPart is what is kept of one export.
 type jobPart struct {
 	ranks.Export
+	source   string
 	warnings diag.List
 	// choice says which loop was taken, unless the user named it.
 	choice diag.List
 }
 
 // Needs says what an export must be loaded with.
-func (Ranks) Needs() session.Needs { return session.Needs{Parts: idle.Parts | loop.Parts} }
+func (Ranks) Needs() session.Needs { return session.Needs{Parts: idle.Parts | loop.Parts | comm.Parts} }
 
 // Of answers for the exports with those names.
 func (q Ranks) Of(s *session.Session, names []string, batch session.Batch) (*table.Result, error) {
@@ -65,9 +64,9 @@ func (q Ranks) OfLoaded(s *session.Session, c *session.Capture) (*table.Result, 
 	return q.present(s, []jobPart{part}), nil
 }
 
-// Communicates reports whether an export has any communication kernel.
+// Communicates reports whether an export shows any communication.
 func (q Ranks) Communicates(c *session.Capture) bool {
-	return slices.Contains(comm.Kernels(c.Trace, q.Comm), true)
+	return comm.Any(c.Facts, comm.Kernels(c.Trace, q.Comm))
 }
 
 func (q Ranks) measure(c *session.Capture) (jobPart, error) {
@@ -75,7 +74,7 @@ func (q Ranks) measure(c *session.Capture) (jobPart, error) {
 	if err != nil {
 		return jobPart{}, session.About(c.Name, err)
 	}
-	part := jobPart{warnings: diag.Warnings(c.Model).From(c.Name)}
+	part := jobPart{source: c.Name, warnings: diag.Warnings(c.Model).From(c.Name)}
 	var series *steps.Series
 	if l != nil {
 		series = steps.Measure(c.Unskipped, l)
@@ -87,27 +86,22 @@ func (q Ranks) measure(c *session.Capture) (jobPart, error) {
 
 func (q Ranks) present(s *session.Session, parts []jobPart) *table.Result {
 	result := &table.Result{}
+	// A shell passes job-10 before job-2.
+	slices.SortStableFunc(parts, func(a, b jobPart) int { return input.CompareNatural(a.source, b.source) })
 	var exports []ranks.Export
 	for _, part := range parts {
 		exports = append(exports, part.Export)
 		result.Warnings.Add(part.warnings...)
 	}
 	job := ranks.Join(exports, q.Options)
-	result.Headline = human.Plural(len(exports), "export") + " · " + human.Plural(len(job.Ranks), "GPU")
-	result.Lead = stragglerLead(s, job)
+	result.Headline = human.Plural(len(exports), "export") + " · " + human.Plural(len(job.Ranks), "rank")
+	result.Lead = slices.Concat(commLead(job), stragglerLead(s, job))
 	result.Tables = []*table.Table{
 		ranksTable.Lazy(len(job.Ranks), func(i int) rankRow { return rankOf(job, i) }),
 		collectivesTable.Of(job.Collectives),
 	}
-	if job.Comm > 0 {
-		result.Lead = append(result.Lead, fmt.Sprintf(
-			"%s of the communication is not hidden behind compute; that is %s of the GPUs' time.",
-			human.Share(job.Exposed, job.Comm), human.Share(job.Exposed, job.Observed)))
-	} else if len(job.Ranks) > 0 {
-		result.Notes.Addf(diag.NoMatch,
-			"No kernel's name begins with nccl; `nsysq ranks --comm` names other libraries' communication kernels.")
-	}
 	result.Tables = append(result.Tables, jobStepTables(job)...)
+	result.Notes = slices.Concat(matchNotes(job), rankNotes(job))
 	if job.Alignment != nil {
 		result.Notes.Add(parts[0].choice...)
 	}
@@ -116,17 +110,72 @@ func (q Ranks) present(s *session.Session, parts []jobPart) *table.Result {
 }
 
 func jobStepTables(job *ranks.Job) []*table.Table {
-	stragglers := stragglersTable.Lazy(len(job.Stragglers), func(i int) stragglerRow {
-		return stragglerRow{job.Stragglers[i], rankOf(job, job.Stragglers[i].Rank)}
+	var late []ranks.Straggler
+	if job.Verdict != nil {
+		late = job.Verdict.Stragglers
+	}
+	stragglers := stragglersTable.Lazy(len(late), func(i int) stragglerRow {
+		return stragglerRow{late[i], rankOf(job, late[i].Rank), job.Verdict.InTurn}
 	})
-	stragglers.Quiet = len(job.Stragglers) <= stragglersInWords
+	stragglers.Quiet = job.Verdict == nil || !job.Verdict.InTurn && len(late) <= stragglersInWords
 	rounds := roundsTable.Lazy(len(job.Rounds), func(i int) roundRow { return roundRow{&job.Rounds[i], job.Ranks} })
-	rounds.Quiet = !job.Judged // without collectives, its waits are all 0
+	rounds.Quiet = len(late) == 0
 	cells := rankStepsTable.Lazy(len(job.Rounds)*len(job.Ranks), func(i int) rankStepRow {
-		return rankStepRow{rankOf(job, i%len(job.Ranks)), &job.Rounds[i/len(job.Ranks)]}
+		return rankStepRow{rankOf(job, i%len(job.Ranks)), &job.Rounds[i/len(job.Ranks)], job.Verdict != nil}
 	})
 	cells.Quiet = true
 	return []*table.Table{stragglers, rounds, cells}
+}
+
+// matchNotes says what of the communication is unknown, and why.
+func matchNotes(job *ranks.Job) diag.List {
+	var notes diag.List
+	all := job.Total.All
+	unknown := slices.ContainsFunc(job.Times, func(t ranks.Times) bool { return !t.All.Known() })
+	switch {
+	case len(job.Ranks) == 0:
+	case !slices.ContainsFunc(job.Ranks, func(r *ranks.Rank) bool { return r.Communicates }):
+		notes.Addf(diag.NoMatch, "Communication is unknown: there is no MPI call, and no kernel's name begins with nccl. "+
+			"Capture with mpi in --trace, or name other libraries' kernels with `nsysq ranks --comm`.")
+	case unknown:
+		notes.Addf(diag.TooLittle, "Waiting cannot be told from transfer, because %s.", whyUnmatched(job))
+	case all.Unmatched() > all.Total/100:
+		notes.Addf(diag.LeftOut, "%s of the communication has no counterpart on another rank, "+
+			"and counts as neither transfer nor waiting.", human.Share(all.Unmatched(), all.Total))
+	}
+	return notes
+}
+
+func whyUnmatched(job *ranks.Job) string {
+	switch {
+	case job.Absent > 0:
+		return fmt.Sprintf("the exports lack %s of the job; name those of all", human.Plural(job.Absent, "rank"))
+	case len(job.Ranks) == 1:
+		return "only one rank is here; name the exports of all"
+	}
+	return fmt.Sprintf("%s of the communication has no counterpart that ends together with it on another rank. "+
+		"Ranks may be missing or from other runs, their clocks may be far apart, or they may poll",
+		human.Share(job.Total.All.Unmatched(), job.Total.All.Total))
+}
+
+// rankNotes says what is no rank, or no part of one.
+func rankNotes(job *ranks.Job) diag.List {
+	var notes diag.List
+	if job.Strays > 0 {
+		notes.Addf(diag.LeftOut, "Left out %s with under 1%% of its process's GPU work.", human.Plural(job.Strays, "GPU"))
+	}
+	var outside int64
+	for _, rank := range job.Ranks {
+		outside += rank.Outside
+	}
+	if outside > job.Total.All.Total/10 {
+		notes.Addf(diag.LeftOut, "A further %s in MPI calls lies before a rank's first op or after its last, "+
+			"and counts only among the collectives.", human.Duration(outside))
+	}
+	if len(job.Ranks) > 1 && !job.NumberedByMPI && job.Ranks[0].Recorded >= 0 {
+		notes.Addf(diag.Method, "The ranks are numbered in order, since MPI's numbers do not tell them all apart.")
+	}
+	return notes
 }
 
 func jobStepNotes(job *ranks.Job, skip loop.Skip) diag.List {
@@ -141,12 +190,13 @@ func jobStepNotes(job *ranks.Job, skip loop.Skip) diag.List {
 		notes.Addf(diag.StepChoice, "The exports' loops differ (%s), so no steps were compared; "+
 			"name one with --range or --anchor.", human.List(loops, 4))
 	}
-	if job.Judged {
-		notes.Addf(diag.Method, "Start spread rests on the sessions' start times, "+
-			"which are good to a few milliseconds between hosts; all else compares durations.")
-	} else {
+	switch {
+	case job.Verdict == nil:
 		notes.Addf(diag.TooLittle, "No straggler was looked for: "+
-			"that takes two ranks, two steps, and communication kernels launched in them.")
+			"that takes two ranks, and two steps with matched communication after the first.")
+	case len(job.Verdict.Stragglers) > 0:
+		notes.Addf(diag.Method, "Start spread rests on the sessions' start times, "+
+			"which are good to a few milliseconds between hosts.")
 	}
 	return notes
 }
@@ -166,41 +216,4 @@ func alignmentNotes(job *ranks.Job, skip loop.Skip) diag.List {
 			human.Plural(job.Dropped, "step"), byRule(skip))
 	}
 	return notes
-}
-
-func stragglerLead(inputs *session.Session, job *ranks.Job) []string {
-	if !job.Judged {
-		return nil
-	}
-	rounds := human.Plural(len(job.Rounds), "step")
-	if len(job.Stragglers) == 0 {
-		return []string{fmt.Sprintf("No straggler: over %s, the ranks do not keep waiting for any one of them.", rounds)}
-	}
-	var lead []string
-	for _, s := range job.Stragglers[:min(len(job.Stragglers), stragglersInWords)] {
-		rank := job.Ranks[s.Rank]
-		lead = append(lead, fmt.Sprintf("Rank %d (%s, pid %d, GPU %d) holds the others up: "+
-			"they wait %s a step for it, and it is late in %d of %s. %s",
-			s.Rank, inputs.Title(rank.Source), rank.PID, rank.Device,
-			human.Duration(s.Late), s.LateSteps, rounds, whyLate(s.Why)))
-	}
-	return lead
-}
-
-func whyLate(why *ranks.Explanation) string {
-	if why == nil {
-		return "Nothing that was traced explains it."
-	}
-	longer := human.Duration(why.Excess) + " a step longer than theirs"
-	switch why.Activity {
-	case ranks.Computing:
-		return "Its kernels take " + longer + "."
-	case ranks.Copying:
-		return "Its copies take " + longer + "."
-	}
-	cause := causeInfos[why.Cause].phrase
-	if place := why.Range(); place != nil {
-		cause += fmt.Sprintf(" in range %q", human.Clip(place.String()))
-	}
-	return fmt.Sprintf("Its GPU is idle %s, because of %s.", longer, cause)
 }

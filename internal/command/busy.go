@@ -155,10 +155,10 @@ func thresholdFlags(flags *pflag.FlagSet) func() check.Thresholds {
 var ranksCommand = &Command{
 	Name:  "ranks",
 	Args:  "FILES...",
-	Short: "Communication that compute does not hide, and the rank that holds the others up",
+	Short: "Communication, how much of it is waiting, and the rank that holds the others up",
 	Long: "A GPU that waits for a peer inside a communication kernel looks busy. " +
-		"So the slow rank is the one that waits least in the collectives. " +
-		"Ranks are compared by durations, which need no common clock.",
+		"So each collective and message is matched across the ranks: the shortest one's time is the transfer, " +
+		"and the rest is waiting. MPI calls count as communication too.",
 	Example:  "nsysq ranks rank*.sqlite\nnsysq ranks captures/ --range step --skip 3",
 	Tables:   answer.RanksTables,
 	UsesLoop: true,

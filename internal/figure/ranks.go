@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image/color"
 	"slices"
+	"strconv"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
@@ -17,7 +18,9 @@ const mostHeatColumns = 200
 
 // ranksData is a heat map of how long the others waited for each rank. Times are in nanoseconds.
 type ranksData struct {
-	ranks, steps   int
+	ranks, steps int
+	// numbers has that of each rank. They need not begin at 0, nor follow each other.
+	numbers        []int64
 	firstStep      float64
 	stepsPerColumn int
 	// waits has, for each column and rank, the mean wait in a step.
@@ -41,18 +44,20 @@ func readRanks(r *table.Result, o Options) (*ranksData, error) {
 	const lateColumn = "late_ns"
 	t := r.Table("rank_steps") // for each step, a row for each rank
 	if t == nil || t.Len == 0 || t.Row(0).Get(lateColumn) == table.Null {
-		return nil, fmt.Errorf("%w: it takes two ranks with communication kernels, and two steps", ErrNothing)
+		return nil, fmt.Errorf("%w: it takes two ranks that communicate, and two steps", ErrNothing)
 	}
 	ranks := r.Table("ranks").Len
 	d := newRanksData(ranks, t.Len/ranks)
 	d.firstStep = t.Row(0).Get("step").Number()
 	d.unit = o.Unit
+	for _, row := range r.Table("ranks").Rows {
+		d.numbers = append(d.numbers, row.Get("rank").Int)
+	}
 
 	var meanElapsed float64
 	for i, row := range t.Rows {
 		column := i / ranks / d.stepsPerColumn
-		wait := max(row.Get(lateColumn).Number(), 0) // nobody waited for a rank that was early
-		d.waits[column][i%ranks] += wait / float64(d.stepsIn(column))
+		d.waits[column][i%ranks] += row.Get(lateColumn).Number() / float64(d.stepsIn(column))
 		meanElapsed += row.Get("elapsed_ns").Number() / float64(t.Len)
 	}
 	// Noise must look pale, even where it is all there is, so the darkest shade is at least a tenth of a step.
@@ -84,8 +89,8 @@ const (
 	// A wait of no more than darkest/visibleShades would look like the background, and is not drawn.
 	visibleShades = 100
 	// halfRank is how far a rank's row reaches up and down from its number.
-	halfRank  = 0.5
-	rankTicks = 8
+	halfRank      = 0.5
+	mostRankTicks = 8
 
 	// In points.
 	rankHeight      = 9
@@ -98,7 +103,7 @@ func (d *ranksData) chart(width float64) *chart {
 	setRange(&ch.X, d.firstStep-halfStep, d.firstStep+float64(d.steps)-halfStep)
 	setRange(&ch.Y, -halfRank, float64(d.ranks)-halfRank)
 	ch.X.Tick.Marker = roundTicks{count: stepTicks, whole: true}
-	ch.Y.Tick.Marker = roundTicks{count: rankTicks, whole: true}
+	ch.Y.Tick.Marker = plot.TickerFunc(d.rankTicks)
 	ch.Y.Scale = plot.InvertedScale{Normalizer: plot.LinearScale{}}
 	ch.legend = legend{
 		fillEntry("Others waited 0", fill{d.shade(0), solid}),
@@ -108,6 +113,15 @@ func (d *ranksData) chart(width float64) *chart {
 	ch.dataHeight = min(max(vg.Length(d.ranks)*rankHeight, leastHeatHeight), mostHeatHeight)
 	ch.drawData = d.draw
 	return ch
+}
+
+// rankTicks labels some rows with their ranks' numbers.
+func (d *ranksData) rankTicks(low, high float64) []plot.Tick {
+	ticks := roundTicks{count: mostRankTicks, whole: true}.Ticks(low, high)
+	for i := range ticks {
+		ticks[i].Label = strconv.FormatInt(d.numbers[int(ticks[i].Value)], 10)
+	}
+	return ticks
 }
 
 func (d *ranksData) shade(wait float64) color.NRGBA {

@@ -4,28 +4,31 @@ import (
 	"errors"
 	"testing"
 
+	"gonum.org/v1/plot"
+
 	"github.com/nsysq/nsysq/internal/table"
 )
 
 // ranksOf makes a result of two ranks, from a row for each step and rank.
 func ranksOf(rows ...cells) *table.Result {
 	return resultOf(
-		makeTable("ranks", "rank", cells{0}, cells{1}),
+		makeTable("ranks", "rank", cells{2}, cells{5}),
 		makeTable("rank_steps", "step elapsed_ns late_ns", rows...))
 }
 
 func twoSteps() *table.Result {
 	return ranksOf(
-		cells{3, 10 * ms, -4 * ms},
+		cells{3, 10 * ms, 0},
 		cells{3, 10 * ms, 4 * ms},
 		cells{4, 10 * ms, 2 * ms},
-		cells{4, 10 * ms, -2 * ms})
+		cells{4, 10 * ms, 0})
 }
 
 func TestRanksData(t *testing.T) {
 	checkEqual(t, must(readRanks(twoSteps(), testOptions)), &ranksData{
 		ranks:          2,
 		steps:          2,
+		numbers:        []int64{2, 5},
 		firstStep:      3,
 		stepsPerColumn: 1,
 		waits:          [][]float64{{0, 4 * ms}, {2 * ms, 0}},
@@ -47,7 +50,7 @@ func TestRanksDrawing(t *testing.T) {
 }
 
 func TestRanksKeepsNoisePale(t *testing.T) {
-	r := ranksOf(cells{1, 8 * ms, 1000}, cells{1, 12 * ms, -1000})
+	r := ranksOf(cells{1, 8 * ms, 1000}, cells{1, 12 * ms, 0})
 	checkEqual(t, must(readRanks(r, testOptions)).darkest, 1*ms)
 }
 
@@ -66,4 +69,9 @@ func TestRanksWithoutCollectivesAreNothing(t *testing.T) {
 	if _, err := Ranks(ranksOf(cells{1, 5, nil}, cells{1, 5, nil}), testOptions); !errors.Is(err, ErrNothing) {
 		t.Errorf("got %v", err)
 	}
+}
+
+func TestRanksKeepTheirNumbers(t *testing.T) {
+	ticks := must(readRanks(twoSteps(), testOptions)).rankTicks(-halfRank, 2-halfRank)
+	checkEqual(t, ticks, []plot.Tick{{Value: 0, Label: "2"}, {Value: 1, Label: "5"}})
 }

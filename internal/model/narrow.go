@@ -219,8 +219,7 @@ func (w Windows) With(other Windows) Windows {
 // Outside is all the time that the windows lack.
 func (w Windows) Outside() Windows {
 	invert := limit(func(_ int32, set interval.Set) interval.Set {
-		rest, _ := interval.Set{interval.Always}.Subtract(set, new(int), nil)
-		return rest
+		return interval.Set{interval.Always}.Minus(set)
 	})
 	return Windows{Threads: invert.each(w.Threads), GPUs: invert.each(w.GPUs)}
 }

@@ -65,7 +65,7 @@ func (d describer) questions(a *answers) []question {
 
 // needs is what all the questions need together.
 func (d describer) needs() session.Needs {
-	var needs session.Needs
+	needs := answer.Ranks{}.Needs()
 	for _, q := range d.questions(new(answers)) {
 		needs.Parts |= q.Needs().Parts
 	}
@@ -121,10 +121,10 @@ func (d describer) describe(c *session.Capture) (*capture, error) {
 	return described, nil
 }
 
-// ranksOf is nil unless the export is a whole job: it is the only one, and has GPUs that communicate.
+// ranksOf is nil unless the export is a whole job: it is the only one, and has ranks that communicate.
 func (d describer) ranksOf(c *session.Capture) *table.Result {
 	q := answer.Ranks{Options: ranks.Defaults}
-	if !d.alone || len(c.Trace.GPUs) < 2 || !q.Communicates(c) {
+	if !d.alone || max(len(c.Trace.GPUs), len(c.Trace.MPIRanks)) < 2 || !q.Communicates(c) {
 		return nil
 	}
 	job, _ := q.OfLoaded(d.session, c) // only the loop can fail, and the steps would have

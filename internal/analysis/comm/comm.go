@@ -1,4 +1,4 @@
-// Package comm tells communication kernels from compute, and how much of the first the second hides.
+// Package comm finds a trace's communication, which is kernels and MPI calls, and how much of it compute hides.
 package comm
 
 import (
@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nsysq/nsysq/internal/analysis/peers"
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/trace"
@@ -50,8 +51,45 @@ func Sets(m *model.Model, isComm []bool, gpus ...int32) (comm, exposed interval.
 	for _, gpu := range gpus {
 		comm = interval.Merge(comm, communicating(m, isComm, gpu))
 	}
-	exposed, _ = comm.Subtract(computeBeside(comm, m, isComm, gpus), new(int), nil)
-	return comm, exposed
+	return comm, Unhidden(comm, m.Facts, isComm, gpus...)
+}
+
+// Unhidden is the part of a set in which the GPUs ran no compute.
+func Unhidden(set interval.Set, f *model.Facts, isComm []bool, gpus ...int32) interval.Set {
+	return set.Minus(computeBeside(set, f, isComm, gpus))
+}
+
+// Any reports whether a trace shows communication at all.
+func Any(f *model.Facts, isComm []bool) bool {
+	hasCalls := func(calls []int32) bool { return len(calls) > 0 }
+	return slices.Contains(isComm, true) || slices.ContainsFunc(mpiCallsOf(f).byProcess, hasCalls)
+}
+
+// OfGPU is a GPU's communication kernels, selected or not. It is nil if there are none.
+func OfGPU(f *model.Facts, isComm []bool, gpu int32) *peers.Party {
+	if !slices.Contains(isComm, true) {
+		return nil
+	}
+	party := &peers.Party{}
+	kinds := map[int32]*peers.Kind{} // by shape
+	for _, i := range f.OpsOn(gpu) {
+		op := &f.Trace.Ops[i]
+		if op.Kind != trace.Kernel || !isComm[op.Shape] {
+			continue
+		}
+		if kinds[op.Shape] == nil {
+			kinds[op.Shape] = kernelKind(f.Trace.Shapes[op.Shape].Name)
+		}
+		e := peers.Exchange{Span: model.OpSpan(op), Kind: kinds[op.Shape], Asked: op.Start, Bytes: unknown}
+		if launch := f.Launch(int(i)); launch.Thread != model.None {
+			e.Asked = launch.Time
+		}
+		party.Exchanges = append(party.Exchanges, e)
+	}
+	if len(party.Exchanges) == 0 {
+		return nil
+	}
+	return party
 }
 
 // communicating is the selected time in which a GPU ran communication kernels.
@@ -67,13 +105,13 @@ func communicating(m *model.Model, isComm []bool, gpu int32) interval.Set {
 }
 
 // computeBeside is the union of the compute ops that overlap comm. The others are most, and hide nothing.
-func computeBeside(comm interval.Set, m *model.Model, isComm []bool, gpus []int32) interval.Set {
+func computeBeside(comm interval.Set, f *model.Facts, isComm []bool, gpus []int32) interval.Set {
 	var spans []interval.Span
 	for _, gpu := range gpus {
 		cursor := 0
-		for _, i := range m.OpsOn(gpu) {
-			op := &m.Trace.Ops[i]
-			if !isCompute(op, isComm) {
+		for _, i := range f.OpsOn(gpu) {
+			op := &f.Trace.Ops[i]
+			if !IsCompute(op, isComm) {
 				continue
 			}
 			cursor = comm.Seek(cursor, op.Start)
@@ -85,6 +123,7 @@ func computeBeside(comm interval.Set, m *model.Model, isComm []bool, gpus []int3
 	return interval.Union(spans)
 }
 
-func isCompute(op *trace.Op, isComm []bool) bool {
+// IsCompute reports whether an op is a whole graph, or a kernel that is no communication.
+func IsCompute(op *trace.Op, isComm []bool) bool {
 	return op.Kind == trace.Graph || op.Kind == trace.Kernel && !isComm[op.Shape]
 }

@@ -35,3 +35,10 @@ func (e *Explainer) During(gpu int32, set interval.Set) Causes {
 	causes[Unknown] += set.Intersect(interval.Set{{Start: extent.End, End: interval.Always.End}}).Len()
 	return causes
 }
+
+// Gaps is the part of [Analyse] that is about GPUs. It is quick to ask for one GPU after another.
+func (e *Explainer) Gaps(m *model.Model, options Options) *Report {
+	report := &Report{HasOps: m.HasOps(), Recorded: e.Recorded}
+	report.addGaps(m, options, groupGPUs(m, options.MergeProcesses), e.layers)
+	return report
+}

@@ -11,18 +11,19 @@ import (
 
 // Round is one step of the whole job.
 type Round struct {
-	// Number counts from 1. Steps and Late have an entry per rank.
+	// Number counts from 1. Steps has an entry per rank.
 	Number int
 	Steps  []Step
-	// Late is how much less a rank waited in collectives than the median of the others: how long they waited for it.
-	// It is nil unless the job was judged.
-	Late []int64
-	// Slowest is the rank that was last by a telling margin, or model.None.
+	// Slowest is the index of the rank that was latest, by a telling margin, or model.None.
 	Slowest int
 }
 
 func (r Round) communicates() bool {
 	return slices.ContainsFunc(r.Steps, func(s Step) bool { return s.Comm > 0 })
+}
+
+func (r Round) startsUp() bool {
+	return slices.ContainsFunc(r.Steps, func(s Step) bool { return s.startsUp })
 }
 
 // extremes runs from the least to the greatest of something over the ranks.

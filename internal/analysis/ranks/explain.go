@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/nsysq/nsysq/internal/analysis/idle"
+	"github.com/nsysq/nsysq/internal/analysis/sample"
 	"github.com/nsysq/nsysq/trace"
 )
 
@@ -26,7 +27,12 @@ type reason struct {
 	Cause   idle.Cause
 	place   trace.Label
 	inRange bool
+	// anywhere stands for the cause in all places together.
+	anywhere bool
 }
+
+// widened is the same cause of idle time, wherever the program was.
+func (r reason) widened() reason { return reason{Activity: Idling, Cause: r.Cause, anywhere: true} }
 
 func idleReason(cause idle.Cause, place *trace.Label) reason {
 	r := reason{Activity: Idling, Cause: cause}
@@ -61,32 +67,105 @@ type Explanation struct {
 	reason
 	// Excess is how much longer that takes per step than the median of the others.
 	Excess int64
+	// BeforeExchanges is set if it does so only before the exchanges that it is late for.
+	BeforeExchanges bool
 }
 
-// explain is nil unless something explains a quarter of the lateness.
-func explain(ranks []*Rank, rounds []Round, s *Straggler) *Explanation {
-	idleReasons := slices.SortedFunc(maps.Keys(ranks[s.Rank].idle), func(a, b reason) int {
-		return cmp.Or(cmp.Compare(a.Name(), b.Name()), cmp.Compare(a.place.String(), b.place.String()))
-	})
-	var best Explanation
-	for _, why := range append([]reason{{Activity: Computing}, {Activity: Copying}}, idleReasons...) {
-		perStep := make([]float64, len(ranks))
-		for rank := range ranks {
-			if why.Activity == Idling {
-				perStep[rank] = ranks[rank].idle[why]
-			} else {
-				perStep[rank] = meanWork(rounds, rank, why.Activity)
-			}
-		}
-		excess := int64(perStep[s.Rank] - othersMedians(perStep)[s.Rank])
-		if excess > best.Excess {
-			best = Explanation{why, excess}
-		}
-	}
-	if best.Excess == 0 || best.Excess < s.Late/4 {
+// explainer finds out why ranks are late in some rounds.
+type explainer struct {
+	ranks  []*Rank
+	rounds []Round
+	// excesses has, for a reason, how much longer each rank spends on it in a step than the median of the others.
+	excesses map[reason][]float64
+}
+
+func newExplainer(ranks []*Rank, rounds []Round) *explainer {
+	return &explainer{ranks: ranks, rounds: rounds, excesses: map[reason][]float64{}}
+}
+
+// explain is nil unless something explains a quarter of the lateness. Ranks that pause in turn spend the same on
+// everything in a whole step, and differ only on their way to each exchange. Idle time is put down to one range
+// if that is enough, and else to its cause alone.
+func (e *explainer) explain(s *Straggler) *Explanation {
+	if !e.ranks[s.Rank].HasGPU() {
 		return nil
 	}
-	return &best
+	inSteps := e.inWholeSteps(s.Rank)
+	onTheWay := e.beforeExchanges(s.Rank)
+	for _, anywhere := range []bool{false, true} {
+		best := largest(inSteps, anywhere)
+		if before := largest(onTheWay, anywhere); 2*best.Excess < before.Excess {
+			best = before
+			best.BeforeExchanges = true
+		}
+		if best.Excess > 0 && best.Excess >= s.Late/4 {
+			return &best
+		}
+	}
+	return nil
+}
+
+func (e *explainer) inWholeSteps(rank int) map[reason]float64 {
+	reasons := slices.AppendSeq([]reason{{Activity: Computing}, {Activity: Copying}}, maps.Keys(e.ranks[rank].idle))
+	own := map[reason]float64{}
+	for _, why := range reasons {
+		if e.excesses[why] == nil {
+			e.excesses[why] = e.excessesOf(why)
+		}
+		own[why] = e.excesses[why][rank]
+	}
+	return own
+}
+
+func (e *explainer) excessesOf(why reason) []float64 {
+	perStep := make([]float64, len(e.ranks))
+	for rank := range e.ranks {
+		if why.Activity == Idling {
+			perStep[rank] = e.ranks[rank].idle[why]
+		} else {
+			perStep[rank] = meanWork(e.rounds, rank, why.Activity)
+		}
+	}
+	for rank, others := range sample.OthersMedians(perStep) {
+		perStep[rank] -= others
+	}
+	return perStep
+}
+
+// beforeExchanges holds a rank's way to each exchange that it was late for against that of the one that waited most.
+func (e *explainer) beforeExchanges(rank int) map[reason]float64 {
+	excess := map[reason]float64{}
+	for _, round := range e.rounds {
+		for _, d := range round.Steps[rank].delays {
+			if d.early != nil && d.early.HasGPU() {
+				e.ranks[rank].past.tally(d.Late.Since, 1, excess)
+				d.early.past.tally(d.Early.Since, -1, excess)
+			}
+		}
+	}
+	for why := range excess {
+		excess[why] /= float64(len(e.rounds))
+	}
+	return excess
+}
+
+// largest passes over time in MPI, which is the effect of being late or early, and not its cause.
+func largest(excess map[reason]float64, anywhere bool) Explanation {
+	reasons := slices.SortedFunc(maps.Keys(excess), func(a, b reason) int {
+		return cmp.Or(
+			cmp.Compare(a.Activity, b.Activity),
+			cmp.Compare(a.Name(), b.Name()),
+			cmp.Compare(a.place.String(), b.place.String()),
+		)
+	})
+	var best Explanation
+	for _, why := range reasons {
+		inMPI := why.Activity == Idling && why.Cause == idle.MPI
+		if ns := int64(excess[why]); ns > best.Excess && !inMPI && why.anywhere == anywhere {
+			best = Explanation{reason: why, Excess: ns}
+		}
+	}
+	return best
 }
 
 // meanWork is the time that a rank spends computing or copying in a step.

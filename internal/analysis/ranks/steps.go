@@ -2,6 +2,7 @@ package ranks
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/nsysq/nsysq/internal/analysis/idle"
 	"github.com/nsysq/nsysq/internal/analysis/steps"
@@ -10,93 +11,117 @@ import (
 	"github.com/nsysq/nsysq/internal/model"
 )
 
-// Step is one rank's part in a step. Comm, Compute and Copy are sums of the ops launched during it.
+// Step is one rank's part in a step.
 type Step struct {
-	// These are of its range, which may be a small part of the whole step's Length.
+	// These are of its range, which may be a small part of the whole step's Time.
 	Start, End, Elapsed int64
-	Length              int64
+	Time                interval.Span
+	HasPeriod           bool
+	// Launching is when its work is launched. The times below are sums over what was launched or called then.
+	Launching           interval.Span
 	Comm, Compute, Copy int64
+	// Wait is the part of Comm that is waiting, and Late how long the others waited for the rank. [Join] sets them.
+	Wait, Late int64
+	// startsUp is set if it holds the rank's first exchange, in which the ranks wait for each other to start.
+	startsUp bool
+	delays   []delay
 }
 
-// addSteps adds none if the GPU's process does not run the loop.
-func (g gpu) addSteps(rank *Rank, series *steps.Series) {
-	track := series.TrackOn(g.model.Facts, g.index)
-	if track.Process != g.process() {
-		return
+// stepAt is the one that launches or calls at a time, or nil. Helper threads often do that, so the thread is no matter.
+func (r *Rank) stepAt(time int64) *Step {
+	after := sort.Search(len(r.Steps), func(i int) bool { return r.Steps[i].Launching.Start > time })
+	if after == 0 || time >= r.Steps[after-1].Launching.End {
+		return nil
 	}
-	own := slices.DeleteFunc(slices.Concat(series.Skipped, series.Kept), func(s steps.Step) bool {
-		return s.Track != track
-	})
-	rank.Steps = g.measureSteps(own)
-	rank.Skipped = track.Skipped
-	rank.idle = g.idlePerStep(track.Kept())
+	return &r.Steps[after-1]
 }
 
-func (g gpu) measureSteps(own []steps.Step) []Step {
-	m := g.model
-	var all []Step
-	var opens, closes []int64
-	for _, s := range own {
-		all = append(all, Step{
-			Start:   s.Start,
-			End:     s.End,
-			Elapsed: s.Values[steps.Elapsed],
-			Length:  s.Values[steps.Period],
+func (r *reader) addSteps(rank *Rank, track *loop.Track) {
+	for i, s := range r.stepsOn[track] {
+		rank.Steps = append(rank.Steps, Step{
+			Start:     s.Start,
+			End:       s.End,
+			Elapsed:   s.Values[r.series.Own()],
+			Time:      track.Steps[i].Time,
+			HasPeriod: s.HasPeriod,
+			Launching: s.Launching,
 		})
-		opens = append(opens, s.Launching.Start)
-		closes = append(closes, s.Launching.End)
 	}
-	opened := 0 // how many steps had begun at the last launch
-	communicated := false
-	for _, i := range m.OpsOn(g.index) {
+	rank.Skipped = track.Skipped
+}
+
+func groupSteps(series *steps.Series) map[*loop.Track][]steps.Step {
+	byTrack := map[*loop.Track][]steps.Step{}
+	for _, step := range slices.Concat(series.Skipped, series.Kept) {
+		byTrack[step.Track] = append(byTrack[step.Track], step)
+	}
+	return byTrack
+}
+
+// addWork adds what a rank's GPU did in its steps.
+func (r *reader) addWork(rank *Rank, track *loop.Track) {
+	m := r.model
+	for _, i := range m.OpsOn(rank.GPU) {
 		op := &m.Trace.Ops[i]
-		// Ranks start at different times, and the first collective absorbs that.
-		if g.communicates(op) && !communicated {
-			communicated = true
-			continue
-		}
-		// Collectives are often launched by helper threads, so any thread's launches count.
 		launch := m.Launch(int(i))
-		if launch.Thread == model.None {
-			continue
-		}
-		opened = interval.Seek(opens, opened, launch.Time+1)
-		if opened == 0 || launch.Time >= closes[opened-1] {
-			continue
-		}
-		step := &all[opened-1]
+		step := rank.stepAt(launch.Time)
 		switch {
-		case g.communicates(op):
-			step.Comm += op.End - op.Start
+		case step == nil || launch.Thread == model.None:
 		case copies(op):
 			step.Copy += op.End - op.Start
-		default:
+		case r.computes(op):
 			step.Compute += op.End - op.Start
 		}
 	}
-	return all
+	if r.communicates && len(track.Kept()) > 0 {
+		r.addIdle(rank, track.Kept())
+	}
 }
 
-// idlePerStep explains the GPU's idle time from the first of some steps to the last.
-func (g gpu) idlePerStep(kept []loop.Step) map[reason]float64 {
+// gapsPerStep bounds the gaps that are kept: each lasts at least a step divided by this.
+const gapsPerStep = 100
+
+// addIdle explains the GPU's idle time from the first of some steps to the last.
+func (r *reader) addIdle(rank *Rank, kept []loop.Step) {
 	window := interval.Nothing
 	for _, s := range kept {
 		window = window.Hull(s.Time)
 	}
-	onlyThis := g.model.Watch(func(index int32) interval.Set {
-		if index != g.index {
+	onlyThis := r.model.Watch(func(index int32) interval.Set {
+		if index != rank.GPU {
 			return nil
 		}
 		return interval.Set{}.Add(window)
 	})
-	report := idle.Analyse(onlyThis, idle.Options{MinGap: idle.Never, MinWait: idle.Never, ByRange: true})
-	perStep := map[reason]float64{}
+	leastGap := window.Len() / int64(len(kept)) / gapsPerStep
+	report := r.explainer().Gaps(onlyThis, idle.Options{MinGap: leastGap, ByRange: true})
+	rank.past.setGaps(report.Gaps)
+	rank.idle = map[reason]float64{}
 	for _, place := range report.Ranges {
 		for cause, ns := range place.Causes {
 			if ns > 0 {
-				perStep[idleReason(idle.Cause(cause), place.Range)] = float64(ns) / float64(len(kept))
+				why := idleReason(idle.Cause(cause), place.Range)
+				rank.idle[why] = float64(ns) / float64(len(kept))
+				rank.idle[why.widened()] += rank.idle[why]
 			}
 		}
 	}
-	return perStep
+}
+
+// addExchanges follows the match.
+func (r *Rank) addExchanges() {
+	for _, party := range r.parties() {
+		for i := range party.Exchanges {
+			e := &party.Exchanges[i]
+			step := r.stepAt(e.Asked)
+			switch {
+			case step == nil:
+			case e == party.First:
+				step.startsUp = true
+			default:
+				step.Comm += e.Len()
+				step.Wait += e.Wait
+			}
+		}
+	}
 }

@@ -95,3 +95,9 @@ func (set Set) Subtract(other Set, cursor *int, rest Set) (_ Set, removed int64)
 	}
 	return rest, removed
 }
+
+// Minus is the time of the set that is not in other.
+func (set Set) Minus(other Set) Set {
+	rest, _ := set.Subtract(other, new(int), nil)
+	return rest
+}

@@ -135,6 +135,8 @@ func TestSetOperationsAgreeWithTicks(t *testing.T) {
 		expectSet(t, "Merge", Merge(left, right), a.not().and(b.not()).not())
 		expectSet(t, "Intersect", left.Intersect(right), a.and(b))
 
+		expectSet(t, "Minus", left.Minus(right), a.and(b.not()))
+
 		cursor := r.IntN(len(right) + 1)
 		rest, removed := left.Subtract(right, &cursor, nil)
 		expectSet(t, "Subtract", rest, a.and(b.not()))
