@@ -52,8 +52,8 @@ func exportCommand(console *console) *cobra.Command {
 		Use:   "export [FILE...] -o OUTPUT",
 		Short: "Events for Perfetto, a pprof profile, or Parquet tables",
 		Long: "chrome (.json, .json.gz) opens in Perfetto. pprof (.pb.gz) gives flame graphs of GPU time by range " +
-			"path. parquet writes ops, calls, ranges, range_totals and gaps into a folder each, with a file per " +
-			"export; many processes can write into one folder at once.",
+			"path. parquet writes ops, calls, mpi_calls, ranges, range_totals and gaps into a folder each, " +
+			"with a file per export; many processes can write into one folder at once.",
 		Example: "nsysq export report.sqlite -o trace.json.gz\nnsysq export report.sqlite -o gpu.pb.gz\n" +
 			"nsysq export captures/ -o tables --format parquet",
 	}

@@ -11,25 +11,22 @@ import (
 	"github.com/nsysq/nsysq/trace"
 )
 
-// Calls asks what the CUDA or OS calls cost.
+// Calls asks what the CUDA and MPI calls cost, or the OS calls.
 type Calls struct{ calls.Options }
 
 // CallsTables are those that Calls can answer with.
-var CallsTables = []*table.Schema{&callsTable.Schema, &osCallsTable.Schema}
+var CallsTables = []*table.Schema{&callsTable.Schema, &mpiCallsTable.Schema, &osCallsTable.Schema}
 
 // Needs implements [Question].
 func (q Calls) Needs() session.Needs {
 	if q.OS {
 		return session.Needs{Parts: trace.OSCalls}
 	}
-	return session.Needs{}
+	return session.Needs{Parts: trace.MPICalls}
 }
 
 func (q Calls) answer(c *session.Capture) (*table.Result, error) {
-	var rows []functionRow
-	for _, function := range calls.Summarise(c.Model, q.Options) {
-		rows = append(rows, functionRow{function, c.HasOps()})
-	}
+	rows := functionRows(c, calls.Summarise(c.Model, q.Options))
 	result := &table.Result{Headline: headline(c)}
 	var hint string
 	if q.OS {
@@ -38,7 +35,8 @@ func (q Calls) answer(c *session.Capture) (*table.Result, error) {
 		hint = "Times are added over all threads, sleeping helpers included. " +
 			"`nsysq idle` shows the OS calls that held up launches."
 	} else {
-		result.Tables = []*table.Table{callsTable.Of(rows)}
+		inMPI := mpiCallsTable.Of(functionRows(c, calls.SummariseMPI(c.Model)))
+		result.Tables = []*table.Table{callsTable.Of(rows), inMPI}
 		result.Warnings = diag.CallWarnings(c.Trace)
 		hint = "Waiting is time spent on the GPU's account, not the call's own cost: " +
 			"that is how a cudaMalloc or cudaFree can be slow."
@@ -53,6 +51,14 @@ func (q Calls) answer(c *session.Capture) (*table.Result, error) {
 type functionRow struct {
 	calls.Function
 	hasOps bool
+}
+
+func functionRows(c *session.Capture, functions []calls.Function) []functionRow {
+	var rows []functionRow
+	for _, function := range functions {
+		rows = append(rows, functionRow{function, c.HasOps()})
+	}
+	return rows
 }
 
 var functionFields = slices.Concat(
@@ -101,6 +107,17 @@ var osCallsTable = table.Define(
 		Name:  "calls",
 		Title: "OS calls",
 		Doc:   "With --os: a row per OS function, the largest total first.",
+		Brief: "name count total_ns median_ns max_ns gpu_busy_ns",
+		Limit: 25,
+	},
+	functionFields,
+)
+
+var mpiCallsTable = table.Define(
+	table.Schema{
+		Name:  "mpi_calls",
+		Title: "MPI calls",
+		Doc:   "A row per MPI function, the largest total first.",
 		Brief: "name count total_ns median_ns max_ns gpu_busy_ns",
 		Limit: 25,
 	},

@@ -1,6 +1,8 @@
 package answer
 
 import (
+	"slices"
+
 	"github.com/nsysq/nsysq/internal/analysis/idle"
 	"github.com/nsysq/nsysq/internal/analysis/kernels"
 	"github.com/nsysq/nsysq/internal/analysis/ranges"
@@ -23,6 +25,7 @@ var EventTables = []EventTable{
 	{&callEventsTable.Schema, listCalls},
 	{&instancesTable.Schema, listInstances},
 	{&allGapsTable.Schema, listGaps},
+	{&mpiEventsTable.Schema, listMPICalls},
 }
 
 // EventParts is what they need.
@@ -96,8 +99,8 @@ func listCalls(m *model.Model) *table.Table {
 	})
 }
 
-var callEventsTable = table.Define(
-	table.Schema{Name: "calls", Doc: "A row per CUDA call, by start."},
+// callFields are those of CUDA's calls and of MPI's.
+var callFields = slices.Concat(
 	table.Fields(
 		table.TextCol("name", "Call", "The function, without its version suffix.",
 			func(r *callRow) string { return r.name }).Names(),
@@ -110,6 +113,18 @@ var callEventsTable = table.Define(
 			func(r *callRow) int64 { return r.End }),
 		table.IntCol("duration_ns", "Duration", nanos, "How long the call took.",
 			func(r *callRow) int64 { return r.End - r.Start }),
+	),
+)
+
+var callOwnerFields = append(
+	rangeColumns("The innermost range in which the call began.", func(r *callRow) *trace.Label { return r.label }),
+	rangeIDColumn(func(r *callRow) int32 { return r.owner }),
+)
+
+var callEventsTable = table.Define(
+	table.Schema{Name: "calls", Doc: "A row per CUDA call, by start."},
+	callFields,
+	table.Fields(
 		table.Col("correlation", "Correlation", id,
 			"The id that ties the call to the ops that it launched, within one process.",
 			func(r *callRow) table.Value { return table.IntIf(r.Correlation > 0, r.Correlation) }).OrNone("-"),
@@ -118,8 +133,51 @@ var callEventsTable = table.Define(
 		table.Col("wait", "Wait", text, "sync, copy or blocked, if the call is such a wait.",
 			func(r *callRow) table.Value { return table.StrOrNull(r.wait.String()) }).OrNone("-"),
 	),
-	rangeColumns("The innermost range in which the call began.", func(r *callRow) *trace.Label { return r.label }),
-	table.Fields(rangeIDColumn(func(r *callRow) int32 { return r.owner })),
+	callOwnerFields,
+)
+
+type mpiCallRow struct {
+	callRow
+	*trace.MPIArguments
+}
+
+func listMPICalls(m *model.Model) *table.Table {
+	t := m.Trace
+	var selected, owners []int32
+	sweep := model.NewSweep(m)
+	for i := range t.MPICalls {
+		if call := &t.MPICalls[i]; m.CallSelected(call) {
+			selected = append(selected, int32(i))
+			owners = append(owners, sweep.Owner(model.Point{Time: call.Start, Thread: call.Thread}))
+		}
+	}
+	return mpiEventsTable.Lazy(len(selected), func(row int) mpiCallRow {
+		call := &t.MPICalls[selected[row]]
+		shared := callRow{
+			Call:   call,
+			name:   t.CallNames[call.Name],
+			thread: threadIDOf(m.Facts, call.Thread),
+			owner:  owners[row],
+			label:  m.Label(owners[row]),
+		}
+		return mpiCallRow{shared, &t.MPIArguments[selected[row]]}
+	})
+}
+
+var mpiEventsTable = table.Define(
+	table.Schema{
+		Name: "mpi_calls",
+		Doc:  "A row per MPI call, by start. One with several messages or requests may have a row for each.",
+	},
+	table.Within(func(r *mpiCallRow) *callRow { return &r.callRow }, slices.Concat(callFields, callOwnerFields)...),
+	table.Fields(
+		table.Col("bytes", "Bytes", size, "The size of the message, or of what the rank sends in a collective.",
+			func(r *mpiCallRow) table.Value { return known(r.Bytes) }).OrNone("-"),
+		table.Col("peer", "Peer", id, "The other rank's number in the call's communicator.",
+			func(r *mpiCallRow) table.Value { return known(r.Peer) }).OrNone("-"),
+		table.Col("tag", "Tag", id, "The message's tag.",
+			func(r *mpiCallRow) table.Value { return known(r.Tag) }).OrNone("-"),
+	),
 )
 
 type instanceRow struct {
@@ -148,6 +206,7 @@ var instancesTable = table.Define(
 		table.IntCol("end_ns", "End", instant, "When the instance ended.",
 			func(r *instanceRow) int64 { return r.Start + r.Wall }),
 	),
+	table.Within(func(r *instanceRow) *ranges.Instance { return &r.Instance }, lastInstanceFields...),
 )
 
 func listGaps(m *model.Model) *table.Table {

@@ -9,6 +9,7 @@ import (
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/session"
 	"github.com/nsysq/nsysq/internal/table"
+	"github.com/nsysq/nsysq/trace"
 )
 
 // RangesView says what a row of table ranges is.
@@ -34,7 +35,9 @@ var RangesTables = []*table.Schema{
 }
 
 // Needs implements [Question].
-func (q Ranges) Needs() session.Needs { return session.Needs{LinkBackward: q.LinkBackward} }
+func (q Ranges) Needs() session.Needs {
+	return session.Needs{Parts: trace.MPICalls, LinkBackward: q.LinkBackward}
+}
 
 func (q Ranges) answer(c *session.Capture) (*table.Result, error) {
 	result := &table.Result{}

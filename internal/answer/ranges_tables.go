@@ -92,13 +92,22 @@ var linkedFields = workColumns(
 		func(w *ranges.Work) int64 { return w.Backward }).Total(),
 )
 
-// perCallFields stand last, so that no released column moves in CSV.
+// perCallFields stand after all older columns, so that no released column moves in CSV.
 var perCallFields = table.Fields(
 	table.Col("wall_per_call_ns", "Wall/call", nanos, "The wall time over the number of instances.",
 		func(r *ranges.Range) table.Value { return table.Round(float64(r.Wall) / float64(r.Count)) }),
 	workPerCall("busy_per_call_ns", "Busy/call", "The GPU time", func(w *ranges.Work) int64 { return w.Busy }),
 	workPerCall("kernel_per_call_ns", "Kernel/call", "The kernel time", func(w *ranges.Work) int64 { return w.Kernel }),
 )
+
+// lastFields end each view, for the same reason.
+var lastFields = table.Fields(
+	table.Col("mpi_ns", "In MPI", nanos, "The part of the wall time in which the thread was in an MPI call.",
+		func(r *ranges.Range) table.Value { return table.IntIf(r.HasMPI, r.MPI) },
+	).Total().Unless("the export has no MPI call"),
+)
+
+var lastInstanceFields = table.Within(func(in *ranges.Instance) *ranges.Range { return &in.Range }, lastFields...)
 
 func workPerCall(name, title, what string, total func(*ranges.Work) int64) table.Field[ranges.Range] {
 	mean := func(r *ranges.Range) table.Value {
@@ -141,7 +150,7 @@ func defineRanges(fields []table.Field[ranges.Range], listParts, treeParts strin
 			Name:  "ranges",
 			Title: "Ranges",
 			Doc:   doc,
-			Brief: "domain* name " + first + " wall_ns busy_ns " + parts + " span_idle_ns cpu_only_ns",
+			Brief: "domain* name " + first + " wall_ns busy_ns " + parts + " mpi_ns? span_idle_ns cpu_only_ns",
 			Limit: 25,
 		}
 	}
@@ -152,10 +161,11 @@ func defineRanges(fields []table.Field[ranges.Range], listParts, treeParts strin
 	each.OfEvents = true
 	tree.IndentBy = "depth"
 	tree.Limit = 50
+	treeEnd := table.Within(treeRange, slices.Concat(perCallFields, lastFields)...)
 	return rangeTables{
-		named: table.Define(named, fields, perCallFields).Combining(rangeMerger(costlier)),
-		each:  table.Define(each, instanceFields(fields)),
-		tree:  table.Define(tree, treeFields(fields), table.Within(treeRange, perCallFields...)).Combining(treeMerger),
+		named: table.Define(named, fields, perCallFields, lastFields).Combining(rangeMerger(costlier)),
+		each:  table.Define(each, instanceFields(fields), lastInstanceFields),
+		tree:  table.Define(tree, treeFields(fields), treeEnd).Combining(treeMerger),
 	}
 }
 

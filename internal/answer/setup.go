@@ -19,7 +19,7 @@ type setup struct {
 }
 
 // setupParts is what setupOf needs to tell what was traced.
-const setupParts = trace.OSCalls | trace.Stalls | trace.Allocations
+const setupParts = trace.OSCalls | trace.MPICalls | trace.Stalls | trace.Allocations
 
 func setupOf(f *model.Facts) setup {
 	info := &f.Trace.Info
@@ -139,6 +139,7 @@ func tracedData(t *trace.Trace) string {
 	}
 	addIf(quality.TracedCUDA(t) || len(t.Ops) > 0, "CUDA")
 	addIf(len(t.Ranges) > 0, "NVTX")
+	addIf(len(t.MPICalls) > 0, "MPI")
 	addIf(len(t.OSCalls) > 0, "OS calls")
 	addIf(t.HasScheduling, "scheduling")
 	addIf(len(t.Allocations) > 0, "allocations")

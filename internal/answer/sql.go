@@ -64,7 +64,8 @@ func (q SQL) Of(s *session.Session, name string) (*table.Result, error) {
 		result.Warnings = diag.Warnings(capture.Model)
 		result.Notes = SelectionNotes(capture)
 	} else if s.Settings.Selected != "" {
-		result.Notes.Add(diag.NoEffectOf("The selection flags", "they apply only to ops, calls, ranges and gaps"))
+		result.Notes.Add(diag.NoEffectOf("The selection flags",
+			"they apply only to ops, calls, mpi_calls, ranges and gaps"))
 	}
 	if missing, ok := errors.AsType[*usersql.MissingTable](err); ok && q.Named {
 		rows = &table.Table{Schema: table.Schema{Name: QueryResult, Columns: []table.Column{{Name: "name"}}}}

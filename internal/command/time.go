@@ -117,14 +117,14 @@ func declareTransfers(flags *Flags) Runner {
 var callsCommand = &Command{
 	Name:    "calls",
 	Args:    "[FILE]",
-	Short:   "CPU time of each CUDA call, how much of it was waiting, and the GPU work it launched",
+	Short:   "CPU time of each CUDA and MPI call, how much of it was waiting, and the GPU work it launched",
 	Example: "nsysq calls report.sqlite\nnsysq calls --os",
 	Tables:  answer.CallsTables,
 	Declare: declareCalls,
 }
 
 func declareCalls(flags *Flags) Runner {
-	os := flags.Bool("os", false, "OS calls in place of CUDA calls")
+	os := flags.Bool("os", false, "OS calls in place of CUDA and MPI calls")
 	perStepFlag(flags)
 
 	flags.unusedWhen(func() bool { return *os }, "it applies to CUDA calls", "blocked-after")

@@ -38,6 +38,7 @@ func Chrome(w io.Writer, m *model.Model) error {
 	c.nextTID = c.pidOfGPU(int32(len(m.Trace.GPUs)))
 	c.addRanges()
 	callTIDs := c.addCalls()
+	c.addMPICalls()
 	c.addProjections()
 	c.addOps(callTIDs)
 	c.addGaps()
@@ -65,6 +66,16 @@ func (c *chrome) addCalls() (tids []int32) {
 		}
 	}
 	return tids
+}
+
+func (c *chrome) addMPICalls() {
+	t := c.model.Trace
+	for i := range t.MPICalls {
+		if call := &t.MPICalls[i]; c.model.CallSelected(call) {
+			s := slice{category: "mpi", name: t.CallNames[call.Name], Span: model.CallSpan(call)}
+			c.place(trackKey{content: threadMPI, owner: call.Thread}, s)
+		}
+	}
 }
 
 func (c *chrome) addProjections() {

@@ -13,10 +13,14 @@ type content uint8
 const (
 	threadRanges content = iota
 	threadCalls
+	threadMPI
 	projectedRanges
 	streamOps
 	idleGaps
 )
+
+// threadSuffixes end the titles of a thread's tracks.
+var threadSuffixes = map[content]string{threadRanges: "", threadCalls: " CUDA calls", threadMPI: " MPI calls"}
 
 // trackKey names a track.
 type trackKey struct {
@@ -109,12 +113,9 @@ func (c *chrome) pidOfGPU(gpu int32) int { return 1 + len(c.model.Trace.Processe
 // describe gives an empty track, and the title of its group.
 func (c *chrome) describe(key trackKey) (t *track, group string) {
 	m := c.model
-	if key.content == threadRanges || key.content == threadCalls {
+	if suffix, ofThread := threadSuffixes[key.content]; ofThread {
 		thread := &m.Trace.Threads[key.owner]
-		title := strings.TrimSpace(fmt.Sprint("Thread ", thread.TID, " ", thread.Name))
-		if key.content == threadCalls {
-			title += " CUDA calls"
-		}
+		title := strings.TrimSpace(fmt.Sprint("Thread ", thread.TID, " ", thread.Name)) + suffix
 		t = &track{pid: c.pidOfProcess(thread.Process), title: title, nests: true}
 		return t, fmt.Sprint("Process ", m.PID(thread.Process))
 	}

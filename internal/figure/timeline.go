@@ -39,6 +39,7 @@ type class string
 
 const (
 	rangeClass      class = "range"
+	mpiClass        class = "mpi"
 	projectionClass class = "projection"
 	kernelClass     class = "kernel"
 	graphClass      class = "graph"
@@ -47,8 +48,8 @@ const (
 	gapClass        class = "gap"
 )
 
-// isRange reports whether the class is that of ranges, on a thread or projected on a GPU.
-func (c class) isRange() bool { return c == rangeClass || c == projectionClass }
+// showsNames is true of ranges, their projections, and MPI calls.
+func (c class) showsNames() bool { return c == rangeClass || c == projectionClass || c == mpiClass }
 
 // Timeline draws table slices, a lane per row.
 func Timeline(r *table.Result, o Options) (*Figure, error) {
@@ -113,6 +114,7 @@ func causesByIdleTime(all []timeSlice) []string {
 var classColours = map[class]color.NRGBA{
 	rangeClass:      paleGrey,
 	projectionClass: tint(sky, 0.6),
+	mpiClass:        tint(purple, 0.5),
 	kernelClass:     blue,
 	graphClass:      purple,
 	memcpyClass:     orange,
@@ -169,13 +171,13 @@ func (d *timelineData) draw(a area) {
 		y := rowY(s.lane)
 		r := a.box(d.scale.of(float64(s.Start)), y-halfLane, d.scale.of(float64(s.End)), y+halfLane)
 		width := r.Size().X
-		isOp := !s.class.isRange() && s.class != gapClass
+		isOp := !s.class.showsNames() && s.class != gapClass
 		if isOp || width < leastOutlined {
 			d.drawWithoutOutline(a, s, r)
 			continue
 		}
 		d.fillOf(s).draw(a.Canvas, r)
-		if s.class.isRange() && width > leastNamed && r.Min.X >= nameEnds[s.lane] {
+		if s.class.showsNames() && width > leastNamed && r.Min.X >= nameEnds[s.lane] {
 			nameEnds[s.lane] = drawName(a, s, r)
 		}
 	}

@@ -23,6 +23,9 @@ func (w *Meter) add(row int32, r *trace.Range, u *Usage) {
 			u.Waiting += waiting
 			u.Both += ledger.both.Within(fresh, &cursor.both)
 		}
+		if ledger.inMPI != nil {
+			u.InMPI += ledger.inMPI.Within(fresh, &cursor.inMPI)
+		}
 	}
 	w.projections = w.projections[:0]
 	if r.Start < cursor.quiet.Start || r.End > cursor.quiet.End {

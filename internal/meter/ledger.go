@@ -8,7 +8,11 @@ import (
 
 // ledger is what a thread's ranges divide their wall time by: when an op of its process ran, when it
 // waited, and when both were so. A host thread also counts as waiting while one of its helpers does.
-type ledger struct{ running, waiting, both *interval.Cover }
+type ledger struct {
+	running, waiting, both *interval.Cover
+	// inMPI is nil for a thread without MPI calls.
+	inMPI *interval.Cover
+}
 
 var ledgersOf = model.PerTrace(findLedgers)
 
@@ -28,6 +32,14 @@ func findLedgers(f *model.Facts) []ledger {
 			waiting: interval.CoverOf(waiting),
 			both:    interval.CoverOf(waits.WhileRunning(f, thread, waiting)),
 		}
+	}
+	for i := range f.Trace.MPICalls {
+		call := &f.Trace.MPICalls[i]
+		own := &ledgers[call.Thread]
+		if own.inMPI == nil {
+			own.inMPI = &interval.Cover{}
+		}
+		own.inMPI.Add(model.CallSpan(call))
 	}
 	return ledgers
 }

@@ -37,7 +37,7 @@ type Meter struct {
 }
 
 type threadCursor struct {
-	running, waiting, both interval.Cursor
+	running, waiting, both, inMPI interval.Cursor
 	// quiet is a time without any launch that concerns the thread's ranges. Most ranges lie in one.
 	quiet interval.Span
 }

@@ -20,6 +20,8 @@ type Usage struct {
 	Reach int64
 	// Of Wall, an op ran in Running, the thread waited in Waiting, and Both is their overlap.
 	Wall, Running, Waiting, Both int64
+	// InMPI is the part of Wall in the thread's MPI calls.
+	InMPI int64
 }
 
 // CPUOnly is the part of Wall in which the thread did not wait and no op ran.

@@ -26,6 +26,7 @@ const (
 
 var classColours = map[string]lipgloss.Color{
 	"range":      white,
+	"mpi":        magenta,
 	"projection": cyan,
 	"kernel":     blue,
 	"graph":      magenta,

@@ -71,7 +71,9 @@ func newTextLane(s timeSlice, cells int) *textLane {
 
 func (l *textLane) holdsGaps() bool { return l.class == "gap" }
 
-func (l *textLane) holdsRanges() bool { return l.class == "range" || l.class == "projection" }
+func (l *textLane) showsNames() bool {
+	return l.class == "range" || l.class == "projection" || l.class == "mpi"
+}
 
 // add draws a slice between two positions, which count in cells. It covers the share filled of that stretch.
 func (l *textLane) add(from, to, filled float64, name string) {
@@ -84,7 +86,7 @@ func (l *textLane) add(from, to, filled float64, name string) {
 			cell.text = causeLetters[name]
 		}
 	}
-	if l.holdsRanges() {
+	if l.showsNames() {
 		l.label(int(math.Round(from)), min(int(math.Round(to)), len(l.cells)), name)
 	}
 }

@@ -110,7 +110,7 @@ func (d describer) describe(c *session.Capture) (*capture, error) {
 		newSection("idle", "Idle", a.idle, "causes", "gpu_gaps", "idle_ranges", "gpus", "cpu_waits", "threads"),
 		newSection("kernels", "Kernels", a.kernels),
 		newSection("transfers", "Transfers", a.transfers),
-		newSection("calls", "CUDA calls", a.calls),
+		newSection("calls", "Calls", a.calls),
 		newSection("memory", "Memory", a.memory),
 		stepSection(a),
 	}

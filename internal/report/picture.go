@@ -142,7 +142,7 @@ func (e *encoder) sliceID(class timeline.Class, index int32, in *layer) int32 {
 			in.Owns[index] = runs
 		}
 		return index
-	case timeline.Gap:
+	case timeline.Gap, timeline.MPI:
 		return index
 	}
 	return e.opIDs[index]

@@ -1,4 +1,4 @@
-// Package calls summarises CUDA and OS calls by name.
+// Package calls summarises CUDA, OS and MPI calls by name.
 package calls
 
 import (
@@ -41,6 +41,22 @@ func Summarise(m *model.Model, options Options) []Function {
 		g.addCalls(m.Trace.Calls, waits.InCalls(m.Facts))
 		g.addOps()
 	}
+	return g.ranked()
+}
+
+// SummariseMPI does the same for MPI's calls, and needs trace.MPICalls.
+func SummariseMPI(m *model.Model) []Function {
+	// A call with several requests or messages has a row for each.
+	var calls []trace.Call
+	lastOn := map[int32]trace.Call{}
+	for _, call := range m.Trace.MPICalls {
+		if last, follows := lastOn[call.Thread]; !follows || call != last {
+			calls = append(calls, call)
+		}
+		lastOn[call.Thread] = call
+	}
+	g := newGrouper(m)
+	g.addCalls(calls, nil)
 	return g.ranked()
 }
 

@@ -10,6 +10,9 @@ type Range struct {
 	trace.Label
 	Count, Unclosed int64
 	Wall            int64
+	// MPI is the part of Wall in MPI calls. It is known only if HasMPI, which says that the export has any.
+	MPI    int64
+	HasMPI bool
 	// Work is nil if the export has no op.
 	Work *Work
 }
@@ -37,8 +40,15 @@ type Totals struct {
 	Attributed, OutsideRanges, NoLaunch int64
 }
 
-func newRange(label trace.Label, u *meter.Usage) Range {
-	return Range{Label: label, Count: u.Count, Unclosed: u.Unclosed, Wall: u.Wall}
+func newRange(t *trace.Trace, label trace.Label, u *meter.Usage) Range {
+	return Range{
+		Label:    label,
+		Count:    u.Count,
+		Unclosed: u.Unclosed,
+		Wall:     u.Wall,
+		MPI:      u.InMPI,
+		HasMPI:   len(t.MPICalls) > 0,
+	}
 }
 
 func newWork(u *meter.Usage, self int64) Work {
@@ -76,6 +86,8 @@ func (r *Range) Add(other *Range) {
 	r.Count += other.Count
 	r.Unclosed += other.Unclosed
 	r.Wall += other.Wall
+	r.MPI += other.MPI
+	r.HasMPI = r.HasMPI && other.HasMPI
 	if r.Work == nil || other.Work == nil {
 		r.Work = nil
 		return

@@ -66,7 +66,7 @@ func (all *Instances) At(i int) Instance {
 	}
 	m := all.model
 	usage := &all.meter.Instance(i).Usage
-	in := Instance{Range: newRange(*m.Label(int32(i)), usage), Start: m.Ranges[i].Start}
+	in := Instance{Range: newRange(m.Trace, *m.Label(int32(i)), usage), Start: m.Ranges[i].Start}
 	in.PID, in.TID = m.IDs(m.Ranges[i].Thread())
 	if m.HasOps() {
 		in.Work = new(newWork(usage, all.self[i]))

@@ -70,7 +70,7 @@ func measure(m *model.Model, rows meter.Rows, label func(row int) trace.Label) (
 	measured := make([]Range, rows.Count)
 	works := make([]Work, rows.Count) // one allocation for all
 	for i := range measured {
-		measured[i] = newRange(label(i), &usages[i])
+		measured[i] = newRange(m.Trace, label(i), &usages[i])
 		if m.HasOps() {
 			works[i] = newWork(&usages[i], self[i])
 			measured[i].Work = &works[i]

@@ -15,6 +15,7 @@ type Class string
 // The classes. An op's is its kind.
 const (
 	Range      Class = "range"
+	MPI        Class = "mpi"
 	Projection Class = "projection"
 	Gap        Class = "gap"
 )
@@ -30,7 +31,7 @@ type Lane struct {
 type section uint8
 
 const (
-	rangeSection section = iota
+	threadSection section = iota
 	projectionSection
 	opSection
 	gapSection
@@ -42,7 +43,7 @@ type laneKey struct {
 	// gpu is model.None for a thread's own lanes.
 	gpu     int32
 	section section
-	// thread and depth are for ranges and their projections.
+	// thread and depth are for ranges, their projections and MPI calls.
 	thread int32
 	depth  int
 	// kind and stream are for ops.

@@ -1,5 +1,5 @@
-// Package timeline lays a capture out in lanes: each thread's ranges, their projections, the ops and
-// the gaps. Whatever is too short to see at a layer's resolution is kept only as density.
+// Package timeline lays a capture out in lanes: each thread's ranges and MPI calls, the ranges' projections, the ops
+// and the gaps. Whatever is too short to see at a layer's resolution is kept only as density.
 package timeline
 
 import (
@@ -27,7 +27,7 @@ type Picture struct {
 
 // Extent is the selected time in which anything happened.
 func Extent(m *model.Model) interval.Span {
-	extent := interval.Nothing
+	extent := mpiExtent(m)
 	for i := range m.Ranges {
 		extent = extent.Hull(model.RangeSpan(&m.Ranges[i]))
 	}
@@ -38,7 +38,7 @@ func Extent(m *model.Model) interval.Span {
 	return extent
 }
 
-// Draw fills the layers with the selected ranges and ops, and with gaps from [Gaps].
+// Draw fills the layers with the selected ranges, MPI calls and ops, and with gaps from [Gaps].
 func Draw(m *model.Model, limits Limits, gaps []GPUGap, layers ...*Layer) *Picture {
 	b := &builder{
 		Model:     m,
@@ -47,6 +47,7 @@ func Draw(m *model.Model, limits Limits, gaps []GPUGap, layers ...*Layer) *Pictu
 		positions: map[laneKey]int{},
 	}
 	b.drawRanges()
+	b.drawMPI()
 	for _, gpu := range m.GPUs() {
 		b.drawOps(gpu)
 	}
