@@ -13,7 +13,7 @@ type Range struct {
 	trace.Label
 	Count, Unclosed int64
 	Wall            int64
-	// Work is nil if the export has no op.
+	// Work is nil if the export has no op, or all instances are in processes whose CUDA work was not traced.
 	Work *Work
 }
 

@@ -19,7 +19,7 @@ import (
 // The numeric columns of the tables that combine, by what a second copy of an export does to them.
 var (
 	additiveColumns = strings.Fields(`
-		count unclosed ops lost n gaps listed_gaps bytes memcpy_bytes
+		count unclosed untraced ops lost n gaps listed_gaps bytes memcpy_bytes
 		kernel_ns memcpy_ns memset_ns graph_ns busy_ns span_ns span_other_ns span_idle_ns self_ns other_threads_ns
 		wall_ns cpu_only_ns overlap_ns gpu_only_ns stalled_ns autograd_ns forward_ns backward_ns
 		op_ns attributed_ns outside_ranges_ns no_launch_ns total_ns hidden_ns
@@ -92,7 +92,7 @@ const keptSteps = 8
 // busyRun has short and long steps in turn. Its samples have two values, equally often, so that their percentiles
 // and intervals are those of two copies of them.
 func busyRun() string {
-	script := "duration 11000\nthread 6 pt_autograd_0\nrange job 0 11000\n"
+	script := "duration 11000\nthread 6 pt_autograd_0\nrange job 0 11000\nrange job 0 11000 pid=2\n"
 	for i := range 2 + keptSteps {
 		end := []string{"600", "650"}[i%2]
 		script += instance(i, 1000, strings.Replace(busyStep, "END", end, 1))
@@ -103,7 +103,7 @@ func busyRun() string {
 // TestWhatAddsUpIsDividedPerStep keeps a new total from standing undivided in a table that says "per step".
 func TestWhatAddsUpIsDividedPerStep(t *testing.T) {
 	// These count what is wrong with the capture, or lie outside every step.
-	undivided := strings.Fields("unclosed lost before_ns after_ns")
+	undivided := strings.Fields("unclosed untraced lost before_ns after_ns")
 	for _, c := range command.All {
 		flags := pflag.NewFlagSet(c.Name, pflag.ContinueOnError)
 		c.Bind(flags)

@@ -23,13 +23,19 @@ func reportCommand(console *console) *cobra.Command {
 	minGap := command.MinFlag(flags)
 	source := flags.String("source", "", "put into the page the source files that ranges name, from this `DIR`")
 	ranks := flags.Bool("ranks", false, "take two exports as ranks of one job, and do not compare them")
+	merge := command.MergeFlag(flags)
 	reading := command.NewReading(flags)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		s, err := documentSession(cmd, console, reading, *path, "report.html")
 		if err != nil {
 			return err
 		}
-		options := report.Options{MinGap: minGap.Is, Source: answer.SourceIn(s, *source), Ranks: *ranks}
+		options := report.Options{
+			MinGap:         minGap.Is,
+			Source:         answer.SourceIn(s, *source),
+			Ranks:          *ranks,
+			MergeProcesses: *merge,
+		}
 		page, err := report.Build(s, args, options)
 		if err != nil {
 			return err

@@ -3,6 +3,7 @@ package answer
 import (
 	"slices"
 
+	"github.com/nsysq/nsysq/internal/analysis/comm"
 	"github.com/nsysq/nsysq/internal/analysis/sample"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/table"
@@ -134,11 +135,11 @@ func spreadColumns[T any](what string, of func(*T) *sample.Sample) []table.Field
 	)
 }
 
-func exposedCommColumn[T any](get func(*T) int64) table.Field[T] {
-	return table.IntCol("exposed_comm_ns", "Exposed comm", nanos,
-		"Time in which the GPU ran communication kernels and no other kernel. "+
-			"It counts as busy, though the GPU may be waiting for a peer.",
-		get).Total()
+func exposedCommColumn[T any](get func(*T) comm.Exposure) table.Field[T] {
+	return table.Col("exposed_comm_ns", "Exposed comm", nanos,
+		"Time in communication kernels or MPI calls in which the GPU ran no other kernel. "+
+			"That in kernels counts as busy, though the GPU may be waiting for a peer.",
+		func(r *T) table.Value { return table.IntIf(get(r).Known, get(r).Total) }).Total().Unless(noComm)
 }
 
 // lostFootnote is for a table with the column lost.

@@ -43,6 +43,9 @@ func (q Idle) answer(c *session.Capture) (*table.Result, error) {
 		gpuTable.Quiet = true
 		result.Lead = q.leads(c.Model, gpus)
 	}
+	if !q.MergeProcesses {
+		result.Lead = append(sharingLead(c.Model), result.Lead...)
+	}
 	result.Tables = []*table.Table{gpuTable, causesTable.Of(allCauses(report))}
 	if q.ByRange {
 		result.Tables = append(result.Tables, placesTable.Of(placeRows(report)))
@@ -59,7 +62,7 @@ func (q Idle) answer(c *session.Capture) (*table.Result, error) {
 		return result, nil
 	}
 
-	result.Headline = headline(c, human.Plural(len(gpus), "GPU"))
+	result.Headline = headline(c, countGPUs(c.Model))
 	gaps.IfEmpty = fmt.Sprintf("No GPU gap reaches %s; a lower --min lists shorter ones.", human.Setting(q.MinGap))
 	waits.IfEmpty = fmt.Sprintf("No CPU wait reaches %s.", human.Setting(q.MinWait))
 	if !q.ByRange && len(c.Ranges) > 0 {
@@ -74,10 +77,10 @@ func (q Idle) gpuRows(m *model.Model, report *idle.Report) []idleGPU {
 	var rows []idleGPU
 	for _, gpu := range report.GPUs {
 		rows = append(rows, idleGPU{
-			GPU:         gpu,
-			id:          idOf(&gpu),
-			blame:       blame{gpu.Causes, report.Recorded},
-			exposedComm: comm.Measure(m, isComm, gpu.Members...).Exposed,
+			GPU:     gpu,
+			id:      idOf(&gpu),
+			blame:   blame{gpu.Causes, report.Recorded},
+			exposed: comm.Exposed(m, isComm, gpu.Members),
 		})
 	}
 	return rows

@@ -27,10 +27,10 @@ func (l idleLead) String() string {
 	if l.Idle > 0 {
 		sentences = append(sentences, l.doubt(), l.advice(), l.shortGaps())
 	}
-	if l.exposedComm > 0 {
+	if l.exposed.InKernels > 0 {
 		sentences = append(sentences, fmt.Sprintf(
 			"Another %s was communication with no compute beside it, which counts as busy.",
-			human.Duration(l.exposedComm)))
+			human.Duration(l.exposed.InKernels)))
 	}
 	sentences = append(sentences, l.notCounted())
 	return strings.Join(strings.Fields(strings.Join(sentences, " ")), " ")

@@ -3,6 +3,7 @@ package answer
 import (
 	"slices"
 
+	"github.com/nsysq/nsysq/internal/analysis/comm"
 	"github.com/nsysq/nsysq/internal/analysis/idle"
 	"github.com/nsysq/nsysq/internal/table"
 	"github.com/nsysq/nsysq/trace"
@@ -10,10 +11,10 @@ import (
 
 type idleGPU struct {
 	idle.GPU
-	id          gpuID
-	blame       blame
-	exposedComm int64
-	combined    bool
+	id       gpuID
+	blame    blame
+	exposed  comm.Exposure
+	combined bool
 }
 
 func (g *idleGPU) causes() *blame { return &g.blame }
@@ -26,7 +27,7 @@ func (g *idleGPU) add(other *idleGPU) {
 	g.Listed += other.Listed
 	g.Before += other.Before
 	g.After += other.After
-	g.exposedComm += other.exposedComm
+	g.exposed.Add(other.exposed)
 	g.blame.add(&other.blame)
 	g.id = gpuID{several, several}
 	g.combined = true
@@ -69,7 +70,7 @@ var idleGPUsTable = table.Define(
 		table.IntCol("after_ns", "After", nanos,
 			"How long they went on after the last op. It is not part of the idle time.",
 			func(g *idleGPU) int64 { return g.After }),
-		exposedCommColumn(func(g *idleGPU) int64 { return g.exposedComm }),
+		exposedCommColumn(func(g *idleGPU) comm.Exposure { return g.exposed }),
 	),
 	laterCauseColumns((*idleGPU).causes),
 ).Combining(table.Merger[idleGPU]{Add: (*idleGPU).add})

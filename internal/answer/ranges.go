@@ -89,14 +89,14 @@ func rangesHeadline(c *session.Capture, totals *ranges.Totals) string {
 	if totals == nil {
 		return headline(c, "no GPU work")
 	}
-	facts := []string{human.Plural(len(c.GPUs()), "GPU"), human.Plural(totals.Ops, "op")}
+	facts := []string{countGPUs(c.Model), human.Plural(totals.Ops, "op")}
 	if totals.Ops > 0 {
 		facts = append(facts, human.Share(totals.Attributed, totals.OpTime)+" of GPU work inside ranges")
 	}
 	return headline(c, facts...)
 }
 
-// rangeFootnotes is for a table with all of rangeFields.
+// rangeFootnotes is for a table with all of rangeFields and lastFields.
 func rangeFootnotes(m *model.Model) func(table.Row) []string {
 	autograd := diag.ThreadNames(m.Facts, m.Helpers)
 	missed := "Leaves out work that other threads launched meanwhile (column other_threads); --scope process counts it."
@@ -106,6 +106,10 @@ func rangeFootnotes(m *model.Model) func(table.Row) []string {
 	}
 	return func(r table.Row) []string {
 		notes := lostFootnote(r)
+		if r.Get("untraced").Int > 0 && r.Get("busy_ns") != table.Null {
+			notes = append(notes, "Includes instances whose CUDA work was not traced (column untraced), "+
+				"so GPU numbers are too low, and CPU-only time too high.")
+		}
 		if r.Get("unclosed").Int > 0 {
 			notes = append(notes, "Includes an instance that never closed, counted to the end of the capture.")
 		}

@@ -8,9 +8,12 @@ import (
 	"github.com/nsysq/nsysq/trace"
 )
 
+// noWork is why the GPU numbers of a range or step are null.
+const noWork = "the export has no GPU work, or that of the process was not traced"
+
 // workColumns are unknown in an export without ops.
 func workColumns(fields ...table.Field[ranges.Work]) []table.Field[ranges.Range] {
-	return table.Within(func(r *ranges.Range) *ranges.Work { return r.Work }, table.AllUnless(noOps, fields...)...)
+	return table.Within(func(r *ranges.Range) *ranges.Work { return r.Work }, table.AllUnless(noWork, fields...)...)
 }
 
 var rangeFields = slices.Concat(
@@ -105,6 +108,9 @@ var lastFields = table.Fields(
 	table.Col("mpi_ns", "In MPI", nanos, "The part of the wall time in which the thread was in an MPI call.",
 		func(r *ranges.Range) table.Value { return table.IntIf(r.HasMPI, r.MPI) },
 	).Total().Unless("the export has no MPI call"),
+	table.IntCol("untraced", "Untraced", count,
+		"Instances in a process whose CUDA work was not traced. Above 0, the GPU numbers lack theirs.",
+		func(r *ranges.Range) int64 { return r.Untraced }),
 )
 
 var lastInstanceFields = table.Within(func(in *ranges.Instance) *ranges.Range { return &in.Range }, lastFields...)
@@ -114,9 +120,9 @@ func workPerCall(name, title, what string, total func(*ranges.Work) int64) table
 		if r.Work == nil {
 			return table.Null
 		}
-		return table.Round(float64(total(r.Work)) / float64(r.Count))
+		return table.Round(float64(total(r.Work)) / float64(r.Count-r.Untraced))
 	}
-	return table.Col(name, title, nanos, what+" over the number of instances.", mean).Unless(noOps)
+	return table.Col(name, title, nanos, what+" over the number of traced instances.", mean).Unless(noWork)
 }
 
 func instanceFields(fields []table.Field[ranges.Range]) []table.Field[ranges.Instance] {

@@ -15,7 +15,7 @@ var elapsedColumn = table.Column{
 	Unit:  nanos,
 	Doc: "What a synchronised timer would show: from the range's start, or the end of the earlier work that held " +
 		"it up, until both the range and its GPU work have ended.",
-	Unknown: "work was launched, and the export has no record of it",
+	Unknown: "work was or may have been launched, and the export has no record of it",
 }
 
 // lastStep is why a period is null.
@@ -55,7 +55,7 @@ type stepRow struct {
 
 // ifKnown is the cell of a number that is known if some metric is.
 func (s *stepRow) ifKnown(metric steps.Metric, n int64) table.Value {
-	return table.IntIf(s.series.Known[metric], n)
+	return table.IntIf(s.series.Known[metric] && s.Has(metric), n)
 }
 
 var stepFields = slices.Concat(
@@ -89,7 +89,7 @@ func metricFields() []table.Field[stepRow] {
 var wholeStepFields = table.Fields(
 	table.As(periodColumn, func(s *stepRow) table.Value { return table.IntIf(s.HasPeriod, s.Values[steps.Period]) }),
 	table.Col("busy_pct", "Busy share", percent,
-		"The share of the period in which a GPU ran any op, as a mean over the GPUs of the process.",
+		"The share of the period in which a physical GPU ran any op, as a mean over those of the process.",
 		(*stepRow).busyShare).OrNone("-"),
 )
 

@@ -25,6 +25,8 @@ import (
 type Summary struct {
 	// Comm, unless it is nil, matches further communication kernels.
 	Comm *regexp.Regexp
+	// MergeProcesses gives the processes on one physical GPU one row.
+	MergeProcesses bool
 }
 
 // SummaryTables are those that Summary answers with.
@@ -51,7 +53,7 @@ func (q Summary) answer(c *session.Capture) (*table.Result, error) {
 	parallel.Do(
 		func() { costs, report = ranges.ByName(m, ranges.Filter{}) },
 		func() { top = kernels.Summarise(m, kernels.Options{}) },
-		func() { gpus = q.gpuRows(m) },
+		func() { gpus = q.gpuRows(m, model.MergeIf(q.MergeProcesses)) },
 		func() {
 			phases, err = phasesOf(c)
 			found = check.Run(m, phases, check.DefaultThresholds)
@@ -74,17 +76,19 @@ func (q Summary) answer(c *session.Capture) (*table.Result, error) {
 
 	var counts []string
 	if report.Totals != nil {
-		counts = []string{
-			human.Plural(len(gpus), "GPU"), human.Plural(report.Totals.Ops, "op"), human.Plural(len(m.Ranges), "range"),
-		}
+		counts = []string{countGPUs(m), human.Plural(report.Totals.Ops, "op"), human.Plural(len(m.Ranges), "range")}
+	}
+	lead := paceLead(c, phases)
+	if !q.MergeProcesses {
+		lead = append(lead, sharingLead(m)...)
 	}
 	return &table.Result{
 		Headline: headline(c, counts...),
-		Lead:     slices.Concat(paceLead(c, phases), setup.lines()),
+		Lead:     append(lead, setup.lines()...),
 		Tables: []*table.Table{
 			summaryGPUsTable.Of(gpus), capture, topRanges, summaryKernelsTable.Of(top), findings, loops,
 		},
-		Warnings: report.Warnings,
+		Warnings: afterMerging(m, report.Warnings, q.MergeProcesses),
 		Hints:    []string{"More: nsysq steps, ranges, idle, kernels, check; --table capture lists the settings."},
 	}, nil
 }
@@ -137,18 +141,23 @@ func (s *setup) lines() []string {
 
 type summaryGPU struct {
 	utilRow
-	model       string
-	exposedComm int64
+	model   string
+	exposed comm.Exposure
 }
 
-func (q Summary) gpuRows(m *model.Model) []summaryGPU {
+// HardwareTimes is table gpus with a row for each physical GPU, as far as the export can tell.
+func (q Summary) HardwareTimes(m *model.Model) *table.Table {
+	return summaryGPUsTable.Of(q.gpuRows(m, max(model.MergeCertain, model.MergeIf(q.MergeProcesses))))
+}
+
+func (q Summary) gpuRows(m *model.Model, merge model.Merge) []summaryGPU {
 	isComm := comm.Kernels(m.Trace, q.Comm)
 	var rows []summaryGPU
-	for _, gpu := range util.GPUs(m) {
+	for _, gpu := range util.GPUs(m, merge) {
 		rows = append(rows, summaryGPU{
-			utilRow:     utilRow{gpu.In(interval.Always), gpuIDOf(m.Facts, gpu.Index)},
-			model:       m.Trace.GPUs[gpu.Index].Model,
-			exposedComm: comm.Measure(m, isComm, gpu.Index).Exposed,
+			utilRow: utilRow{gpu.In(interval.Always), groupID(m.Facts, gpu.Members)},
+			model:   m.Trace.GPUs[gpu.Members[0]].Model,
+			exposed: comm.Exposed(m, isComm, gpu.Members),
 		})
 	}
 	return rows
@@ -156,7 +165,7 @@ func (q Summary) gpuRows(m *model.Model) []summaryGPU {
 
 func (g *summaryGPU) add(other *summaryGPU) {
 	g.Add(&other.Usage)
-	g.exposedComm += other.exposedComm
+	g.exposed.Add(other.exposed)
 	g.gpu = gpuID{several, several}
 	if g.model != other.model {
 		g.model = ""
@@ -178,7 +187,7 @@ var summaryGPUsTable = table.Define(
 			func(g *summaryGPU) table.Value { return table.StrOrNull(g.model) }).Names().Unless(notRecorded),
 	),
 	table.Within(func(g *summaryGPU) *util.Usage { return &g.Usage }, usageFields...),
-	table.Fields(exposedCommColumn(func(g *summaryGPU) int64 { return g.exposedComm })),
+	table.Fields(exposedCommColumn(func(g *summaryGPU) comm.Exposure { return g.exposed })),
 ).Combining(table.Merger[summaryGPU]{Add: (*summaryGPU).add})
 
 var captureTable = table.Define(

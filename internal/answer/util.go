@@ -14,7 +14,11 @@ import (
 )
 
 // Util asks in how much of the time each GPU ran something.
-type Util struct{ util.Options }
+type Util struct {
+	util.Options
+	// MergeProcesses treats the processes on one physical GPU as one.
+	MergeProcesses bool
+}
 
 // UtilTables are those that Util can answer with.
 var UtilTables = []*table.Schema{&utilTable.Schema, &windowsTable.Schema}
@@ -26,18 +30,21 @@ const MostWindows = 100_000_000
 func (Util) Needs() session.Needs { return session.Needs{} }
 
 func (q Util) answer(c *session.Capture) (*table.Result, error) {
-	gpus := util.GPUs(c.Model)
+	gpus := util.GPUs(c.Model, model.MergeIf(q.MergeProcesses))
 	var rows []utilRow
 	for i := range gpus {
-		rows = append(rows, utilRow{gpus[i].In(interval.Always), gpuIDOf(c.Facts, gpus[i].Index)})
+		rows = append(rows, utilRow{gpus[i].In(interval.Always), groupID(c.Facts, gpus[i].Members)})
 	}
 	whole := utilTable.Of(rows)
 	whole.Footnotes = graphFootnote
 	result := &table.Result{
-		Headline: headline(c, human.Plural(len(gpus), "GPU")),
+		Headline: headline(c, countGPUs(c.Model)),
 		Lead:     utilLead(c.Model, rows),
 		Tables:   []*table.Table{whole},
-		Warnings: diag.Warnings(c.Model),
+		Warnings: afterMerging(c.Model, diag.Warnings(c.Model), q.MergeProcesses),
+	}
+	if !q.MergeProcesses {
+		result.Lead = append(sharingLead(c.Model), result.Lead...)
 	}
 	if width := q.Width(gpus); width > 0 {
 		windows, err := tabulateWindows(c.Model, gpus, width)
@@ -63,7 +70,7 @@ func tabulateWindows(m *model.Model, gpus []util.GPU, width int64) (*table.Table
 	}
 	return windowsTable.Lazy(int(windows.Len()), func(i int) utilRow {
 		gpu, usage := windows.At(int64(i))
-		return utilRow{usage, gpuIDOf(m.Facts, gpu)}
+		return utilRow{usage, groupID(m.Facts, gpu.Members)}
 	}), nil
 }
 

@@ -44,7 +44,7 @@ func declareIdle(flags *Flags) Runner {
 	gpuMin := flagtype.Duration(flags.FlagSet, "gpu-min", flagtype.NoDefault, "the threshold for GPU gaps alone")
 	cpuMin := flagtype.Duration(flags.FlagSet, "cpu-min", flagtype.NoDefault, "the threshold for CPU waits alone")
 	by := flagtype.Choice(flags.FlagSet, "by", "also total the idle time by where the program was", "range")
-	merge := flags.Bool("merge-processes", false, "treat the processes on one physical GPU as one")
+	merge := MergeFlag(flags.FlagSet)
 	comm := commFlag(flags)
 	perStepFlag(flags)
 
@@ -76,6 +76,7 @@ func declareUtil(flags *Flags) Runner {
 	window := flagtype.Duration(flags.FlagSet, "window", flagtype.NoDefault, "also measure in windows of this length")
 	windows := flagtype.Count(flags.FlagSet, "windows", flagtype.NoDefault, "or in this many windows",
 		1, answer.MostWindows)
+	merge := MergeFlag(flags.FlagSet)
 
 	flags.unusedWhen(func() bool { return window.Given }, "--window sets their length", "windows")
 	flags.countsNoWaits()
@@ -84,7 +85,8 @@ func declareUtil(flags *Flags) Runner {
 		if window.Given && window.Is == 0 {
 			return nil, diag.Usagef("--window must be longer than 0, such as 100ms")
 		}
-		return answer.Util{Options: util.Options{Window: window.Is, Windows: int64(windows.Is)}}, nil
+		options := util.Options{Window: window.Is, Windows: int64(windows.Is)}
+		return answer.Util{Options: options, MergeProcesses: *merge}, nil
 	})
 }
 

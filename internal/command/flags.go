@@ -69,6 +69,11 @@ func commFlag(flags *Flags) *flagtype.Value[*regexp.Regexp] {
 		"kernels that are communication, beside those whose name begins with nccl")
 }
 
+// MergeFlag declares --merge-processes.
+func MergeFlag(flags *pflag.FlagSet) *bool {
+	return flags.Bool("merge-processes", false, "treat the processes on one physical GPU as one")
+}
+
 // perStepFlag is for a command whose tables have totals.
 func perStepFlag(flags *Flags) {
 	flags.BoolVar(&flags.perStep, "per-step", false,

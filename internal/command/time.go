@@ -24,8 +24,9 @@ var summaryCommand = &Command{
 
 func declareSummary(flags *Flags) Runner {
 	comm := commFlag(flags)
+	merge := MergeFlag(flags.FlagSet)
 	return ofEach(flags, func(*session.Session) (answer.Question, error) {
-		return answer.Summary{Comm: comm.Is}, nil
+		return answer.Summary{Comm: comm.Is, MergeProcesses: *merge}, nil
 	})
 }
 

@@ -31,6 +31,7 @@ const (
 	Skew               Code = "skew"
 	Unclosed           Code = "unclosed"
 	UnreadTable        Code = "unread-table"
+	UntracedProcess    Code = "untraced-process"
 	UntrackedFrees     Code = "untracked-frees"
 	WholeGraphs        Code = "whole-graphs"
 )

@@ -25,6 +25,7 @@ func findWarnings(m *model.Model) List {
 		warnOfNoOps(m),
 		warnOfOrphans(m),
 		warnOfLosses(m),
+		warnOfUntraced(m),
 		warnOfSkew(m),
 		warnOfWholeGraphs(m),
 		warnOfSharing(m),
@@ -81,7 +82,7 @@ func whyNoOps(m *model.Model) string {
 			"Synchronise before the program exits, and use an nsys at least as new as the driver."
 	case quality.TracedCUDA(m.Trace):
 		return "CUDA was traced, and the job launched nothing. " +
-			"Check that it uses the GPU, and that it does so inside the captured window."
+			"Check that it uses the GPU, and that it does so inside the captured window. " + TraceChildren
 	}
 	return CureFor(m.Trace, quality.CallData, "CUDA was not traced. "+HowToTrace("cuda"))
 }
@@ -135,6 +136,24 @@ func warnOfLosses(m *model.Model) List {
 	}
 	return warnings
 }
+
+func warnOfUntraced(m *model.Model) List {
+	var pids []string
+	for process, untraced := range quality.Untraced(m.Facts) {
+		if untraced && m.ProcessSelected(int32(process)) {
+			pids = append(pids, fmt.Sprint(m.PID(int32(process))))
+		}
+	}
+	if len(pids) == 0 {
+		return nil
+	}
+	return warning(UntracedProcess, "No CUDA call was recorded for pid %s, which runs ranges in which others launch "+
+		"kernels: its GPU work is unknown, and missing from sums. %s", human.List(pids, 8), TraceChildren)
+}
+
+// TraceChildren is the cure for processes whose CUDA work is not in a capture.
+const TraceChildren = "Child processes may not have been traced: start them with spawn in place of fork, " +
+	"let them exit normally, or profile each by itself."
 
 func warnOfSkew(m *model.Model) List {
 	s := quality.SurveyOf(m)

@@ -2,6 +2,7 @@ package figure
 
 import (
 	"fmt"
+	"path/filepath"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -27,7 +28,22 @@ type gpuWindows struct {
 	windows []window
 }
 
-type gpuID struct{ pid, device int64 }
+// gpuID has no pid if processes are merged.
+type gpuID struct {
+	source string
+	pid    table.Value
+	device int64
+}
+
+func (id gpuID) String() string {
+	switch {
+	case id.source != "":
+		return fmt.Sprintf("GPU %d of %s", id.device, filepath.Base(id.source))
+	case id.pid == table.Null:
+		return fmt.Sprint("GPU ", id.device)
+	}
+	return fmt.Sprintf("GPU %d of pid %d", id.device, id.pid.Int)
+}
 
 // window is a stretch of time, and the percentages of it in which a GPU ran any op, and each kind.
 type window struct {
@@ -51,7 +67,7 @@ func readUtilisation(r *table.Result, o Options) (*utilisationData, error) {
 	}
 	d := &utilisationData{extent: interval.Nothing}
 	for _, row := range t.Rows {
-		id := gpuID{pid: row.Get("pid").Int, device: row.Get("device").Int}
+		id := gpuID{source: row.Source(), pid: row.Get("pid"), device: row.Get("device").Int}
 		d.add(id, readWindow(row, t.Origin))
 		if row.Get("graph_busy_ns").Int > 0 {
 			d.hasGraphs = true
@@ -124,7 +140,7 @@ func (d *utilisationData) charts(width float64) []*chart {
 	for _, gpu := range d.gpus {
 		xLabel := d.scale.label("Time")
 		if len(d.gpus) > 1 {
-			xLabel += fmt.Sprintf(", GPU %d of pid %d", gpu.id.device, gpu.id.pid)
+			xLabel += ", " + gpu.id.String()
 		}
 		ch := newChart(width, xLabel, "Share of time (%)")
 		setRange(&ch.X, d.scale.of(float64(d.extent.Start)), d.scale.of(float64(d.extent.End)))

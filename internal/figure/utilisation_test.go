@@ -26,11 +26,11 @@ func twoGPUs() *table.Result {
 func TestUtilisationData(t *testing.T) {
 	checkEqual(t, must(readUtilisation(twoGPUs(), testOptions)), &utilisationData{
 		gpus: []gpuWindows{
-			{gpuID{7, 0}, []window{
+			{gpuID{"", table.Int(7), 0}, []window{
 				{Span: interval.Span{Start: 0, End: 2 * ms}, busy: 90, kernels: 60, copies: 30},
 				{Span: interval.Span{Start: 2 * ms, End: 4 * ms}},
 			}},
-			{gpuID{7, 1}, []window{
+			{gpuID{"", table.Int(7), 1}, []window{
 				{Span: interval.Span{Start: 1 * ms, End: 6 * ms}, busy: 50, kernels: 10, copies: 20, graphs: 40},
 			}},
 		},

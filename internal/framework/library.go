@@ -32,6 +32,11 @@ func FromLibrary(f *model.Facts) []bool {
 	return library
 }
 
+// IsLibraryLabel is the same guess for one label of a trace.
+func IsLibraryLabel(t *trace.Trace, label int32) bool {
+	return int(label) < len(t.Suffixed) && t.Suffixed[label] || namesLibrary(t.Labels[label])
+}
+
 // namesLibrary runs for millions of names where they have counters, so no expression searches a whole name.
 func namesLibrary(label trace.Label) bool {
 	name := label.Name

@@ -150,7 +150,7 @@ func (t *Track) GPUs(m *model.Model) []int32 {
 	return slices.DeleteFunc(gpus, func(gpu int32) bool { return float64(busy[gpu]) < leastGPUShare*float64(most) })
 }
 
-// Busy gives, for each step, the time in which a GPU ran any op, as a mean over the track's GPUs.
+// Busy gives, for each step, the time in which a GPU ran any op of any process, as a mean over the track's GPUs.
 // It is nil if there are none.
 func (t *Track) Busy(m *model.Model) []int64 {
 	gpus := t.GPUs(m)
@@ -159,7 +159,7 @@ func (t *Track) Busy(m *model.Model) []int64 {
 	}
 	busy := make([]int64, len(t.Steps))
 	for _, gpu := range gpus {
-		cover := m.Busy(gpu)
+		cover := m.HardwareBusy(gpu)
 		var cursor interval.Cursor
 		for i, step := range t.Steps {
 			busy[i] += cover.Within(step.Time, &cursor)

@@ -15,6 +15,9 @@ func (w *Meter) add(row int32, r *trace.Range, u *Usage) {
 	if r.Unclosed() {
 		u.Unclosed++
 	}
+	if w.ledgers[thread].untraced {
+		u.Untraced++
+	}
 	if fresh := w.wallClaims.take(row, thread, model.RangeSpan(r)); !fresh.Empty() {
 		ledger := &w.ledgers[thread]
 		u.Wall += fresh.End - fresh.Start

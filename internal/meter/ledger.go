@@ -3,6 +3,7 @@ package meter
 import (
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/model/quality"
 	"github.com/nsysq/nsysq/internal/model/waits"
 )
 
@@ -12,6 +13,8 @@ type ledger struct {
 	running, waiting, both *interval.Cover
 	// inMPI is nil for a thread without MPI calls.
 	inMPI *interval.Cover
+	// untraced is set if the CUDA work of its process is not in the trace.
+	untraced bool
 }
 
 var ledgersOf = model.PerTrace(findLedgers)
@@ -28,9 +31,10 @@ func findLedgers(f *model.Facts) []ledger {
 	for thread := range int32(len(ledgers)) {
 		waiting := interval.Merge(sets[thread]...)
 		ledgers[thread] = ledger{
-			running: f.Running()[f.ProcessOf(thread)],
-			waiting: interval.CoverOf(waiting),
-			both:    interval.CoverOf(waits.WhileRunning(f, thread, waiting)),
+			running:  f.Running()[f.ProcessOf(thread)],
+			waiting:  interval.CoverOf(waiting),
+			both:     interval.CoverOf(waits.WhileRunning(f, thread, waiting)),
+			untraced: quality.Untraced(f)[f.ProcessOf(thread)],
 		}
 	}
 	for i := range f.Trace.MPICalls {

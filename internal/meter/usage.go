@@ -8,7 +8,8 @@ import (
 
 // Usage is what a set of range instances used, each op and each nanosecond counted once.
 type Usage struct {
-	Count, Unclosed int64
+	// Untraced counts the instances in a process whose CUDA work is not in the trace.
+	Count, Unclosed, Untraced int64
 	// Ops counts the owned ops, and Lost the launches that left none.
 	Ops, Lost int64
 	Volume
@@ -23,6 +24,9 @@ type Usage struct {
 	// InMPI is the part of Wall in the thread's MPI calls.
 	InMPI int64
 }
+
+// AllUntraced reports whether nothing is known of the instances' work, though the trace may have ops.
+func (u *Usage) AllUntraced() bool { return u.Untraced > 0 && u.Untraced == u.Count }
 
 // CPUOnly is the part of Wall in which the thread did not wait and no op ran.
 func (u *Usage) CPUOnly() int64 { return u.Wall - u.Running - u.Waiting + u.Both }

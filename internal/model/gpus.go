@@ -16,8 +16,13 @@ func (f *Facts) OpsOn(gpu int32) []int32 { return opsByGPU(f)[gpu] }
 
 // CoverOf is the time in which a GPU ran the ops that keep accepts, selected or not.
 func (f *Facts) CoverOf(gpu int32, keep func(op *trace.Op) bool) *interval.Cover {
+	return f.CoverOfOps(f.OpsOn(gpu), keep)
+}
+
+// CoverOfOps is the same for any ops that are listed by start.
+func (f *Facts) CoverOfOps(ops []int32, keep func(op *trace.Op) bool) *interval.Cover {
 	cover := &interval.Cover{}
-	for _, i := range f.OpsOn(gpu) {
+	for _, i := range ops {
 		if op := &f.Trace.Ops[i]; keep(op) {
 			cover.Add(OpSpan(op))
 		}
@@ -39,23 +44,6 @@ func (m *Model) GPUs() []int32 {
 		}
 	}
 	return gpus
-}
-
-// Hardware identifies a physical GPU as far as the export can tell.
-type Hardware struct {
-	Host, ID int64
-	// Certain is false if ID is only the device number, which CUDA_VISIBLE_DEVICES may have changed.
-	Certain bool
-}
-
-// Hardware is the device behind a GPU.
-func (f *Facts) Hardware(gpu int32) Hardware {
-	g := &f.Trace.GPUs[gpu]
-	host := f.Trace.Processes[g.Process].Host
-	if g.Physical >= 0 {
-		return Hardware{Host: host, ID: g.Physical, Certain: true}
-	}
-	return Hardware{Host: host, ID: g.Device}
 }
 
 var (

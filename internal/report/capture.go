@@ -9,6 +9,7 @@ import (
 	"github.com/nsysq/nsysq/internal/analysis/util"
 	"github.com/nsysq/nsysq/internal/answer"
 	"github.com/nsysq/nsysq/internal/base/parallel"
+	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/loop"
 	"github.com/nsysq/nsysq/internal/session"
 	"github.com/nsysq/nsysq/internal/table"
@@ -19,6 +20,7 @@ type capture struct {
 	Name     string     `json:"name"`
 	Sections []*section `json:"sections"`
 	Timeline *picture   `json:"timeline"`
+	warnings diag.List
 }
 
 // describer makes the part of the page that is about one export.
@@ -49,18 +51,23 @@ const utilWindows = 150
 
 func (d describer) questions(a *answers) []question {
 	o := d.options
+	gaps := idle.Options{MinGap: o.MinGap, MinWait: o.MinGap, ByRange: true, MergeProcesses: o.MergeProcesses}
 	return []question{
 		{answer.Calls{}, &a.calls},
-		{answer.Idle{Options: idle.Options{MinGap: o.MinGap, MinWait: o.MinGap, ByRange: true}}, &a.idle},
+		{answer.Idle{Options: gaps}, &a.idle},
 		{answer.Kernels{}, &a.kernels},
 		{answer.Lines{Source: o.Source}, &a.lines},
 		{answer.Memory{}, &a.memory},
 		{answer.Steps{}, &a.steps},
-		{answer.Summary{}, &a.summary},
+		{d.summary(), &a.summary},
 		{answer.Transfers{}, &a.transfers},
 		{answer.Ranges{View: answer.ByPath}, &a.tree},
-		{answer.Util{Options: util.Options{Windows: utilWindows}}, &a.util},
+		{answer.Util{Options: util.Options{Windows: utilWindows}, MergeProcesses: o.MergeProcesses}, &a.util},
 	}
+}
+
+func (d describer) summary() answer.Summary {
+	return answer.Summary{MergeProcesses: d.options.MergeProcesses}
 }
 
 // needs is what all the questions need together.
@@ -97,14 +104,14 @@ func (d describer) describe(c *session.Capture) (*capture, error) {
 	if err != nil {
 		return nil, err
 	}
-	described := &capture{Name: c.Title}
+	described := &capture{Name: c.Title, warnings: a.summary.Warnings}
 	var job *table.Result
 	parallel.Do(
 		func() { described.Timeline = drawTimeline(c.Model, a.steps, d.shares) },
 		func() { job = d.ranksOf(c) },
 	)
 	described.Sections = []*section{
-		overview(a.summary, a.util),
+		overview(a.summary, a.util, d.summary().HardwareTimes(c.Model)),
 		{ID: "timeline", Title: "Timeline"},
 		rangeSection(a.summary, a.tree),
 		newSection("idle", "Idle", a.idle, "causes", "gpu_gaps", "idle_ranges", "gpus", "cpu_waits", "threads"),

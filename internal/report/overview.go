@@ -13,12 +13,13 @@ import (
 // mostGPUsDrawn is for how many GPUs the overview has room for a figure.
 const mostGPUsDrawn = 2
 
-func overview(summary, util *table.Result) *section {
+// overview has cards of the physical GPUs, whatever the rows of its table are.
+func overview(summary, util *table.Result, hardware *table.Table) *section {
 	gpus := summary.Table("gpus")
 	s := &section{
 		ID:       "overview",
 		Title:    "Overview",
-		Cards:    timeCards(gpus),
+		Cards:    timeCards(hardware),
 		Lead:     summary.Lead,
 		Findings: findingCards(summary.Table("findings")),
 		Warnings: render.Remarks(summary.Warnings),

@@ -25,6 +25,8 @@ type Options struct {
 	Source *answer.SourceFolder
 	// Ranks takes two exports as the ranks of one job, and not as two runs to compare.
 	Ranks bool
+	// MergeProcesses treats the processes on one physical GPU as one.
+	MergeProcesses bool
 }
 
 // Page is all that the page shows.
@@ -69,7 +71,7 @@ func Build(s *session.Session, args []string, o Options) (*Page, error) {
 		}
 		page.Captures = append(page.Captures, described)
 		if d.alone {
-			page.Warnings = diag.AllWarnings(loaded.Model)
+			page.Warnings = described.warnings
 		}
 	}
 	return page, nil

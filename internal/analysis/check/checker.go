@@ -14,7 +14,7 @@ type checker struct {
 	*model.Model
 	Thresholds
 
-	// observed is the GPUs' selected time from first to last op, added up.
+	// observed is the physical GPUs' selected time from first to last op, added up.
 	observed int64
 	// life is the processes' selected time from first to last event, added up.
 	life int64
@@ -39,8 +39,10 @@ func newChecker(m *model.Model, t Thresholds) *checker {
 // measureRun sets the lengths of which a finding is a share.
 func (c *checker) measureRun() {
 	lives := slices.Clone(c.Lifetimes())
+	for _, sharers := range c.Groups(model.MergeCertain) {
+		c.observed += c.ObservedAsOne(sharers).Len()
+	}
 	for _, gpu := range c.GPUs() {
-		c.observed += c.Observed(gpu).Len()
 		process := c.Trace.GPUs[gpu].Process
 		lives[process] = lives[process].Hull(c.Busy(gpu).Extent())
 	}

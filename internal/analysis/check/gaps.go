@@ -11,14 +11,14 @@ type gapTallies struct {
 	tiny tinyTally
 }
 
-// tallyGaps counts each gap whole if the op that ends it is selected and has a launch. It leaves out the gaps
-// that lost launches may have filled.
+// tallyGaps counts each gap of a physical GPU whole if the op that ends it is selected and has a launch.
+// It leaves out the gaps that lost launches may have filled.
 func tallyGaps(m *model.Model) *gapTallies {
 	t := m.Trace
 	losses := quality.AllLosses(m.Facts)
 	tallies := &gapTallies{dry: newDryTally(m), tiny: tinyTally{blockedAfter: m.BlockedAfter}}
-	for gpu := range int32(len(t.GPUs)) {
-		for gap := range m.Gaps(m.OpsOn(gpu)) {
+	for _, sharers := range m.Unselected().Groups(model.MergeCertain) {
+		for gap := range m.Gaps(m.OpsOnAll(sharers)) {
 			index := gap.Following[0]
 			next := &t.Ops[index]
 			if next.Launch == model.None || !m.OpSelected(int(index)) {

@@ -37,3 +37,15 @@ func TestAGapCountsWholeIfItsNextOpIsSelected(t *testing.T) {
 	testkit.Equal(t, 10, dry.gaps)
 	testkit.Equal(t, 10*410*us, dry.fillable)
 }
+
+func TestAGapThatAnotherProcessFillsIsNoLoss(t *testing.T) {
+	turns := modeltest.Repeat(20, 1000, `call cudaLaunchKernel @0 @1 id=#
+		kernel @0 @500 id=#
+		call cudaDeviceSynchronize @1 @500
+		call cudaLaunchKernel @500 @501 id=# pid=2
+		kernel @500 @1000 id=# pid=2
+		call cudaDeviceSynchronize @501 @1000 pid=2`)
+	// On a GPU each, both run dry 19 times, after a wait of 499 µs.
+	raises(t, syncLoop, turns+"physical 0\nphysical 1 pid=2", 2*19*499, 2*19_500)
+	spares(t, syncLoop, map[string]string{"one GPU": turns + "physical 0\nphysical 0 pid=2"})
+}

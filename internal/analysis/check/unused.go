@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/nsysq/nsysq/internal/base/human"
+	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/model/quality"
 )
 
@@ -25,6 +26,6 @@ func findUnusedGPU(c *checker) []Finding {
 		Evidence: fmt.Sprintf("The GPU was never used: CUDA was traced for %s, and saw no kernel, copy or memset.",
 			human.Duration(length)),
 		Cure: "Check that the program picks the GPU (its device, CUDA_VISIBLE_DEVICES), " +
-			"and does so inside the captured window.",
+			"and does so inside the captured window. " + diag.TraceChildren,
 	}}
 }

@@ -29,29 +29,34 @@ func isNCCL(name string) bool {
 	return len(name) >= len(ncclPrefix) && strings.EqualFold(name[:len(ncclPrefix)], ncclPrefix)
 }
 
-// Times are unions over the selected time of a GPU.
-type Times struct {
-	Comm int64
-	// Exposed is the part of Comm with no other kernel running.
-	Exposed int64
+// Exposure is the selected communication, from a GPU's first op to its last, that no compute hides.
+type Exposure struct {
+	// InKernels is the part of Total that is not only in MPI calls.
+	Total, InKernels int64
+	// Known is false if the export shows no communication, since that may not have been traced.
+	Known bool
 }
 
-// Measure is the length of Sets.
-func Measure(m *model.Model, isComm []bool, gpus ...int32) Times {
-	comm, exposed := Sets(m, isComm, gpus...)
-	return Times{Comm: comm.Len(), Exposed: exposed.Len()}
+// Add adds another GPU's.
+func (e *Exposure) Add(other Exposure) {
+	e.Total += other.Total
+	e.InKernels += other.InKernels
+	e.Known = e.Known && other.Known
 }
 
-// Sets is when the GPUs, taken as one, ran communication kernels, and the part of that without compute.
-// A graph that was traced whole counts as compute.
-func Sets(m *model.Model, isComm []bool, gpus ...int32) (comm, exposed interval.Set) {
-	if !slices.Contains(isComm, true) {
-		return nil, nil
+// Exposed takes some GPUs as one. A graph that was traced whole counts as compute.
+func Exposed(m *model.Model, isComm []bool, gpus []int32) Exposure {
+	if !Any(m.Facts, isComm) {
+		return Exposure{}
 	}
+	var inKernels, inMPI interval.Set
 	for _, gpu := range gpus {
-		comm = interval.Merge(comm, communicating(m, isComm, gpu))
+		inKernels = interval.Merge(inKernels, communicating(m, isComm, gpu))
+		inMPI = interval.Merge(inMPI, InMPI(m.Facts, m.Trace.GPUs[gpu].Process))
 	}
-	return comm, Unhidden(comm, m.Facts, isComm, gpus...)
+	all := interval.Merge(inKernels, inMPI.Intersect(m.ObservedAsOne(gpus)))
+	exposed := Unhidden(all, m.Facts, isComm, gpus...)
+	return Exposure{Total: exposed.Len(), InKernels: exposed.Intersect(inKernels).Len(), Known: true}
 }
 
 // Unhidden is the part of a set in which the GPUs ran no compute.

@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/model/modeltest"
 	"github.com/nsysq/nsysq/internal/testkit"
@@ -27,7 +26,8 @@ func TestOnlyComputeHidesCommunication(t *testing.T) {
 	} {
 		t.Run(beside, func(t *testing.T) {
 			m := modeltest.Of(t, collective+beside)
-			testkit.Equal(t, Times{Comm: 100 * us, Exposed: exposed * us}, Measure(m, Kernels(m.Trace, nil), 0))
+			want := Exposure{Total: exposed * us, InKernels: exposed * us, Known: true}
+			testkit.Equal(t, want, Exposed(m, Kernels(m.Trace, nil), []int32{0}))
 		})
 	}
 }
@@ -36,10 +36,13 @@ func TestGPUsAreTakenAsOneWithinTheSelection(t *testing.T) {
 	m := modeltest.With(t, model.Options{Selection: model.Selection{From: new(int64(20 * us))}}, `
 		kernel 0 60 nccl=1
 		kernel 50 100 nccl=1 device=1
-		kernel 30 40 device=1`)
-	comm, exposed := Sets(m, Kernels(m.Trace, nil), 0, 1)
-	testkit.Equal(t, interval.Set{{Start: 20 * us, End: 100 * us}}, comm)
-	testkit.Equal(t, interval.Set{{Start: 20 * us, End: 30 * us}, {Start: 40 * us, End: 100 * us}}, exposed)
+		kernel 30 40 device=1
+		memcpy 140 150
+		mpi MPI_Barrier 90 200`)
+	// The kernels run from 20 to 100, and compute hides 10 µs. The call adds the time up to the last op's end.
+	want := Exposure{Total: 120 * us, InKernels: 70 * us, Known: true}
+	testkit.Equal(t, want, Exposed(m, Kernels(m.Trace, nil), []int32{0, 1}))
+	testkit.Equal(t, Exposure{}, Exposed(modeltest.Of(t, "kernel 0 1"), []bool{false}, []int32{0}))
 }
 
 func TestKernelsGoByPrefixOrPattern(t *testing.T) {

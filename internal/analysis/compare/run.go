@@ -98,6 +98,7 @@ func (r *Run) addRanges(m *model.Model, only int32, options Options) {
 	timer := steps.NewTimer(m)
 	values := make([][]int64, len(m.Names))
 	lost := make([]bool, len(m.Names))
+	untraced := make([]int64, len(m.Names))
 	elapsed := make([]int64, len(m.Ranges))
 	for i := range m.Ranges {
 		name := m.NameID(&m.Ranges[i])
@@ -105,6 +106,10 @@ func (r *Run) addRanges(m *model.Model, only int32, options Options) {
 			continue
 		}
 		cost := timer.Measure(int32(i))
+		if !cost.Tells(options.Metric) {
+			untraced[name]++
+			continue
+		}
 		values[name] = append(values[name], cost.Values[options.Metric])
 		elapsed[i] = cost.Values[steps.Elapsed]
 		if cost.Lost > 0 && options.Metric != steps.Wall {
@@ -116,6 +121,9 @@ func (r *Run) addRanges(m *model.Model, only int32, options Options) {
 	}
 	for name, label := range m.Names {
 		costs := costsOf(values[name])
+		if costs == nil && untraced[name] > 0 {
+			costs = &Costs{Count: untraced[name]}
+		}
 		if costs == nil {
 			continue
 		}

@@ -39,6 +39,6 @@ func (e *Explainer) During(gpu int32, set interval.Set) Causes {
 // Gaps is the part of [Analyse] that is about GPUs. It is quick to ask for one GPU after another.
 func (e *Explainer) Gaps(m *model.Model, options Options) *Report {
 	report := &Report{HasOps: m.HasOps(), Recorded: e.Recorded}
-	report.addGaps(m, options, groupGPUs(m, options.MergeProcesses), e.layers)
+	report.addGaps(m, options, m.Groups(model.MergeIf(options.MergeProcesses)), e.layers)
 	return report
 }

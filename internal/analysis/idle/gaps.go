@@ -1,8 +1,6 @@
 package idle
 
 import (
-	"slices"
-
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/model"
 )
@@ -38,14 +36,12 @@ func newGapWalk(m *model.Model, options Options, index int, gpus []int32, thread
 		sweep:   model.NewSweep(m),
 		index:   index,
 		members: gpus,
-		ops:     m.OpsOn(gpus[0]),
+		ops:     m.OpsOnAll(gpus),
 		watched: m.Watching(gpus[0]),
 		shares:  newShares(),
 		places:  places{},
 	}
 	for _, gpu := range gpus[1:] {
-		w.ops = slices.Concat(w.ops, m.OpsOn(gpu))
-		slices.Sort(w.ops)
 		w.watched = interval.Merge(w.watched, m.Watching(gpu))
 	}
 	if options.Evidence {

@@ -2,8 +2,6 @@
 package idle
 
 import (
-	"slices"
-
 	"github.com/nsysq/nsysq/internal/base/huge"
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/base/order"
@@ -96,12 +94,12 @@ func Analyse(m *model.Model, options Options) *Report {
 	var groups [][]int32
 	parallel.Do(
 		func() { threadLayers = findLayers(m, options.Evidence) },
-		func() { groups = groupGPUs(m, options.MergeProcesses) },
+		func() { groups = m.Groups(model.MergeIf(options.MergeProcesses)) },
 		func() { m.Lifetimes() }, // the walks will need them
 		func() { report.Warnings = diag.Warnings(m) },
 	)
 	if options.MergeProcesses {
-		report.Warnings = diag.AfterMerging(report.Warnings, mergedSurely(m, groups))
+		report.Warnings = diag.AfterMerging(report.Warnings, m.MergesSurely())
 	}
 	parallel.Do(
 		func() { report.Waits, report.Threads = findWaits(m, options.MinWait, threadLayers) },
@@ -131,24 +129,4 @@ func (r *Report) addGaps(m *model.Model, options Options, groups [][]int32, thre
 		r.GPUs = append(r.GPUs, w.gpu)
 	}
 	r.Ranges = rankPlaces(walks)
-}
-
-// groupGPUs lists the selected GPUs, each alone or, if they are merged, with those on the same hardware.
-func groupGPUs(m *model.Model, merge bool) (groups [][]int32) {
-	groupOf := map[model.Hardware]int{}
-	for _, gpu := range m.GPUs() {
-		group, known := groupOf[m.Hardware(gpu)]
-		if merge && known {
-			groups[group] = append(groups[group], gpu)
-			continue
-		}
-		groupOf[m.Hardware(gpu)] = len(groups)
-		groups = append(groups, []int32{gpu})
-	}
-	return groups
-}
-
-// mergedSurely reports whether every merge rests on the export's word, and not on equal device numbers.
-func mergedSurely(m *model.Model, groups [][]int32) bool {
-	return !slices.ContainsFunc(groups, func(g []int32) bool { return len(g) > 1 && !m.Hardware(g[0]).Certain })
 }

@@ -8,12 +8,13 @@ import (
 // Range is the cost of some instances of a range, each op and each nanosecond counted once.
 type Range struct {
 	trace.Label
-	Count, Unclosed int64
-	Wall            int64
+	// Untraced counts the instances in a process whose CUDA work is not in the export.
+	Count, Unclosed, Untraced int64
+	Wall                      int64
 	// MPI is the part of Wall in MPI calls. It is known only if HasMPI, which says that the export has any.
 	MPI    int64
 	HasMPI bool
-	// Work is nil if the export has no op.
+	// Work is nil if the export has no op, or all instances are untraced.
 	Work *Work
 }
 
@@ -45,6 +46,7 @@ func newRange(t *trace.Trace, label trace.Label, u *meter.Usage) Range {
 		Label:    label,
 		Count:    u.Count,
 		Unclosed: u.Unclosed,
+		Untraced: u.Untraced,
 		Wall:     u.Wall,
 		MPI:      u.InMPI,
 		HasMPI:   len(t.MPICalls) > 0,
@@ -85,6 +87,7 @@ func (w *Work) TransferRatio() float64 { return float64(w.Memcpy) / float64(w.Ke
 func (r *Range) Add(other *Range) {
 	r.Count += other.Count
 	r.Unclosed += other.Unclosed
+	r.Untraced += other.Untraced
 	r.Wall += other.Wall
 	r.MPI += other.MPI
 	r.HasMPI = r.HasMPI && other.HasMPI

@@ -68,7 +68,7 @@ func (all *Instances) At(i int) Instance {
 	usage := &all.meter.Instance(i).Usage
 	in := Instance{Range: newRange(m.Trace, *m.Label(int32(i)), usage), Start: m.Ranges[i].Start}
 	in.PID, in.TID = m.IDs(m.Ranges[i].Thread())
-	if m.HasOps() {
+	if m.HasOps() && !usage.AllUntraced() {
 		in.Work = new(newWork(usage, all.self[i]))
 	}
 	return in

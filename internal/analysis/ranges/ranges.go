@@ -71,7 +71,7 @@ func measure(m *model.Model, rows meter.Rows, label func(row int) trace.Label) (
 	works := make([]Work, rows.Count) // one allocation for all
 	for i := range measured {
 		measured[i] = newRange(m.Trace, label(i), &usages[i])
-		if m.HasOps() {
+		if m.HasOps() && !usages[i].AllUntraced() {
 			works[i] = newWork(&usages[i], self[i])
 			measured[i].Work = &works[i]
 		}

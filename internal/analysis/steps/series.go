@@ -27,7 +27,7 @@ type Step struct {
 }
 
 // Has reports whether a metric applies to the step.
-func (s *Step) Has(metric Metric) bool { return metric != Period || s.HasPeriod }
+func (s *Step) Has(metric Metric) bool { return s.Tells(metric) && (metric != Period || s.HasPeriod) }
 
 // Series is the measured steps of a loop.
 type Series struct {

@@ -42,7 +42,7 @@ func (s *Series) Outliers() []*Outlier {
 		switch {
 		case step.HasPeriod && period.Excludes(step.Values[Period]):
 			unusual = Period
-		case own.Excludes(step.Values[s.Own()]) && (step.HasPeriod || s.HasInstances()):
+		case step.Has(s.Own()) && own.Excludes(step.Values[s.Own()]) && (step.HasPeriod || s.HasInstances()):
 			unusual = s.Own()
 		default:
 			continue
@@ -51,16 +51,20 @@ func (s *Series) Outliers() []*Outlier {
 		outliers[i] = &Outlier{
 			Metric: metric,
 			By:     step.Values[metric] - int64(medians[metric]),
-			Ops:    step.Ops - usualOps,
+		}
+		if !step.Untraced {
+			outliers[i].Ops = step.Ops - usualOps
 		}
 	}
 	return outliers
 }
 
 func (s *Series) medianOps() int64 {
-	ops := make([]int64, len(s.Kept))
-	for i := range ops {
-		ops[i] = s.Kept[i].Ops
+	var ops []int64
+	for i := range s.Kept {
+		if step := &s.Kept[i]; !step.Untraced {
+			ops = append(ops, step.Ops)
+		}
 	}
 	return int64(sample.Of(ops).Median())
 }
@@ -74,7 +78,7 @@ func (s *Series) movedMost(step *Step, medians *[MetricCount]float64, unusual Me
 	direction := math.Copysign(1, excess)
 	for _, metric := range []Metric{Kernel, Memcpy, CPUOnly, SpanIdle} {
 		moved := (float64(step.Values[metric]) - medians[metric]) * direction
-		if s.Known[metric] && moved > by {
+		if s.Known[metric] && step.Has(metric) && moved > by {
 			most = metric
 			by = moved
 		}

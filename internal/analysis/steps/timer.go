@@ -16,7 +16,12 @@ type Cost struct {
 	Start, End int64
 	Values     [MetricCount]int64
 	Ops, Lost  int64
+	// Untraced is set if the CUDA work of its process is not in the export.
+	Untraced bool
 }
+
+// Tells is false for a metric that depends on work which was not traced.
+func (c *Cost) Tells(metric Metric) bool { return !c.Untraced || metric == Wall || metric == Period }
 
 // Timer measures instances. Each goroutine needs its own. The trace must have [loop.Parts].
 type Timer struct {
@@ -60,7 +65,7 @@ func (timer *Timer) Measure(index int32) Cost {
 	r := &timer.model.Ranges[index]
 	in := timer.meter.Instance(int(index))
 	work := timer.workOf(index, in)
-	cost := Cost{Start: r.Start, End: max(r.End, work.End), Ops: in.Ops, Lost: in.Lost}
+	cost := Cost{Start: r.Start, End: max(r.End, work.End), Ops: in.Ops, Lost: in.Lost, Untraced: in.Untraced > 0}
 	cost.Values = [MetricCount]int64{
 		Wall:     in.Wall,
 		Busy:     in.Busy,

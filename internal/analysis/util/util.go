@@ -29,28 +29,30 @@ func (u *Usage) MostlyCopies() bool { return u.Kernel+u.Graph < u.Busy/2 }
 
 // GPU measures one GPU over any time.
 type GPU struct {
-	Index int32
+	// Members are the trace's GPUs that it stands for.
+	Members []int32
 	// observed is never empty.
 	observed                      interval.Set
 	busy, kernels, copies, graphs *interval.Cover
 }
 
 // GPUs prepares the selected GPUs.
-func GPUs(m *model.Model) []GPU {
-	indices := m.GPUs()
-	gpus := make([]GPU, len(indices))
-	parallel.Each(len(gpus), func(i int) { gpus[i] = newGPU(m, indices[i]) })
+func GPUs(m *model.Model, merge model.Merge) []GPU {
+	groups := m.Groups(merge)
+	gpus := make([]GPU, len(groups))
+	parallel.Each(len(gpus), func(i int) { gpus[i] = newGPU(m, groups[i]) })
 	return gpus
 }
 
-func newGPU(m *model.Model, gpu int32) GPU {
+func newGPU(m *model.Model, members []int32) GPU {
+	ops := m.OpsOnAll(members)
 	coverOf := func(kind trace.OpKind) *interval.Cover {
-		return m.CoverOf(gpu, func(op *trace.Op) bool { return op.Kind == kind })
+		return m.CoverOfOps(ops, func(op *trace.Op) bool { return op.Kind == kind })
 	}
 	return GPU{
-		Index:    gpu,
-		observed: m.Observed(gpu),
-		busy:     m.Busy(gpu),
+		Members:  members,
+		observed: m.ObservedAsOne(members),
+		busy:     m.BusyAny(members),
 		kernels:  coverOf(trace.Kernel),
 		copies:   coverOf(trace.Memcpy),
 		graphs:   coverOf(trace.Graph),

@@ -23,7 +23,7 @@ const mixed = `
 	memset 95 100`
 
 func TestUsageIsUnions(t *testing.T) {
-	gpu := GPUs(modeltest.Of(t, mixed))[0]
+	gpu := GPUs(modeltest.Of(t, mixed), model.MergeNone)[0]
 	testkit.Equal(t, Usage{
 		Span: span(0, 100), Observed: 100 * us, Busy: 70 * us, Kernel: 30 * us, Copy: 25 * us, Graph: 20 * us,
 	}, gpu.In(interval.Always))
@@ -34,7 +34,7 @@ func TestUsageIsUnions(t *testing.T) {
 
 func TestOnlySelectedTimeIsObserved(t *testing.T) {
 	window := model.Selection{From: new(int64(40 * us)), To: new(int64(65 * us))}
-	gpu := GPUs(modeltest.With(t, model.Options{Selection: window}, mixed))[0]
+	gpu := GPUs(modeltest.With(t, model.Options{Selection: window}, mixed), model.MergeNone)[0]
 	testkit.Equal(t, Usage{
 		Span: span(40, 65), Observed: 25 * us, Busy: 10 * us, Copy: 5 * us, Graph: 5 * us,
 	}, gpu.In(interval.Always))
@@ -44,11 +44,11 @@ func TestOnlySelectedTimeIsObserved(t *testing.T) {
 const twoGPUs = "kernel 100 130\nkernel 124 143 device=1"
 
 func TestWindowsCountFromTheEarliestOp(t *testing.T) {
-	windows := NewWindows(GPUs(modeltest.Of(t, twoGPUs)), 10*us)
+	windows := NewWindows(GPUs(modeltest.Of(t, twoGPUs), model.MergeNone), 10*us)
 	spans := map[int32][]interval.Span{}
 	for i := range windows.Len() {
 		gpu, usage := windows.At(i)
-		spans[gpu] = append(spans[gpu], usage.Span)
+		spans[gpu.Members[0]] = append(spans[gpu.Members[0]], usage.Span)
 		testkit.Equal(t, usage.Len(), usage.Kernel)
 	}
 	testkit.Equal(t, map[int32][]interval.Span{
@@ -59,12 +59,12 @@ func TestWindowsCountFromTheEarliestOp(t *testing.T) {
 }
 
 func TestTheWidestWindowHoldsAll(t *testing.T) {
-	_, usage := NewWindows(GPUs(modeltest.Of(t, twoGPUs)), math.MaxInt64).At(1)
+	_, usage := NewWindows(GPUs(modeltest.Of(t, twoGPUs), model.MergeNone), math.MaxInt64).At(1)
 	testkit.Equal(t, span(124, 143), usage.Span)
 }
 
 func TestWidth(t *testing.T) {
-	gpus := GPUs(modeltest.Of(t, twoGPUs))
+	gpus := GPUs(modeltest.Of(t, twoGPUs), model.MergeNone)
 	for options, want := range map[Options]int64{
 		{}:                      0,
 		{Window: 7, Windows: 2}: 7,

@@ -66,7 +66,7 @@ func (w *Windows) Len() int64 {
 }
 
 // At measures the i-th window; they go by GPU and then by time.
-func (w *Windows) At(i int64) (gpu int32, u Usage) {
+func (w *Windows) At(i int64) (*GPU, Usage) {
 	position := interval.Seek(w.ends, 0, i+1)
 	onGPU := i
 	if position > 0 {
@@ -75,5 +75,5 @@ func (w *Windows) At(i int64) (gpu int32, u Usage) {
 	g := &w.gpus[position]
 	start := w.origin + (w.first[position]+onGPU)*w.width
 	length := min(w.width, g.Extent().End-start) // a huge width would overflow the end
-	return g.Index, g.In(interval.Span{Start: start, End: start + length})
+	return g, g.In(interval.Span{Start: start, End: start + length})
 }
