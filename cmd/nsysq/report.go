@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/nsysq/nsysq/internal/analysis/jobs"
 	"github.com/nsysq/nsysq/internal/answer"
 	"github.com/nsysq/nsysq/internal/command"
 	"github.com/nsysq/nsysq/internal/diag"
@@ -14,15 +15,17 @@ func reportCommand(console *console) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report [FILE...] -o PAGE",
 		Short: "One HTML page to send: every table, and a timeline that zooms",
-		Long: "The page needs no network. Two exports are compared; " +
-			"more, or two with --ranks, are taken as the ranks of one job.",
+		Long: "The page needs no network. Two runs are compared, be they exports or jobs. " +
+			"Any other set of exports is taken as the ranks of one job.",
 		Example: "nsysq report report.sqlite -o report.html\nnsysq report before.sqlite after.sqlite -o change.html",
 	}
 	flags := cmd.Flags()
 	path := flags.StringP("output", "o", "", "the `PAGE` to write")
 	minGap := command.MinFlag(flags)
 	source := flags.String("source", "", "put into the page the source files that ranges name, from this `DIR`")
-	ranks := flags.Bool("ranks", false, "take two exports as ranks of one job, and do not compare them")
+	as := command.AsFlag(flags, "take the exports as the ranks of one job, or as two runs to compare")
+	ranks := flags.Bool("ranks", false, "the same as --as job")
+	cmd.MarkFlagsMutuallyExclusive("as", "ranks")
 	merge := command.MergeFlag(flags)
 	reading := command.NewReading(flags)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -33,8 +36,11 @@ func reportCommand(console *console) *cobra.Command {
 		options := report.Options{
 			MinGap:         minGap.Is,
 			Source:         answer.SourceIn(s, *source),
-			Ranks:          *ranks,
+			As:             as.Is,
 			MergeProcesses: *merge,
+		}
+		if *ranks {
+			options.As = jobs.OneJob
 		}
 		page, err := report.Build(s, args, options)
 		if err != nil {

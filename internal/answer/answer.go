@@ -20,10 +20,9 @@ type Question interface {
 	answer(c *session.Capture) (*table.Result, error)
 }
 
-// These are the questions about one export. Compare, Sweep, Ranks and SQL load their own, in a method Of.
+// These are the questions about one export. The others load their own, in a method Of.
 var (
 	_ Question = Calls{}
-	_ Question = Check{}
 	_ Question = Idle{}
 	_ Question = Kernels{}
 	_ Question = Lines{}
@@ -32,7 +31,6 @@ var (
 	_ Question = Stats{}
 	_ Question = Steps{}
 	_ Question = Summary{}
-	_ Question = Timeline{}
 	_ Question = Transfers{}
 	_ Question = Util{}
 )

@@ -2,8 +2,10 @@ package answer
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/nsysq/nsysq/internal/analysis/check"
+	"github.com/nsysq/nsysq/internal/analysis/jobs"
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/loop"
@@ -13,9 +15,11 @@ import (
 	"github.com/nsysq/nsysq/internal/table"
 )
 
-// Check asks which of the usual mistakes a program makes. Start from [check.DefaultThresholds].
+// Check asks which of the usual mistakes a program makes. Start from [check.Defaults].
 type Check struct {
-	check.Thresholds
+	check.Options
+	// As is jobs.OneJob if several exports are that, whatever they show.
+	As jobs.As
 	// Gate, unless it is empty, makes some findings an exit code.
 	Gate check.Gate
 }
@@ -23,27 +27,86 @@ type Check struct {
 // CheckTables are those that Check answers with.
 var CheckTables = []*table.Schema{&findingsTable.Schema}
 
-// Needs implements [Question].
-func (Check) Needs() session.Needs { return session.Needs{Parts: check.Parts} }
+// checked is what is kept of one export.
+type checked struct {
+	member
+	*check.Export
+	headline, ifEmpty string
+	// steady says what steady state is.
+	steady, notes, warnings diag.List
+}
 
-func (q Check) answer(c *session.Capture) (*table.Result, error) {
-	phases, err := phasesOf(c)
+// Of answers for one export, or for those of one job.
+func (q Check) Of(s *session.Session, names []string) (*table.Result, error) {
+	var all []checked
+	_, err := session.ForEach(s, names, session.Work[checked]{
+		Batch:   session.DefaultBatch,
+		Needs:   session.Needs{Parts: check.Parts},
+		Compute: q.measure,
+		Use:     func(_ string, one checked) { all = append(all, one) },
+	})
 	if err != nil {
 		return nil, err
 	}
-	found := check.Run(c.Model, phases, q.Thresholds)
-	result := &table.Result{
-		Headline: headline(c, human.Plural(len(found), "finding")),
-		Tables:   []*table.Table{tabulateFindings(c.Model, found)},
-		Warnings: diag.Warnings(c.Model),
+	var members []member
+	for _, one := range all {
+		members = append(members, one.member)
 	}
-	if len(found) > 0 {
-		result.Notes = steadyNote(phases)
+	if err := requireOneJob(s, members, q.As); err != nil {
+		return nil, err
+	}
+	return q.present(s, all), nil
+}
+
+func (q Check) measure(c *session.Capture) (checked, error) {
+	phases, err := phasesOf(c)
+	if err != nil {
+		return checked{}, session.About(c.Name, err)
+	}
+	return checked{
+		member:   memberOf(c, q.CommKernels),
+		Export:   check.Measure(c.Model, c.Title, phases, q.Options),
+		headline: headline(c),
+		ifEmpty:  whyNoFinding(c.Model),
+		steady:   steadyNote(phases),
+		notes:    SelectionNotes(c),
+		warnings: diag.Warnings(c.Model),
+	}, nil
+}
+
+func (q Check) present(s *session.Session, all []checked) *table.Result {
+	var exports []*check.Export
+	for _, one := range all {
+		exports = append(exports, one.Export)
+	}
+	report := check.Join(exports, q.Options)
+	findings := findingsTable.Of(report.Findings)
+	findings.IfEmpty = all[0].ifEmpty
+	result := &table.Result{Headline: all[0].headline, Tables: []*table.Table{findings}, Warnings: all[0].warnings}
+	if len(all) > 1 {
+		result.Headline = jobHeadline(s, len(all))
+		result.Warnings = nil
+		for _, one := range all {
+			result.Warnings.Add(one.warnings.From(one.name)...)
+		}
+	}
+	result.Headline += " · " + human.Plural(len(report.Findings), "finding")
+
+	var notes noteSet
+	for _, one := range all {
+		if len(report.Findings) > 0 {
+			one.notes = slices.Concat(one.steady, one.notes)
+		}
+		notes.add(s.Title(one.name), one.notes)
+	}
+	result.Notes = notes.list()
+	if len(all) > 1 && len(report.Findings) > 0 {
+		result.Notes.Addf(diag.Method, "Times at stake are added over the exports that have the finding.")
 	}
 	if len(q.Gate) > 0 {
-		reportGate(result, q.Gate.Judge(c.Model, found))
+		reportGate(result, q.Gate.Judge(report))
 	}
-	return result, nil
+	return result
 }
 
 func phasesOf(c *session.Capture) (loop.Phases, error) {
@@ -90,17 +153,14 @@ func reportGate(result *table.Result, outcome check.Outcome) {
 	}
 }
 
-func tabulateFindings(m *model.Model, found []check.Finding) *table.Table {
-	t := findingsTable.Of(found)
+func whyNoFinding(m *model.Model) string {
 	switch {
 	case !m.HasOps():
-		t.IfEmpty = "Nothing could be checked without GPU data."
+		return "Nothing could be checked without GPU data."
 	case quality.SurveyOf(m).Ops == 0:
-		t.IfEmpty = "Nothing could be checked: no op was launched in the selection."
-	default:
-		t.IfEmpty = "No finding: nothing that is checked for costs enough to mention."
+		return "Nothing could be checked: no op was launched in the selection."
 	}
-	return t
+	return "No finding: nothing that is checked for costs enough to mention."
 }
 
 // StakeInWords says what a row of table findings costs, and when.

@@ -1,17 +1,14 @@
 package answer
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/nsysq/nsysq/internal/analysis/compare"
+	"github.com/nsysq/nsysq/internal/analysis/jobs"
 	"github.com/nsysq/nsysq/internal/base/human"
-	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/internal/diag"
-	"github.com/nsysq/nsysq/internal/loop"
-	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/session"
 	"github.com/nsysq/nsysq/internal/table"
 )
@@ -19,6 +16,8 @@ import (
 // Compare asks whether some runs are faster than others, and what in them changed. Start from [compare.Defaults].
 type Compare struct {
 	compare.Options
+	// As says whether the exports of a side are one job, or repeated runs.
+	As jobs.As
 	// Gate, unless it is nil, makes a slowdown an exit code.
 	Gate *SlowdownGate
 }
@@ -28,33 +27,11 @@ var CompareTables = []*table.Schema{
 	&comparisonTable.Schema, &runsTable.Schema, &changesTable.Schema, &shapesTable.Schema,
 }
 
-// Side is the runs on one side of a comparison.
+// Side is the exports on one side of a comparison.
 type Side struct {
 	Names []string
 	// Label is the user's name for it, or "".
 	Label string
-}
-
-// side is what one is called: in machine formats, and for people.
-type side struct{ id, title string }
-
-func nameSides(s *session.Session, sides []Side) []side {
-	var firsts []string
-	for _, one := range sides {
-		firsts = append(firsts, one.Names[0])
-	}
-	short := session.Distinguish(firsts)
-	var named []side
-	for _, one := range sides {
-		first := one.Names[0]
-		unlabelled := side{id: first, title: short[first]}
-		if runs := len(one.Names); runs > 1 {
-			unlabelled.id += " and " + human.Plural(runs-1, "other run")
-			unlabelled.title += fmt.Sprintf(" (%d runs)", runs)
-		}
-		named = append(named, side{cmp.Or(one.Label, unlabelled.id), cmp.Or(one.Label, s.Label(first), unlabelled.title)})
-	}
-	return named
 }
 
 // Of answers for the base, which comes first, and each new side.
@@ -63,13 +40,18 @@ func (q Compare) Of(s *session.Session, sides []Side) (*table.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := comparison{Comparison: compare.Compare(all.runs[0], all.runs[1:]), sides: nameSides(s, sides)}
+	var runs [][]compare.Run
+	for _, one := range all.sides {
+		runs = append(runs, one.runs)
+	}
+	c := comparison{Comparison: compare.Compare(runs[0], runs[1:]), sides: nameSides(s, all.sides)}
 	result := &table.Result{
 		Headline: c.headline(),
 		Lead:     slices.Concat(c.verdictLeads(), placementLead(c.Rows), doubtLead(c.Rows)),
 		Tables:   q.tabulate(c),
 		Main:     comparisonTable.Name,
-		Notes:    slices.Concat(c.basisNotes(s.Settings.Steps), all.notes.list(), q.rowNotes(c)),
+		Notes: slices.Concat(
+			q.sideNotes(s, all.sides, c.sides), c.basisNotes(s.Settings.Steps), all.notes.list(), q.rowNotes(c)),
 		Warnings: slices.Concat(hardwareWarning("GPUs", all.gpus), hardwareWarning("CPUs", all.cpus), all.warnings),
 	}
 	if c.ByRuns {
@@ -96,89 +78,6 @@ func (c comparison) headline() string {
 		titles = append(titles, one.title)
 	}
 	return human.List(titles, 3) + " against " + c.sides[0].title
-}
-
-// measuredRun is what is kept of one export.
-type measuredRun struct {
-	compare.Run
-	gpus, cpu       string
-	notes, warnings diag.List
-}
-
-// measuredSides is that of all.
-type measuredSides struct {
-	runs       [][]compare.Run // per side
-	gpus, cpus []string
-	notes      noteSet
-	warnings   diag.List
-}
-
-func (q Compare) measureSides(s *session.Session, sides []Side) (*measuredSides, error) {
-	all := &measuredSides{runs: make([][]compare.Run, len(sides))}
-	condense := slices.ContainsFunc(sides, func(one Side) bool { return len(one.Names) > 1 })
-	work := session.Work[*measuredRun]{
-		Batch: session.DefaultBatch,
-		Needs: session.Needs{Parts: compare.Parts},
-		Compute: func(c *session.Capture) (*measuredRun, error) {
-			run, err := q.measure(c, condense)
-			return run, session.About(c.Name, err)
-		},
-	}
-	for i, one := range sides {
-		work.Use = func(name string, run *measuredRun) {
-			all.add(i, name, run)
-			all.notes.add(s.Title(name), run.notes)
-		}
-		if _, err := session.ForEach(s, one.Names, work); err != nil {
-			return nil, err
-		}
-	}
-	return all, nil
-}
-
-func (all *measuredSides) add(side int, name string, run *measuredRun) {
-	all.runs[side] = append(all.runs[side], run.Run)
-	all.warnings.Add(run.warnings.From(name)...)
-	all.cpus = append(all.cpus, run.cpu)
-	if run.UsesGPU {
-		all.gpus = append(all.gpus, run.gpus)
-	}
-}
-
-func (q Compare) measure(c *session.Capture, condense bool) (*measuredRun, error) {
-	m := c.Model
-	only := int32(model.None)
-	if c.Steps.Range != "" {
-		var err error
-		m, only, err = loop.FindRange(c.Model, c.Steps.Range)
-		if err != nil {
-			return nil, err
-		}
-	}
-	l, err := loopIfAny(c)
-	if err != nil {
-		return nil, err
-	}
-	run := &measuredRun{
-		gpus:     gpuModels(c.Facts),
-		cpu:      cpuModel(&c.Trace.Info),
-		notes:    SelectionNotes(c),
-		warnings: diag.Warnings(c.Model),
-	}
-	var pace compare.Pace
-	parallel.Do(
-		func() { run.Run = compare.Measure(m, only, q.Options) },
-		func() { pace = compare.MeasurePace(c.Unskipped, l, c.Steps) },
-	)
-	run.Pace = pace
-	// Without ranges, the verdict stands, and a note says what else to do.
-	if q.By == compare.ByRange && len(c.Ranges) > 0 {
-		run.warnings.Add(diag.RangeWarnings(c.Model)...)
-	}
-	if condense {
-		run.Condense()
-	}
-	return run, nil
 }
 
 func (q Compare) tabulate(c comparison) []*table.Table {

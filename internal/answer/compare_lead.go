@@ -20,6 +20,7 @@ func (c comparison) verdictLeads() []string {
 	for i := range min(len(c.Verdicts), verdictsInWords) {
 		v := &c.Verdicts[i]
 		sentences := append([]string{c.verdictLead(v, c.sides[0].title, c.sides[i+1].title)}, reservations(v)...)
+		sentences = append(sentences, commChange(v)...)
 		leads = append(leads, strings.Join(sentences, " "))
 	}
 	return leads
@@ -44,6 +45,24 @@ func reservations(v *compare.Verdict) []string {
 			human.Plural(int(math.Round(v.NewLoop.Kernels)), "kernel"), human.Count(int(math.Round(v.BaseLoop.Kernels)))))
 	}
 	return sentences
+}
+
+// commChange is there if communication takes a fiftieth of either side.
+func commChange(v *compare.Verdict) []string {
+	const leastPart = 50
+	c := v.Comm
+	if c == nil || leastPart*c.Total.Base < c.Whole.Base && leastPart*c.Total.New < c.Whole.New {
+		return nil
+	}
+	both := func(p compare.Part) string { return human.Duration(p.New) + " against " + human.Duration(p.Base) }
+	sentence := "Communication that no compute hides takes " + both(c.Total)
+	if v.Basis == compare.ByPeriod {
+		sentence += " of a mean step"
+	}
+	if c.IsSplit {
+		sentence += fmt.Sprintf(": transfer %s, and waiting for other ranks %s", both(c.Transfer), both(c.Wait))
+	}
+	return []string{sentence + "."}
 }
 
 func changeInWords(change compare.Change) string {

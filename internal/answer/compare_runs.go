@@ -64,6 +64,12 @@ var runsTable = table.Define(
 		"the mean periods of blocks of steps, which shows long steps that come again and again")...),
 	table.Within(func(r *runRow) *compare.Test { return r.Second }, otherTestFields("second", "Second loop",
 		"the periods of a second loop, if both sides have it")...),
+	table.Fields(
+		table.IntCol("base_runs", "Base runs", count, "The runs on the base side. The ranks of a job are one run.",
+			func(r *runRow) int64 { return int64(r.BaseRuns) }),
+		table.IntCol("new_runs", "New runs", count, "The runs on the new side.",
+			func(r *runRow) int64 { return int64(r.NewRuns) }),
+	),
 )
 
 type changeRow struct {
@@ -84,7 +90,8 @@ var changesTable = table.Define(
 	table.Fields(
 		againstColumn(func(r *changeRow) string { return r.against }),
 		table.TextCol("part", "Part",
-			"kernels (and whole graphs); copies (and memsets) with no kernel beside them; or idle, with its cause.",
+			"kernels (and whole graphs); communication kernels with no other beside them, as peer wait, transfer or "+
+				"unmatched; copies (and memsets) with no kernel beside them; or idle, with its cause.",
 			func(r *changeRow) string { return r.Name }),
 		table.IntCol("base_ns", "Base", nanos, "That part on the base side, as a mean over its GPUs.",
 			func(r *changeRow) int64 { return r.Base }),

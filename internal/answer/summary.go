@@ -56,7 +56,8 @@ func (q Summary) answer(c *session.Capture) (*table.Result, error) {
 		func() { gpus = q.gpuRows(m, model.MergeIf(q.MergeProcesses)) },
 		func() {
 			phases, err = phasesOf(c)
-			found = check.Run(m, phases, check.DefaultThresholds)
+			options := check.Options{Thresholds: check.DefaultThresholds, CommKernels: q.Comm}
+			found = check.Join([]*check.Export{check.Measure(m, c.Title, phases, options)}, options).Findings
 		},
 	)
 	if err != nil {
@@ -71,7 +72,8 @@ func (q Summary) answer(c *session.Capture) (*table.Result, error) {
 	topRanges.Title = "Top ranges"
 	topRanges.Limit = summaryRows
 	topRanges.Footnotes = rangeFootnotes(m)
-	findings := tabulateFindings(m, found)
+	findings := findingsTable.Of(found)
+	findings.IfEmpty = whyNoFinding(m)
 	findings.Limit = 1
 
 	var counts []string

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/nsysq/nsysq/internal/analysis/comm"
 	"github.com/nsysq/nsysq/internal/analysis/sample"
 	"github.com/nsysq/nsysq/internal/analysis/steps"
 	"github.com/nsysq/nsysq/internal/analysis/sweep"
@@ -28,6 +29,7 @@ var SweepTables = []*table.Schema{&sweepTable.Schema}
 
 // swept is what is kept of one export.
 type swept struct {
+	member
 	points          []sweep.Point
 	notes, warnings diag.List
 	// loop is nil unless the whole export is one point.
@@ -47,12 +49,16 @@ func (q Sweep) Of(s *session.Session, names []string) (*table.Result, error) {
 	var points []sweep.Point
 	var notes noteSet
 	var loops []namedLoop
+	members := map[float64][]member{}
 	_, err = session.ForEach(s, names, session.Work[swept]{
 		Batch:   session.DefaultBatch,
-		Needs:   session.Needs{Parts: loop.Parts, OwnLoops: true},
+		Needs:   session.Needs{Parts: loop.Parts | comm.Parts, OwnLoops: true},
 		Compute: func(c *session.Capture) (swept, error) { return q.sweepOne(c, values) },
 		Use: func(name string, one swept) {
 			points = append(points, one.points...)
+			for _, point := range one.points {
+				members[point.Value] = append(members[point.Value], one.member)
+			}
 			notes.add(s.Title(name), one.notes)
 			if one.loop != nil {
 				loops = append(loops, namedLoop{s.Title(name), *one.loop})
@@ -66,9 +72,12 @@ func (q Sweep) Of(s *session.Session, names []string) (*table.Result, error) {
 	if err := checkAlike(loops); err != nil {
 		return nil, err
 	}
-	points = sweep.Join(points)
+	points = sweep.Join(points, q.As)
 	result.Tables = []*table.Table{q.tabulate(points)}
 	result.Notes = notes.list()
+	for _, p := range points {
+		result.Notes.AddNew(groupingNotes(members[p.Value], len(p.Runs), q.As)...)
+	}
 	if slices.ContainsFunc(points, func(p sweep.Point) bool { return math.IsNaN(p.Period()) }) {
 		result.Notes.Addf(diag.Method, "Where no step directly follows another of the same value, there is no period. "+
 			"The elapsed time then stands in for it, and leaves out the time between steps.")
@@ -105,7 +114,7 @@ func (q Sweep) sweepOne(c *session.Capture, values map[string]float64) (swept, e
 	if err != nil {
 		return swept{}, session.About(c.Name, err)
 	}
-	one := swept{warnings: diag.AllWarnings(c.Model)}
+	one := swept{member: memberOf(c, nil), warnings: diag.AllWarnings(c.Model)}
 	if inName {
 		one.loop = new(all[0].Loop.Likeness())
 		one.notes = append(choiceNotes(all[0].Loop, c.Steps), rateNotes(all[0].Loop.Steady(c.Steps.Skip))...)
@@ -116,6 +125,7 @@ func (q Sweep) sweepOne(c *session.Capture, values map[string]float64) (swept, e
 		}
 		one.notes.Add(keptNotes(measured.Loop, c.Steps.Skip)...)
 		if measured.Point != nil {
+			measured.Point.Runs[0].Sign = one.sign
 			one.points = append(one.points, *measured.Point)
 		}
 	}
@@ -188,7 +198,7 @@ var sweepTable = table.Define(
 			func(p *pointRow) string { return p.parameter }),
 		table.Col("value", "Value", count, "The parameter's value.", (*pointRow).value),
 		table.IntCol("runs", "Runs", count,
-			"Exports with this value. If there are several, each one's median is one value of the sample.",
+			"Runs with this value; a job's ranks are one. If there are several, each one's median is one value of the sample.",
 			func(p *pointRow) int64 { return int64(len(p.Runs)) }),
 	),
 	intervalColumns(func(p *pointRow) *sample.Sample { return &p.Sample }),

@@ -1,12 +1,17 @@
 package answer
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/nsysq/nsysq/internal/analysis/idle"
+	"github.com/nsysq/nsysq/internal/analysis/jobs"
 	"github.com/nsysq/nsysq/internal/analysis/timeline"
 	"github.com/nsysq/nsysq/internal/base/human"
+	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/diag"
+	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/render"
 	"github.com/nsysq/nsysq/internal/session"
 	"github.com/nsysq/nsysq/internal/table"
@@ -14,27 +19,111 @@ import (
 )
 
 // Timeline asks for a picture of the selected time. Start from [timeline.DefaultLimits].
-type Timeline struct{ timeline.Limits }
+type Timeline struct {
+	timeline.Limits
+	// As is jobs.OneJob if several exports are that, whatever they show.
+	As jobs.As
+}
 
 // TimelineTables are those that Timeline answers with.
 var TimelineTables = []*table.Schema{&slicesTable.Schema}
 
-// Needs implements [Question].
-func (Timeline) Needs() session.Needs { return session.Needs{Parts: idle.Parts | trace.OpDetails} }
+// sketched is what is kept of one export.
+type sketched struct {
+	member
+	*timeline.Sketch
+	headline string
+	// origin is the time that users call 0. unix turns its times into Unix time, if hasUnix.
+	origin, unix    int64
+	hasUnix         bool
+	notes, warnings diag.List
+}
 
-func (q Timeline) answer(c *session.Capture) (*table.Result, error) {
-	sketch := timeline.NewSketch(c.Model, q.Limits)
+func (q Timeline) sketch(c *session.Capture) (sketched, error) {
+	one := sketched{
+		member:   memberOf(c, nil),
+		Sketch:   timeline.NewSketch(c.Model, q.Limits),
+		headline: headline(c),
+		origin:   c.Origin,
+		notes:    SelectionNotes(c),
+		warnings: diag.Warnings(c.Model),
+	}
+	one.unix, one.hasUnix = model.UnixOffset(c.Trace)
+	return one, nil
+}
+
+// Of answers for one export, or for those of one job.
+func (q Timeline) Of(s *session.Session, names []string) (*table.Result, error) {
+	var all []sketched
+	var members []member
+	_, err := session.ForEach(s, names, session.Work[sketched]{
+		Batch:   session.DefaultBatch,
+		Needs:   session.Needs{Parts: idle.Parts | trace.OpDetails},
+		Compute: q.sketch,
+		Use: func(_ string, one sketched) {
+			all = append(all, one)
+			members = append(members, one.member)
+		},
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := requireOneJob(s, members, q.As); err != nil {
+		return nil, err
+	}
+	if len(all) == 1 {
+		return all[0].present(), nil
+	}
+	return stackSketches(s, all).present(), nil
+}
+
+// stackSketches goes by the clock of the capture that began first.
+func stackSketches(s *session.Session, all []sketched) sketched {
+	onOneClock := !slices.ContainsFunc(all, func(one sketched) bool { return !one.hasUnix })
+	first := slices.MinFunc(all, func(a, b sketched) int { return cmp.Compare(a.origin+a.unix, b.origin+b.unix) })
+	job := sketched{
+		Sketch:   &timeline.Sketch{Window: interval.Nothing},
+		headline: jobHeadline(s, len(all)),
+		origin:   first.origin,
+	}
+	var notes noteSet
+	for _, one := range all {
+		shift := first.origin - one.origin
+		if onOneClock {
+			shift = one.unix - first.unix
+		}
+		job.Append(one.Sketch, s.Title(one.name), shift)
+		job.warnings.Add(one.warnings.From(one.name)...)
+		notes.add(s.Title(one.name), one.notes)
+	}
+	job.notes = notes.list()
+	if onOneClock {
+		job.notes.Addf(diag.Method, "Times count from the start of %s, by the sessions' start times, which are good to "+
+			"a few milliseconds between hosts. --from and --to count from each capture's own start.", s.Title(first.name))
+	} else {
+		job.notes.Addf(diag.Method, "An export lacks its session's start time, so all are drawn as if they began together.")
+	}
+	return job
+}
+
+func (sketch sketched) present() *table.Result {
 	t := slicesTable.Of(sketch.Marks)
-	result := &table.Result{Headline: headline(c), Tables: []*table.Table{t}, Warnings: diag.Warnings(c.Model)}
+	t.Origin = sketch.origin
+	result := &table.Result{
+		Headline: sketch.headline,
+		Tables:   []*table.Table{t},
+		Notes:    sketch.notes,
+		Warnings: sketch.warnings,
+	}
 	if sketch.Window.Empty() {
 		t.IfEmpty = "There is no range and no GPU work to draw."
-		return result, nil
+		return result
 	}
 	t.Quiet = true
-	result.Headline = headline(c, human.Duration(sketch.Window.Len()))
+	result.Headline += " · " + human.Duration(sketch.Window.Len())
 	result.Picture = func(width int, colour bool) string {
 		// A table of its own, since the user may sort or cut the other.
-		return render.Timeline(slicesTable.Of(sketch.Marks), c.Origin, width, colour)
+		return render.Timeline(slicesTable.Of(sketch.Marks), sketch.origin, width, colour)
 	}
 	if sketch.LeastGap > 0 {
 		result.Notes.Addf(diag.LeftOut, "Gaps under %s are not marked; zoom in to see them.",
@@ -45,7 +134,7 @@ func (q Timeline) answer(c *session.Capture) (*table.Result, error) {
 		result.Hints = append(result.Hints, fmt.Sprintf("Not drawn: %s; raise --depth or --threads.", hidden))
 	}
 	result.Hints = append(result.Hints, "Zoom with --from and --to. `nsysq report` makes a page that zooms by mouse.")
-	return result, nil
+	return result
 }
 
 var slicesTable = table.Define(
@@ -58,7 +147,7 @@ var slicesTable = table.Define(
 	table.Fields(
 		table.IntCol("lane", "Lane", id, "The row of the picture, from 0.",
 			func(m *timeline.Mark) int64 { return int64(m.Row) }),
-		table.TextCol("group", "Group", "The thread or GPU.",
+		table.TextCol("group", "Group", "The thread or GPU, after the export's name if there are several.",
 			func(m *timeline.Mark) string { return m.Lane.Group }).Names(),
 		table.TextCol("title", "Title", "What the lane shows of it.",
 			func(m *timeline.Mark) string { return m.Lane.Title }),

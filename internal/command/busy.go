@@ -63,7 +63,7 @@ func declareIdle(flags *Flags) Runner {
 
 var utilCommand = &Command{
 	Name:  "util",
-	Args:  "[FILE]",
+	Args:  "[FILE...]",
 	Short: "Share of the time in which the GPU ran kernels, copies, or anything",
 	Long: "Each share is a union over all streams, so none exceeds 100%. " +
 		"Kernels and copies overlap, so their shares do not add up to the busy share.",
@@ -81,7 +81,7 @@ func declareUtil(flags *Flags) Runner {
 	flags.unusedWhen(func() bool { return window.Given }, "--window sets their length", "windows")
 	flags.countsNoWaits()
 	flags.usesNoRanges()
-	return ofOne(func(*session.Session) (answer.Question, error) {
+	return ofSeveral(flags, new(false), func(*session.Session) (answer.Question, error) {
 		if window.Given && window.Is == 0 {
 			return nil, diag.Usagef("--window must be longer than 0, such as 100ms")
 		}
@@ -92,10 +92,10 @@ func declareUtil(flags *Flags) Runner {
 
 var checkCommand = &Command{
 	Name:  "check",
-	Args:  "[FILE]",
+	Args:  "[FILE...]",
 	Short: "The usual mistakes, ranked by the time at stake, each with a cure",
 	Long: "A healthy capture gets no finding. What costs time in every step comes before what is paid once, " +
-		"at start-up.\n\nFindings:" + listRules(),
+		"at start-up. Several exports must be the ranks of one job.\n\nFindings:" + listRules(),
 	Example:  "nsysq check report.sqlite\nnsysq check --fail-on gpu-unused,lost-data",
 	Tables:   answer.CheckTables,
 	UsesLoop: true,
@@ -117,7 +117,9 @@ func declareCheck(flags *Flags) Runner {
 	thresholds := thresholdFlags(flags.FlagSet)
 	failOn := flags.StringSlice("fail-on", nil,
 		"exit 3 on these `FINDINGS`, with commas between them, or on any; exit 4 if none could be checked")
-	return ofOne(func(*session.Session) (answer.Question, error) {
+	comm := commFlag(flags)
+	as := oneJobFlag(flags)
+	return func(s *session.Session, args []string) (*table.Result, error) {
 		codes := []string{check.Any}
 		for _, rule := range check.Rules {
 			codes = append(codes, rule.Code)
@@ -127,8 +129,13 @@ func declareCheck(flags *Flags) Runner {
 				return nil, diag.Usagef("--fail-on: %w", err)
 			}
 		}
-		return answer.Check{Thresholds: thresholds(), Gate: *failOn}, nil
-	})
+		names, err := s.Resolve(args)
+		if err != nil {
+			return nil, err
+		}
+		options := check.Options{Thresholds: thresholds(), CommKernels: comm.Is}
+		return answer.Check{Options: options, As: as.Is, Gate: *failOn}.Of(s, names)
+	}
 }
 
 func thresholdFlags(flags *pflag.FlagSet) func() check.Thresholds {
@@ -142,6 +149,8 @@ func thresholdFlags(flags *pflag.FlagSet) func() check.Thresholds {
 	slowFirst := flagtype.Positive(flags, "slow-first", defaults.SlowFirst,
 		"first call over later ones from which it is slow")
 	maxIdle := flagtype.Percent(flags, "max-idle", defaults.Idle, "idle share that is a finding by itself")
+	maxComm := flagtype.Percent(flags, "max-comm", defaults.Comm,
+		"share of the ranks' time from which their waiting, or their transfer, is a finding")
 	return func() check.Thresholds {
 		return check.Thresholds{
 			MinTime:   minTime.Is,
@@ -150,6 +159,7 @@ func thresholdFlags(flags *pflag.FlagSet) func() check.Thresholds {
 			Flatter:   flatter.Is,
 			SlowFirst: slowFirst.Is,
 			Idle:      maxIdle.Is,
+			Comm:      maxComm.Is,
 		}
 	}
 }

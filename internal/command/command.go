@@ -98,7 +98,11 @@ func ofOne(ask asker) Runner {
 
 // ofEach runs a command that takes many exports, and declares the flags for that.
 func ofEach(flags *Flags, ask asker) Runner {
-	combine := flags.Bool("combine", false, "aggregate the rows of several exports")
+	return ofSeveral(flags, flags.Bool("combine", false, "aggregate the rows of several exports"), ask)
+}
+
+// ofSeveral is ofEach without the flag --combine.
+func ofSeveral(flags *Flags, combine *bool, ask asker) Runner {
 	batch := BatchFlags(flags.FlagSet)
 	return func(s *session.Session, args []string) (*table.Result, error) {
 		question, err := ask(s)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/nsysq/nsysq/internal/analysis/jobs"
 	"github.com/nsysq/nsysq/internal/analysis/kernels"
 	"github.com/nsysq/nsysq/internal/analysis/steps"
 	"github.com/nsysq/nsysq/internal/command/flagtype"
@@ -67,6 +68,17 @@ func namesFlag(flags *Flags) *flagtype.Value[kernels.Naming] {
 func commFlag(flags *Flags) *flagtype.Value[*regexp.Regexp] {
 	return flagtype.Regexp(flags.FlagSet, "comm",
 		"kernels that are communication, beside those whose name begins with nccl")
+}
+
+// AsFlag is for a command that tells the ranks of a job from repeated runs.
+func AsFlag(flags *pflag.FlagSet, usage string) *flagtype.Value[jobs.As] {
+	return flagtype.Enum(flags, "as", jobs.Auto, usage, jobs.Choices)
+}
+
+// oneJobFlag is for a command that takes several exports only if they are a job.
+func oneJobFlag(flags *Flags) *flagtype.Value[jobs.As] {
+	return flagtype.Enum(flags.FlagSet, "as", jobs.Auto,
+		"job takes several exports as the ranks of one, whatever they show", []jobs.As{jobs.Auto, jobs.OneJob})
 }
 
 // MergeFlag declares --merge-processes.

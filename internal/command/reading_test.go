@@ -54,9 +54,9 @@ func TestEachFlagReachesItsThreshold(t *testing.T) {
 	got := parse(
 		t,
 		thresholdFlags,
-		"--min-time 2us --min-share 25% --repeats 3 --flatter 4 --slow-first 5 --max-idle 75%",
+		"--min-time 2us --min-share 25% --repeats 3 --flatter 4 --slow-first 5 --max-idle 75% --max-comm 50%",
 	)
-	want := check.Thresholds{MinTime: 2000, MinShare: 0.25, Repeats: 3, Flatter: 4, SlowFirst: 5, Idle: 0.75}
+	want := check.Thresholds{MinTime: 2000, MinShare: 0.25, Repeats: 3, Flatter: 4, SlowFirst: 5, Idle: 0.75, Comm: 0.5}
 	testkit.Equal(t, want, got())
 }
 

@@ -52,10 +52,11 @@ func declareMethods(flags *Flags) Runner {
 
 var timelineCommand = &Command{
 	Name:  "timeline",
-	Args:  "[FILE]",
+	Args:  "[FILE...]",
 	Short: "Ranges, their GPU work and the gaps, drawn in the terminal",
 	Long: "Each thread's ranges stand above their projection on the GPU, its kernels and copies, " +
-		"and its gaps by cause. Zoom with --from and --to, or --within.",
+		"and its gaps by cause. Zoom with --from and --to, or --within. " +
+		"The exports of one job are drawn on one clock.",
 	Example: "nsysq timeline report.sqlite\nnsysq timeline --from 100ms --to 130ms",
 	Tables:  answer.TimelineTables,
 	Declare: declareTimeline,
@@ -69,7 +70,13 @@ func declareTimeline(flags *Flags) Runner {
 		"threads to show, those with most ranges", 1, mostLanes)
 	streams := flagtype.Count(flags.FlagSet, "streams", defaults.Streams,
 		"streams of each GPU that get lanes of their own", 0, mostLanes)
-	return ofOne(func(*session.Session) (answer.Question, error) {
-		return answer.Timeline{Limits: timeline.Limits{Threads: threads.Is, Depth: depth.Is, Streams: streams.Is}}, nil
-	})
+	as := oneJobFlag(flags)
+	return func(s *session.Session, args []string) (*table.Result, error) {
+		names, err := s.Resolve(args)
+		if err != nil {
+			return nil, err
+		}
+		limits := timeline.Limits{Threads: threads.Is, Depth: depth.Is, Streams: streams.Is}
+		return answer.Timeline{Limits: limits, As: as.Is}.Of(s, names)
+	}
 }

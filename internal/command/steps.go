@@ -39,7 +39,7 @@ var compareCommand = &Command{
 	Short: "Is one run really faster, and why? With a significance test",
 	Long: "It compares the period of a step, and what one instance of each range costs, " +
 		"so a capture that merely holds fewer is not faster. With one export a side, the steps are the sample; " +
-		"with several (--base and --new), each run's median is one value. " +
+		"with several runs (--base and --new), each run's median is one value. The ranks of a job are one run. " +
 		"Here --range also keeps only that range's row, or the kernels inside it. NAME=PATH names a side.",
 	Example: "nsysq compare before=run1.sqlite after=run2.sqlite\n" +
 		"nsysq compare --base 'a*.sqlite' --new 'b*.sqlite' --range step --fail-above 5%",
@@ -56,6 +56,8 @@ func declareCompare(flags *Flags) Runner {
 	metric := metricFlag(flags)
 	name := flagtype.Regexp(flags.FlagSet, "name", "only the rows whose name matches")
 	naming := namesFlag(flags)
+	comm := commFlag(flags)
+	as := AsFlag(flags.FlagSet, "take the exports of each side as one job, or as repeated runs")
 	failAbove := flagtype.Percent(flags.FlagSet, "fail-above", flagtype.NoDefault,
 		"exit 3 if the run or a row is surely slower by more than this, and 4 if too little could be tested")
 
@@ -66,7 +68,8 @@ func declareCompare(flags *Flags) Runner {
 	onlyCPUOnlyCountsWaits(flags, metric)
 	return func(s *session.Session, args []string) (*table.Result, error) {
 		q := answer.Compare{
-			Options: compare.Options{By: by.Is, Metric: metric.Is, Naming: naming.Is, Name: name.Is},
+			Options: compare.Options{By: by.Is, Metric: metric.Is, Naming: naming.Is, Name: name.Is, Comm: comm.Is},
+			As:      as.Is,
 		}
 		if failAbove.Given {
 			q.Gate = &answer.SlowdownGate{Fraction: failAbove.Is, Typed: failAbove.String()}
@@ -130,6 +133,7 @@ func declareSweep(flags *Flags) Runner {
 	metric := metricFlag(flags)
 	items := flagtype.Positive(flags.FlagSet, "items", flagtype.NoDefault,
 		"how many items a step works on, for the throughput; by default the parameter's value")
+	as := AsFlag(flags.FlagSet, "take the exports with one value as one job, or as repeated runs")
 
 	onlyCPUOnlyCountsWaits(flags, metric)
 	return func(s *session.Session, args []string) (*table.Result, error) {
@@ -140,7 +144,7 @@ func declareSweep(flags *Flags) Runner {
 		if err != nil {
 			return nil, err
 		}
-		options := sweep.Options{Parameter: parameter.Is, Metric: metric.Is}
+		options := sweep.Options{Parameter: parameter.Is, Metric: metric.Is, As: as.Is}
 		return answer.Sweep{Options: options, Items: items.Is}.Of(s, names)
 	}
 }

@@ -5,7 +5,9 @@ package report
 import (
 	"slices"
 
+	"github.com/nsysq/nsysq/internal/analysis/check"
 	"github.com/nsysq/nsysq/internal/analysis/compare"
+	"github.com/nsysq/nsysq/internal/analysis/jobs"
 	"github.com/nsysq/nsysq/internal/analysis/ranks"
 	"github.com/nsysq/nsysq/internal/answer"
 	"github.com/nsysq/nsysq/internal/base/human"
@@ -23,8 +25,8 @@ type Options struct {
 	MinGap int64
 	// Source, unless it is nil, has the source files to put into the page.
 	Source *answer.SourceFolder
-	// Ranks takes two exports as the ranks of one job, and not as two runs to compare.
-	Ranks bool
+	// As says whether several exports are one job, or two runs to compare.
+	As jobs.As
 	// MergeProcesses treats the processes on one physical GPU as one.
 	MergeProcesses bool
 }
@@ -40,18 +42,22 @@ type Page struct {
 	Warnings diag.List `json:"-"`
 }
 
-// Build makes the page of one export, of a comparison of two, or of a job of more.
+// Build makes the page of one export, of a job, or of a comparison of two exports or jobs.
 func Build(s *session.Session, args []string, o Options) (*Page, error) {
 	names, err := resolve(s, args, o)
+	if err != nil {
+		return nil, err
+	}
+	sides, err := findSides(s, names, o.As)
 	if err != nil {
 		return nil, err
 	}
 	page := &Page{Title: s.Title(names[0]), Version: s.Version, Shared: []*section{}}
 	detailed := names
 	switch {
-	case len(names) == 2 && !o.Ranks:
-		page.Title = s.Title(names[1]) + " against " + page.Title
-		err = page.addComparison(s, names[0], names[1])
+	case sides != nil:
+		detailed = []string{sides[0].Names[0], sides[1].Names[0]}
+		err = page.addComparison(s, sides, o.As)
 	case len(names) > 1:
 		page.Title = human.Plural(len(names), "export")
 		detailed, err = page.addJob(s, names)
@@ -79,7 +85,7 @@ func Build(s *session.Session, args []string, o Options) (*Page, error) {
 
 // resolve counts an export once however often it is named, unless it is to be compared with itself.
 func resolve(s *session.Session, args []string, o Options) ([]string, error) {
-	againstItself := len(args) == 2 && args[0] == args[1] && !o.Ranks
+	againstItself := len(args) == 2 && args[0] == args[1] && o.As != jobs.OneJob
 	if againstItself {
 		args = args[:1]
 	}
@@ -97,11 +103,29 @@ func resolve(s *session.Session, args []string, o Options) ([]string, error) {
 	return names, nil
 }
 
-func (p *Page) addComparison(s *session.Session, base, changed string) error {
+// findSides is nil unless the exports are two runs, each of one export or of a job.
+func findSides(s *session.Session, names []string, as jobs.As) ([]answer.Side, error) {
+	isPair := len(names) == 2
+	switch {
+	case len(names) == 1 || as == jobs.OneJob:
+		return nil, nil
+	case isPair && (as == jobs.Runs || names[0] == names[1]):
+		return []answer.Side{{Names: names[:1]}, {Names: names[1:]}}, nil
+	case as == jobs.Runs:
+		return nil, diag.Usagef("a report compares two runs, and got %d; name two, or use `nsysq compare`", len(names))
+	}
+	groups, err := answer.GroupJobs(s, names)
+	if err != nil || len(groups) != 2 {
+		return nil, err
+	}
+	return []answer.Side{{Names: groups[0]}, {Names: groups[1]}}, nil
+}
+
+func (p *Page) addComparison(s *session.Session, sides []answer.Side, as jobs.As) error {
 	ask := func(by compare.By) (*table.Result, error) {
-		q := answer.Compare{Options: compare.Defaults}
+		q := answer.Compare{Options: compare.Defaults, As: as}
 		q.By = by
-		result, err := q.Of(s, []answer.Side{{Names: []string{base}}, {Names: []string{changed}}})
+		result, err := q.Of(s, sides)
 		if err != nil {
 			return nil, err
 		}
@@ -117,6 +141,7 @@ func (p *Page) addComparison(s *session.Session, base, changed string) error {
 	if err != nil {
 		return err
 	}
+	p.Title = byRange.Headline
 	shared := &section{ID: "compare", Title: "Comparison", Warnings: render.Remarks(byRange.Warnings)}
 	shared.addFigure(figure.Comparison, byRange, "The change in cost of the costliest ranges")
 	shared.add(byRange)
@@ -138,10 +163,15 @@ func (p *Page) addJob(s *session.Session, names []string) (detailed []string, er
 	if err != nil {
 		return nil, err
 	}
+	checked, err := answer.Check{Options: check.Defaults, As: jobs.OneJob}.Of(s, names)
+	if err != nil {
+		return nil, err
+	}
 	job.Entitle(s.Titles())
 	combined.Entitle(s.Titles())
 	combined.Table("ranges").Title = "Ranges, combined over all exports"
 	shared := ranksSection(job)
+	shared.Findings = findingCards(checked.Table("findings"))
 	shared.add(combined, "ranges")
 	shared.Warnings = render.Remarks(combined.Warnings)
 	p.Shared = append(p.Shared, shared)

@@ -2,12 +2,15 @@
 //
 // Each kind of finding is a [Rule], declared in a file with the function that finds it. A new one needs such a
 // file, and a line in [Rules].
+//
+// [Measure] reads each export by itself, so that only one need be in memory. [Join] then gives the findings of the job.
 package check
 
 import (
 	"cmp"
 	"slices"
 
+	"github.com/nsysq/nsysq/internal/analysis/comm"
 	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/trace"
 )
@@ -25,6 +28,8 @@ type Thresholds struct {
 	SlowFirst float64
 	// Idle is the share of idle time that is a finding by itself.
 	Idle float64
+	// Comm is the share of the ranks' time from which waiting for each other, or transfer, is one.
+	Comm float64
 }
 
 // DefaultThresholds apply unless the user says otherwise.
@@ -35,10 +40,11 @@ var DefaultThresholds = Thresholds{
 	Flatter:   1.5,
 	SlowFirst: 10,
 	Idle:      0.5,
+	Comm:      0.1,
 }
 
 // Parts is what a trace must be loaded with for the rules.
-const Parts = trace.Stalls | trace.OpDetails
+const Parts = trace.Stalls | trace.OpDetails | comm.Parts
 
 // Finding is something worth changing.
 type Finding struct {
@@ -46,11 +52,13 @@ type Finding struct {
 	// AtStake is the nanoseconds that it costs or makes uncertain, out of Of.
 	AtStake, Of    int64
 	Evidence, Cure string
-	// Phase is set by [Run]. Steady is then the part at stake in steady state, if that was measured by itself.
+	// Phase is set by [Join]. Steady is then the part at stake in steady state, if that was measured by itself.
 	Phase  Phase
 	Steady *Stake
 	// subject tells apart the findings of one rule.
 	subject string
+	// behind, unless it is 0, is the stake of a finding that explains this one, and so comes before it.
+	behind int64
 }
 
 // Rule is one kind of finding.
@@ -62,12 +70,16 @@ type Rule struct {
 	onCPU bool
 	// find leaves the findings' Code to apply. It runs at the same time as the other rules'.
 	find func(*checker) []Finding
+	// ofJob takes its place in a rule about all ranks together.
+	ofJob func(*traffic) Finding
 }
 
 // Rules lists every kind. Findings with equal time at stake come in this order.
 var Rules = []Rule{
 	gpuUnused,
 	lostData,
+	peerWait,
+	exposedComm,
 	gpuIdle,
 	emptyRange,
 	closedEarly,
@@ -90,6 +102,9 @@ func (c *checker) run(rules []Rule) []Finding {
 }
 
 func (r Rule) apply(c *checker) []Finding {
+	if r.find == nil {
+		return nil
+	}
 	findings := r.find(c)
 	for i := range findings {
 		findings[i].Code = r.Code

@@ -2,9 +2,6 @@ package check
 
 import (
 	"slices"
-
-	"github.com/nsysq/nsysq/internal/model"
-	"github.com/nsysq/nsysq/internal/model/quality"
 )
 
 // Any stands in a Gate for every rule.
@@ -25,10 +22,10 @@ type Outcome struct {
 
 func (g Gate) covers(code string) bool { return slices.Contains(g, Any) || slices.Contains(g, code) }
 
-// Judge holds a model's findings against a gate that is not empty.
-func (g Gate) Judge(m *model.Model, found []Finding) Outcome {
+// Judge holds a report against a gate that is not empty.
+func (g Gate) Judge(r *Report) Outcome {
 	var failed []string
-	for _, f := range found {
+	for _, f := range r.Findings {
 		if g.covers(f.Code) {
 			failed = appendOnce(failed, f.Code)
 		}
@@ -36,18 +33,19 @@ func (g Gate) Judge(m *model.Model, found []Finding) Outcome {
 	if len(failed) > 0 {
 		return Outcome{Failed: failed}
 	}
-	return g.judgeSilence(m)
+	return g.judgeSilence(r)
 }
 
 // judgeSilence says how much it proves that nothing was found.
-func (g Gate) judgeSilence(m *model.Model) Outcome {
+func (g Gate) judgeSilence(r *Report) Outcome {
 	var outcome Outcome
 	checked := 0
 	for _, rule := range Rules {
-		if !g.covers(rule.Code) {
+		lack := r.lacks[rule.Code]
+		// Most programs have one rank, and need not hear of that unless they asked.
+		if !g.covers(rule.Code) || lack == noComm && !slices.Contains(g, rule.Code) {
 			continue
 		}
-		lack := rule.Lacks(m)
 		if lack == "" {
 			checked++
 			continue
@@ -56,7 +54,7 @@ func (g Gate) judgeSilence(m *model.Model) Outcome {
 		outcome.Lacking = appendOnce(outcome.Lacking, lack)
 	}
 	// The few rules that need no op are too little to pass for all.
-	tooFewForAll := slices.Contains(g, Any) && quality.SurveyOf(m).Ops == 0
+	tooFewForAll := slices.Contains(g, Any) && r.lacksOps
 	outcome.Untested = checked == 0 || tooFewForAll
 	return outcome
 }

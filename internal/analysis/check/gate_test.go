@@ -30,6 +30,16 @@ func TestGate(t *testing.T) {
 			Lacking:   []string{"launch calls", "CUDA calls"},
 			Untested:  true,
 		}},
+		"no communication": {Gate{"peer-wait"}, busy, Outcome{
+			Unchecked: []string{"peer-wait"},
+			Lacking:   []string{"traced communication"},
+			Untested:  true,
+		}},
+		"one rank of a job": {Gate{"peer-wait"}, "kernel 0 5000 nccl=1", Outcome{
+			Unchecked: []string{"peer-wait"},
+			Lacking:   []string{"the exports of all ranks"},
+			Untested:  true,
+		}},
 		"a rule that needs no op": {Gate{"polling"}, onlyCalls, Outcome{}},
 		"CUDA not traced": {Gate{"gpu-unused", "gpu-idle"}, "range a 0 1", Outcome{
 			Unchecked: []string{"gpu-unused", "gpu-idle"},
@@ -39,18 +49,18 @@ func TestGate(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := modeltest.Of(t, c.script)
-			testkit.Equal(t, c.want, c.gate.Judge(m, newChecker(m, DefaultThresholds).run(Rules)))
+			testkit.Equal(t, c.want, c.gate.Judge(reportOf(t, m)))
 		})
 	}
 }
 
 func TestAnyNeedsASelectedOp(t *testing.T) {
 	m := modeltest.With(t, from(100), "call cudaLaunchKernel 0 1 id=1\nkernel 1 50 id=1\ncall cudaFree 200 210")
-	testkit.Equal(t, true, Gate{Any}.Judge(m, nil).Untested)
-	testkit.Equal(t, "", polling.Lacks(m))
+	testkit.Equal(t, true, Gate{Any}.Judge(reportOf(t, m)).Untested)
+	testkit.Equal(t, "", polling.lacks(m))
 }
 
 func TestAFailedCodeIsListedOnce(t *testing.T) {
 	found := []Finding{{Code: "empty-range"}, {Code: "polling"}, {Code: "empty-range"}}
-	testkit.Equal(t, Outcome{Failed: []string{"empty-range", "polling"}}, Gate{Any}.Judge(nil, found))
+	testkit.Equal(t, Outcome{Failed: []string{"empty-range", "polling"}}, Gate{Any}.Judge(&Report{Findings: found}))
 }

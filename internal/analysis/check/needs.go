@@ -1,6 +1,7 @@
 package check
 
 import (
+	"github.com/nsysq/nsysq/internal/analysis/ranks"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/model/quality"
 	"github.com/nsysq/nsysq/trace"
@@ -16,11 +17,15 @@ const (
 	// needsLaunches and needsRanges need ops too.
 	needsLaunches
 	needsRanges
+	// These are of a job: any communication, and communication that was matched across its ranks.
+	needsComm
+	needsPeers
 )
 
-// Lacks names what the selection is missing for the rule, or is "" if the rule could be checked.
-func (r Rule) Lacks(m *model.Model) string {
+// lacks names what the selection is missing for the rule, or is "" if the rule could be checked.
+func (r Rule) lacks(m *model.Model) string {
 	switch r.needs {
+	case needsComm, needsPeers: // no single export tells
 	case needsTracing:
 		if !m.HasOps() && !wouldShowOps(m.Trace) {
 			return "a trace of CUDA"
@@ -60,4 +65,19 @@ func hasSelectedCall(m *model.Model) bool {
 		}
 	}
 	return false
+}
+
+// noComm is what a job lacks that shows no communication.
+const noComm = "traced communication"
+
+// lacksInJob is the same as lacks for the rules about a job, and "" for the others.
+func (r Rule) lacksInJob(job *ranks.Job) string {
+	switch {
+	case r.ofJob == nil:
+	case job.Total.All.Total == 0:
+		return noComm
+	case r.needs == needsPeers && !job.Total.All.Known():
+		return "the exports of all ranks"
+	}
+	return ""
 }

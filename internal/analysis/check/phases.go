@@ -31,12 +31,13 @@ const (
 	onlyIfSteady
 )
 
-// Run applies every rule, and puts the steady findings first. Names that differ only in digits count as one.
+// inPhases applies every rule about one export, and puts the steady findings first.
+// Names that differ only in digits count as one.
 //
 // The rules run on the whole selection, and again on steady state alone, where no long start-up dilutes a finding.
 // What they find there is steady. What only the whole shows is start-up, if half of it is found outside steady state.
 // Otherwise it is spread over both, and steady too.
-func Run(m *model.Model, phases loop.Phases, t Thresholds) []Finding {
+func inPhases(m *model.Model, phases loop.Phases, t Thresholds) []Finding {
 	m = m.Merging(framework.Numbered(m.Facts))
 	overall := newChecker(m, t)
 	whole := overall.run(Rules)
@@ -112,13 +113,21 @@ func (f *Finding) phaseBy(outside []Finding) Phase {
 	return Steady
 }
 
+// stake is what it costs in its phase.
+func (f *Finding) stake() int64 {
+	if f.Steady != nil {
+		return f.Steady.Time
+	}
+	return f.AtStake
+}
+
 // byUrgency puts the steady findings first, by what they cost there.
 func byUrgency(a, b Finding) int {
 	stake := func(f Finding) int64 {
-		if f.Steady != nil {
-			return f.Steady.Time
+		if f.behind > 0 {
+			return min(f.stake(), f.behind-1)
 		}
-		return f.AtStake
+		return f.stake()
 	}
 	phases := []Phase{Steady, StartUp}
 	return cmp.Or(

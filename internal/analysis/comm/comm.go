@@ -70,6 +70,26 @@ func Any(f *model.Facts, isComm []bool) bool {
 	return slices.Contains(isComm, true) || slices.ContainsFunc(mpiCallsOf(f).byProcess, hasCalls)
 }
 
+// Extent runs from a trace's first communication to its last. It is interval.Nothing without any.
+func Extent(f *model.Facts, isComm []bool) interval.Span {
+	t := f.Trace
+	extent := interval.Nothing
+	for _, calls := range mpiCallsOf(f).byProcess {
+		for _, i := range calls {
+			extent = extent.Hull(model.CallSpan(&t.MPICalls[i]))
+		}
+	}
+	if !slices.Contains(isComm, true) {
+		return extent
+	}
+	for i := range t.Ops {
+		if op := &t.Ops[i]; op.Kind == trace.Kernel && isComm[op.Shape] {
+			extent = extent.Hull(model.OpSpan(op))
+		}
+	}
+	return extent
+}
+
 // OfGPU is a GPU's communication kernels, selected or not. It is nil if there are none.
 func OfGPU(f *model.Facts, isComm []bool, gpu int32) *peers.Party {
 	if !slices.Contains(isComm, true) {

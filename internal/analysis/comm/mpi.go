@@ -16,7 +16,7 @@ type mpiCalls struct {
 	functions []*function
 	// byProcess has the indices of those that communicate, in order.
 	byProcess [][]int32
-	// allowed runs, for each process, from the end of MPI_Init to the start of MPI_Finalize, as far as those were seen.
+	// allowed runs, for each process, from the end of MPI's set-up to the start of its shut-down, as far as seen.
 	allowed []interval.Span
 }
 

@@ -2,8 +2,10 @@ package compare
 
 import (
 	"math"
+	"slices"
 
 	"github.com/nsysq/nsysq/internal/analysis/idle"
+	"github.com/nsysq/nsysq/internal/analysis/ranks"
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/model"
 )
@@ -13,6 +15,46 @@ type breakdown struct {
 	kernels, copies float64
 	idle            [idle.CauseCount]float64
 	recorded        idle.Recorded
+
+	// stretches say whose time it is, until the job is joined.
+	stretches []stretch
+	// After that, exposed is the communication that no compute hides, and inKernels its part in kernels.
+	exposed, inKernels split
+	// unsplit is set if waiting could not be told from transfer.
+	unsplit bool
+}
+
+// stretch is some time of a GPU, which counts so many times.
+type stretch struct {
+	gpu    int32
+	time   interval.Set
+	weight float64
+}
+
+// split divides communication. The rest of the total is neither.
+type split struct{ total, wait, transfer float64 }
+
+func (s *split) add(other split, factor float64) {
+	s.total += float64(factor * other.total)
+	s.wait += float64(factor * other.wait)
+	s.transfer += float64(factor * other.transfer)
+}
+
+func splitOf(s ranks.Split) split {
+	return split{float64(s.Total), float64(s.Wait), float64(s.Transfer)}
+}
+
+// addCommunication takes the ranks of its own export, once their job is joined.
+func (b *breakdown) addCommunication(own []*ranks.Rank, job *ranks.Job) {
+	for _, s := range b.stretches {
+		if i := slices.IndexFunc(own, func(r *ranks.Rank) bool { return r.GPU == s.gpu }); i >= 0 {
+			times := own[i].During(s.time)
+			b.exposed.add(splitOf(times.Exposed), s.weight)
+			b.inKernels.add(splitOf(times.ExposedKernels), s.weight)
+		}
+	}
+	b.stretches = nil
+	b.unsplit = !job.Total.All.Known()
 }
 
 // breakDown gives the mean over some GPUs, so that the parts add up to the length of the set.
@@ -21,6 +63,7 @@ func breakDown(m *model.Model, explainer *idle.Explainer, gpus []int32, set inte
 	for _, gpu := range gpus {
 		kernels := m.CoverOf(gpu, model.Computes).WithinSet(set)
 		one := breakdown{kernels: float64(kernels), copies: float64(m.Busy(gpu).WithinSet(set) - kernels)}
+		one.stretches = []stretch{{gpu, set, 1}}
 		for cause, ns := range explainer.During(gpu, set) {
 			one.idle[cause] = float64(ns)
 		}
@@ -37,11 +80,22 @@ func (b *breakdown) add(other *breakdown, factor float64) {
 	for cause, ns := range other.idle {
 		b.idle[b.recorded.Heir(idle.Cause(cause))] += float64(factor * ns)
 	}
+	for _, s := range other.stretches {
+		b.stretches = append(b.stretches, stretch{s.gpu, s.time, s.weight * factor})
+	}
+	b.exposed.add(other.exposed, factor)
+	b.inKernels.add(other.inKernels, factor)
+	b.unsplit = b.unsplit || other.unsplit
 }
 
 // parts gives whole nanoseconds in the order of partNames. It rounds running sums, so that the total stays exact.
 func (b *breakdown) parts() []int64 {
-	exact := []float64{b.kernels, b.copies}
+	comm := b.inKernels
+	if b.unsplit {
+		comm = split{total: comm.total}
+	}
+	unmatched := max(comm.total-comm.wait-comm.transfer, 0)
+	exact := []float64{b.kernels - comm.total, comm.wait, comm.transfer, unmatched, b.copies}
 	for _, cause := range idle.BlameOrder {
 		exact = append(exact, b.idle[cause])
 	}
@@ -55,7 +109,7 @@ func (b *breakdown) parts() []int64 {
 }
 
 func partNames() []string {
-	names := []string{"kernels", "copies"}
+	names := []string{"kernels", "communication: peer wait", "communication: transfer", "communication", "copies"}
 	for _, cause := range idle.BlameOrder {
 		names = append(names, "idle: "+cause.String())
 	}

@@ -1,7 +1,7 @@
 // Package compare tells whether one capture, or set of runs, is faster than another, and what in it changed.
 //
-// [Measure] reads each export by itself, so that only one need be in memory. [Compare] then gives a [Verdict] on each
-// new side as a whole, and a [Row] for each range or kernel.
+// [Measure] reads each export by itself, so that only one need be in memory. [Join] makes one run of a job's exports.
+// [Compare] then gives a [Verdict] on each new side as a whole, and a [Row] for each range or kernel.
 package compare
 
 import (

@@ -4,7 +4,9 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/nsysq/nsysq/internal/analysis/comm"
 	"github.com/nsysq/nsysq/internal/analysis/kernels"
+	"github.com/nsysq/nsysq/internal/analysis/ranks"
 	"github.com/nsysq/nsysq/internal/analysis/sample"
 	"github.com/nsysq/nsysq/internal/analysis/steps"
 	"github.com/nsysq/nsysq/internal/loop"
@@ -32,6 +34,8 @@ type Options struct {
 	Naming kernels.Naming
 	// Name, unless it is nil, keeps only the rows whose name it matches.
 	Name *regexp.Regexp
+	// Comm, unless it is nil, matches further communication kernels.
+	Comm *regexp.Regexp
 }
 
 // Defaults apply unless the user says otherwise.
@@ -62,7 +66,7 @@ func costsOf(values []int64) *Costs {
 	return &Costs{Values: values, Count: int64(len(values)), Total: sample.Of(values).Sum} // which sorts them
 }
 
-// Run is what is kept of one capture. It holds nothing of the trace.
+// Run is what is kept of one capture or, after [Join], of one job. It holds nothing of the trace.
 type Run struct {
 	Pace
 	// UsesGPU is set if the program asked for any GPU work.
@@ -73,12 +77,17 @@ type Run struct {
 	shapes map[trace.Label]map[ShapeKey][]int64
 	// coverage is nil unless the rows are all the ranges.
 	coverage *coverage
+	// ranks is empty unless it communicates, and after [Join].
+	ranks ranks.Export
 }
 
 // Measure takes the costs from a model: those of one range or of the kernels inside it, or of all for model.None.
 // It leaves the Pace to [MeasurePace].
 func Measure(m *model.Model, only int32, options Options) Run {
 	run := Run{UsesGPU: m.HasOps() || quality.HasLaunchCalls(m.Facts), costs: map[trace.Label]*Costs{}}
+	if comm.Any(m.Facts, comm.Kernels(m.Trace, options.Comm)) {
+		run.ranks = ranks.Measure(m.Unselected(), "", nil, ranks.Options{Comm: options.Comm})
+	}
 	switch {
 	case options.By == ByRange:
 		run.addRanges(m, only, options)

@@ -33,18 +33,13 @@ type Verdict struct {
 	SecondLoop loop.Mark
 	// Changes has the largest first. It is empty unless all runs have GPU work.
 	Changes []Part
+	// Comm is nil unless there are Changes, and both sides communicate.
+	Comm *Comm
 	// These are the shares of the sides' time that lie in tested rows.
 	BaseCompared, NewCompared float64
+	// BaseRuns and NewRuns count a job as one.
+	BaseRuns, NewRuns int
 }
-
-// Part is some of a mean step or, on that basis, of the whole.
-type Part struct {
-	Name      string
-	Base, New int64
-}
-
-// Delta is above 0 if the part grew.
-func (p *Part) Delta() int64 { return p.New - p.Base }
 
 // Inconclusive reports whether most of a side's time lies in rows that could not be paired or tested.
 func (v *Verdict) Inconclusive() bool { return min(v.BaseCompared, v.NewCompared) < 0.5 }
@@ -60,6 +55,8 @@ func (v *Verdict) MeanDisagrees() bool {
 func (p pair) verdict() Verdict {
 	main := p.matchLoops()
 	v := Verdict{BaseLoop: loopOf(p.base, main), NewLoop: loopOf(p.changed, main)}
+	v.BaseRuns = len(p.base)
+	v.NewRuns = len(p.changed)
 	if v.BaseLoop != nil && v.NewLoop != nil {
 		v.Unlike = slices.ContainsFunc(p.all(), func(r Run) bool {
 			own := main(&r)
@@ -69,13 +66,13 @@ func (p pair) verdict() Verdict {
 	if v.BaseLoop == nil || v.NewLoop == nil || v.Unlike {
 		v.Basis = ByWhole
 		v.Test = p.test((*Run).lengthAsCosts)
-		v.Changes = p.changes(func(r *Run) *breakdown { return r.whole })
+		v.Changes, v.Comm = p.changes(func(r *Run) *breakdown { return r.whole })
 		return v
 	}
 	v.Basis = ByPeriod
 	v.Test = p.testPeriods(main)
 	v.Mean = p.testMeans(main)
-	v.Changes = p.changes(func(r *Run) *breakdown { return main(r).perStep })
+	v.Changes, v.Comm = p.changes(func(r *Run) *breakdown { return main(r).perStep })
 	if second := p.secondLoops(main); second != nil {
 		v.Second = new(p.testPeriods(second))
 		v.SecondLoop = second(&p.base[0]).Mark
@@ -167,35 +164,4 @@ func (r *Run) lengthAsCosts() *Costs {
 		return &Costs{Count: 1}
 	}
 	return costsOf([]int64{r.length})
-}
-
-// changes takes the mean over each side's runs. It knows only the causes that all of them record, or else
-// tracing OS calls on one side alone would show as a change.
-func (p pair) changes(of func(*Run) *breakdown) []Part {
-	runs := p.all()
-	if slices.ContainsFunc(runs, func(r Run) bool { return of(&r) == nil }) {
-		return nil
-	}
-	recorded := of(&runs[0]).recorded
-	for i := range runs {
-		recorded = recorded.And(of(&runs[i]).recorded)
-	}
-	mean := func(runs []Run) []int64 {
-		sum := breakdown{recorded: recorded}
-		for i := range runs {
-			sum.add(of(&runs[i]), 1/float64(len(runs)))
-		}
-		return sum.parts()
-	}
-	base := mean(p.base)
-	changed := mean(p.changed)
-	var parts []Part
-	for i, name := range partNames() {
-		if base[i] > 0 || changed[i] > 0 {
-			parts = append(parts, Part{Name: name, Base: base[i], New: changed[i]})
-		}
-	}
-	size := func(p Part) int64 { return max(p.Delta(), -p.Delta()) }
-	slices.SortStableFunc(parts, func(a, b Part) int { return cmp.Compare(size(b), size(a)) })
-	return parts
 }

@@ -67,7 +67,8 @@ func TestACauseThatOneSideCannotShowIsNoChange(t *testing.T) {
 	traced.idle[idle.Host] = 30
 	untraced.idle[idle.Host] = 100
 	p := pair{base: []Run{{Pace: Pace{whole: traced}}}, changed: []Run{{Pace: Pace{whole: &untraced}}}}
-	testkit.Equal(t, []Part{{"idle: host", 100, 100}}, p.changes(func(r *Run) *breakdown { return r.whole }))
+	parts, _ := p.changes(func(r *Run) *breakdown { return r.whole })
+	testkit.Equal(t, []Part{{"idle: host", 100, 100}}, parts)
 }
 
 func TestRanksAreNoFurtherMeasurements(t *testing.T) {

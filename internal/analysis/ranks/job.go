@@ -130,6 +130,17 @@ func (r *Rank) firstWaits() int64 {
 	return interval.Union(spans).Intersect(r.waiting).Intersect(r.Observed).Len()
 }
 
+// AfterStartUp is the time from when it first met the other ranks. It is known once the job is joined.
+func (r *Rank) AfterStartUp() interval.Span {
+	after := interval.Always
+	for _, party := range r.parties() {
+		if party.First != nil && party.First.Wait > 0 {
+			after.Start = max(after.Start, party.First.Waiting().End)
+		}
+	}
+	return after
+}
+
 func (j *Job) compareSteps(options Options) {
 	j.Alignment = align(j.Ranks)
 	// All ranks drop the same steps: as many as the one with most warm-up.

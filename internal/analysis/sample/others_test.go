@@ -23,3 +23,8 @@ func TestOthersMediansAgreeWithLeavingOneOut(t *testing.T) {
 		}
 	}
 }
+
+func TestPoolIsAsLargeAsOneRanksSample(t *testing.T) {
+	testkit.Equal(t, []int64{2, 5}, Pool([][]int64{{1, 4}, {2, 5}, {3, 6}}))
+	testkit.Equal(t, []int64{1, 1, 7}, Pool([][]int64{Of([]int64{7, 1, 1}).Integers()}))
+}

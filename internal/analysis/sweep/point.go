@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/nsysq/nsysq/internal/analysis/jobs"
 	"github.com/nsysq/nsysq/internal/analysis/sample"
 	"github.com/nsysq/nsysq/internal/analysis/steps"
 )
@@ -12,7 +13,7 @@ import (
 // Point is the steps at one value of the parameter.
 type Point struct {
 	Value float64
-	// Runs has the steps of each export with that value.
+	// Runs has the steps of each export with that value or, after [Join], of each job.
 	Runs []Run
 	// Sample is the chosen metric over the steps of the only run, or else each run's median.
 	Sample sample.Sample
@@ -22,6 +23,8 @@ type Point struct {
 // Run is the steps of one export at one value.
 type Run struct {
 	Sample sample.Sample
+	// Sign is for the caller to set.
+	Sign jobs.Sign
 	// pace is the median period or, unless Paced, the median time of an instance.
 	pace  float64
 	Paced bool
@@ -76,7 +79,7 @@ func (p *Point) StepsPerSecond() float64 {
 func (p *Point) BusyShare() float64 { return p.median(func(run Run) float64 { return run.busyShare }) }
 
 // Join makes one of the points that have the same value, and puts them in rising order.
-func Join(points []Point) []Point {
+func Join(points []Point, as jobs.As) []Point {
 	var joined []Point
 	indexOf := map[float64]int{}
 	for _, p := range points {
@@ -89,12 +92,44 @@ func Join(points []Point) []Point {
 		joined = append(joined, p)
 	}
 	for i := range joined {
-		if p := &joined[i]; len(p.Runs) > 1 {
+		p := &joined[i]
+		p.Runs = joinJobs(p.Runs, as)
+		p.Sample = p.Runs[0].Sample
+		if len(p.Runs) > 1 {
 			p.Sample = medians(p.Runs)
 		}
 	}
 	slices.SortFunc(joined, func(a, b Point) int { return cmp.Compare(a.Value, b.Value) })
 	return joined
+}
+
+func joinJobs(exports []Run, as jobs.As) []Run {
+	var runs []Run
+	for _, job := range jobs.Group(exports, as, func(r Run) jobs.Sign { return r.Sign }) {
+		runs = append(runs, joinJob(job))
+	}
+	return runs
+}
+
+// joinJob leaves out the ranks without a GPU if others have one.
+func joinJob(exports []Run) Run {
+	withGPU := slices.DeleteFunc(slices.Clone(exports), func(r Run) bool { return math.IsNaN(r.busyShare) })
+	if len(withGPU) > 0 {
+		exports = withGPU
+	}
+	var values [][]int64
+	var busyShares float64
+	for _, export := range exports {
+		values = append(values, export.Sample.Integers())
+		busyShares += export.busyShare
+	}
+	all := Point{Runs: exports}
+	return Run{
+		Sample:    sample.Of(sample.Pool(values)),
+		pace:      all.median(func(run Run) float64 { return run.pace }),
+		Paced:     !math.IsNaN(all.Period()),
+		busyShare: busyShares / float64(len(exports)),
+	}
 }
 
 func medians(runs []Run) sample.Sample {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nsysq/nsysq/internal/analysis/jobs"
 	"github.com/nsysq/nsysq/internal/analysis/steps"
 	"github.com/nsysq/nsysq/internal/loop"
 	"github.com/nsysq/nsysq/internal/model"
@@ -16,6 +17,8 @@ import (
 type Options struct {
 	Parameter Parameter
 	Metric    steps.Metric
+	// As says whether the exports with one value are one job, or repeated runs.
+	As jobs.As
 }
 
 // Measured is one value of the parameter in one export.

@@ -4,6 +4,7 @@ import (
 	"math"
 	"testing"
 
+	"github.com/nsysq/nsysq/internal/analysis/jobs"
 	"github.com/nsysq/nsysq/internal/analysis/sample"
 	"github.com/nsysq/nsysq/internal/analysis/steps"
 	"github.com/nsysq/nsysq/internal/loop"
@@ -42,7 +43,7 @@ func TestRunsOfOneValueGiveAMedianEach(t *testing.T) {
 		run := Run{Sample: s, pace: 2 * s.Median(), Paced: true, busyShare: busy}
 		return Point{Value: value, Runs: []Run{run}, Sample: s, Lost: 3}
 	}
-	joined := Join([]Point{point(16, 0.5, 10, 20, 90), point(8, 0.5, 5, 6), point(16, math.NaN(), 40, 50)})
+	joined := Join([]Point{point(16, 0.5, 10, 20, 90), point(8, 0.5, 5, 6), point(16, math.NaN(), 40, 50)}, jobs.Auto)
 	testkit.Equal(t, []float64{8, 16}, []float64{joined[0].Value, joined[1].Value})
 	testkit.Equal(t, []float64{5, 6}, joined[0].Sample.Values())
 	both := joined[1]
@@ -50,6 +51,11 @@ func TestRunsOfOneValueGiveAMedianEach(t *testing.T) {
 	testkit.Equal(t, 65, both.Period())
 	testkit.Equal(t, 6, both.Lost)
 	testkit.Equal(t, true, math.IsNaN(both.BusyShare()))
+
+	job := Join([]Point{point(16, 0.5, 10, 30, 50), point(16, 0.7, 20, 40, 60), point(16, math.NaN(), 1)}, jobs.OneJob)[0]
+	testkit.Equal(t, []float64{20, 40, 60}, job.Sample.Values())
+	testkit.Equal(t, []float64{1, 70}, []float64{float64(len(job.Runs)), job.Period()})
+	testkit.Near(t, 0.6, job.BusyShare())
 }
 
 func TestAPeriodHoldsNoOtherValue(t *testing.T) {

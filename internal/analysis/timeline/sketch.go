@@ -86,3 +86,27 @@ func (s *Sketch) addLane(layer *Layer, row int, lane *Lane) {
 		s.Marks = append(s.Marks, Mark{Slice: slice, Row: row, Lane: lane, Filled: full})
 	}
 }
+
+// Append puts the lanes of another export's sketch below its own, under that export's name and so much later.
+func (s *Sketch) Append(other *Sketch, name string, shift int64) {
+	firstRow := 0
+	if len(s.Marks) > 0 {
+		firstRow = s.Marks[len(s.Marks)-1].Row + 1
+	}
+	renamed := map[int]*Lane{}
+	for _, mark := range other.Marks {
+		if renamed[mark.Row] == nil {
+			lane := *mark.Lane
+			lane.Group = name + ": " + lane.Group
+			renamed[mark.Row] = &lane
+		}
+		mark.Lane = renamed[mark.Row]
+		mark.Row += firstRow
+		mark.Start += shift
+		mark.End += shift
+		s.Marks = append(s.Marks, mark)
+		s.Window = s.Window.Hull(mark.Span)
+	}
+	s.LeastGap = max(s.LeastGap, other.LeastGap)
+	s.Hidden += other.Hidden
+}
