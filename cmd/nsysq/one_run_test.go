@@ -83,6 +83,17 @@ func TestTheTimelineOfAJobHasOneClock(t *testing.T) {
 	testkit.Equal(t, map[any]any{"r0: Thread 1": 1e6, "r1: Thread 1": 1e6}, starts)
 }
 
+func TestAWindowOfAJobHoldsTheSameMomentsOfAllRanks(t *testing.T) {
+	t.Parallel()
+	starts := map[any]any{}
+	for _, slice := range ask(t, withTwoJobs(t), "timeline", "bs1", "--from", "12ms").Tables["slices"] {
+		if slice["class"] == "range" && starts[slice["group"]] == nil {
+			starts[slice["group"]] = numberOf(slice["start_ns"])
+		}
+	}
+	testkit.Equal(t, map[any]any{"r0: Thread 1": 12e6, "r1: Thread 1": 12e6}, starts)
+}
+
 func TestAReportTellsAJobFromAComparison(t *testing.T) {
 	t.Parallel()
 	folder := withTwoJobs(t)

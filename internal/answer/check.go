@@ -130,6 +130,9 @@ func steadyNote(phases loop.Phases) diag.List {
 	if skipped > 0 {
 		what += fmt.Sprintf(", after %s of warm-up", human.Count(skipped))
 	}
+	if tracks := len(phases.Main.Tracks); tracks > 1 {
+		what += fmt.Sprintf(", counted over %s processes or GPUs", human.Count(tracks))
+	}
 	if phases.SecondIsSteady {
 		what += fmt.Sprintf(", and the loop of %s", phases.Second.Mark)
 	}

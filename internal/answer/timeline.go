@@ -3,6 +3,7 @@ package answer
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/nsysq/nsysq/internal/analysis/idle"
@@ -54,11 +55,15 @@ func (q Timeline) sketch(c *session.Capture) (sketched, error) {
 
 // Of answers for one export, or for those of one job.
 func (q Timeline) Of(s *session.Session, names []string) (*table.Result, error) {
+	began, err := beginnings(s, names)
+	if err != nil {
+		return nil, err
+	}
 	var all []sketched
 	var members []member
-	_, err := session.ForEach(s, names, session.Work[sketched]{
+	_, err = session.ForEach(s, names, session.Work[sketched]{
 		Batch:   session.DefaultBatch,
-		Needs:   session.Needs{Parts: idle.Parts | trace.OpDetails},
+		Needs:   session.Needs{Parts: idle.Parts | trace.OpDetails, Began: began},
 		Compute: q.sketch,
 		Use: func(_ string, one sketched) {
 			all = append(all, one)
@@ -75,6 +80,39 @@ func (q Timeline) Of(s *session.Session, names []string) (*table.Result, error) 
 		return all[0].present(), nil
 	}
 	return stackSketches(s, all).present(), nil
+}
+
+// beginnings gives [session.Needs.Began], so that a window shows the same moments of all ranks. That takes reading
+// the exports once more, and so is nil unless there is a window. It is also nil if an export lacks its start time.
+func beginnings(s *session.Session, names []string) (map[string]int64, error) {
+	selection := s.Settings.Selection
+	if len(names) == 1 || selection.From == nil && selection.To == nil {
+		return nil, nil
+	}
+	began := map[string]int64{}
+	_, err := session.ForEach(s, names, session.Work[*int64]{
+		Batch: session.DefaultBatch,
+		Needs: session.Needs{OwnLoops: true},
+		Compute: func(c *session.Capture) (start *int64, _ error) {
+			if unix, known := model.UnixOffset(c.Trace); known {
+				start = new(c.Origin + unix)
+			}
+			return start, nil
+		},
+		Use: func(name string, start *int64) {
+			if start != nil {
+				began[name] = *start
+			}
+		},
+	})
+	if err != nil || len(began) < len(names) {
+		return nil, err
+	}
+	first := slices.Min(slices.Collect(maps.Values(began)))
+	for name := range began {
+		began[name] -= first
+	}
+	return began, nil
 }
 
 // stackSketches goes by the clock of the capture that began first.
@@ -99,7 +137,7 @@ func stackSketches(s *session.Session, all []sketched) sketched {
 	job.notes = notes.list()
 	if onOneClock {
 		job.notes.Addf(diag.Method, "Times count from the start of %s, by the sessions' start times, which are good to "+
-			"a few milliseconds between hosts. --from and --to count from each capture's own start.", s.Title(first.name))
+			"a few milliseconds between hosts.", s.Title(first.name))
 	} else {
 		job.notes.Addf(diag.Method, "An export lacks its session's start time, so all are drawn as if they began together.")
 	}

@@ -17,6 +17,19 @@ type Selection struct {
 	PIDs, Devices []int64
 }
 
+// Earlier moves the window's bounds, unless they are dates.
+func (s Selection) Earlier(by int64) Selection {
+	move := func(bound *int64) *int64 {
+		if bound == nil || *bound >= epochTimes {
+			return bound
+		}
+		return new(*bound - by)
+	}
+	s.From = move(s.From)
+	s.To = move(s.To)
+	return s
+}
+
 // OpSelected reports whether the op with that index was launched inside the selection.
 func (m *Model) OpSelected(op int) bool { return m.opOut == nil || !m.opOut[op] }
 

@@ -56,6 +56,7 @@ func (s *Session) Load(name string, needs Needs) (*Capture, error) {
 // LoadFrom is Load for an export that is open.
 func (s *Session) LoadFrom(export *input.Export, name string, needs Needs) (*Capture, error) {
 	choices := s.Settings.meeting(needs)
+	choices.Selection = choices.Selection.Earlier(needs.Began[name])
 	options := trace.Options{Parts: needs.Parts, Fold: choices.FoldOnLoad()}
 	if s.Settings.Steps.Narrows() {
 		options.Parts |= loop.Parts

@@ -45,6 +45,8 @@ type Needs struct {
 	AsNsys bool
 	// OwnLoops is for an analysis that finds several loops by itself, and skips in each.
 	OwnLoops bool
+	// Began has, by name, how much later than its job an export began. The window then counts from the job's start.
+	Began map[string]int64
 }
 
 // meeting gives the options under which a trace is prepared for an analysis.

@@ -14,6 +14,8 @@ type Delay struct {
 	// Early is that of the party that waited longest.
 	Early Approach
 	By    int64
+	// Counted is the late party's lateness for other meetings on its way here, which is no part of By.
+	Counted int64
 }
 
 // Approach is how a party got to a meeting.
@@ -29,9 +31,14 @@ type Approach struct {
 //
 // A party is late by how much less it waited than the median of the others. If three wait 8, 9 and 0 ms, the third is
 // late by 8.5 ms. But if it had itself waited 6 ms more than they did since they last met, for a rank of another group,
-// it only passed those on, and is late by 2.5 ms.
+// it only passed those on, and is late by 2.5 ms. The same holds if it was found late by 6 ms in another group
+// meanwhile: one slow kernel keeps both groups waiting, and counts once.
 func findDelays(parties []*Party, meetings []meeting) []Delay {
-	finder := delayFinder{waiting: map[*Party]*interval.Cover{}, latest: map[*Exchange]int{}}
+	finder := delayFinder{
+		waiting: map[*Party]*interval.Cover{},
+		latest:  map[*Exchange]int{},
+		byParty: map[*Party][]int{},
+	}
 	for _, party := range parties {
 		waiting := &interval.Cover{}
 		for i := range party.Exchanges {
@@ -41,7 +48,7 @@ func findDelays(parties []*Party, meetings []meeting) []Delay {
 		}
 		finder.waiting[party] = waiting
 	}
-	slices.SortStableFunc(meetings, func(a, b meeting) int { return cmp.Compare(a[0].done.began(), b[0].done.began()) })
+	slices.SortStableFunc(meetings, func(a, b meeting) int { return cmp.Compare(a[0].done.ended(), b[0].done.ended()) })
 	previous := map[string]meeting{}
 	for _, m := range meetings {
 		members := m.members()
@@ -67,6 +74,8 @@ type delayFinder struct {
 	delays  []Delay
 	// latest is the index of an exchange's delay. One that keeps two neighbours waiting is late once.
 	latest map[*Exchange]int
+	// byParty has the indices of each one's delays, in order.
+	byParty map[*Party][]int
 }
 
 // add takes a meeting, and the one before it of the same parties, or nil.
@@ -74,6 +83,7 @@ func (f *delayFinder) add(m, previous meeting) {
 	approaches := make([]Approach, len(m))
 	waits := make([]float64, len(m))
 	ownTimes := make([]float64, len(m))
+	counted := make([]int64, len(m))
 	for i, s := range m {
 		approaches[i] = Approach{Party: s.party, Exchange: s.done}
 		waits[i] = float64(s.wait)
@@ -81,7 +91,8 @@ func (f *delayFinder) add(m, previous meeting) {
 		if previous != nil {
 			since := interval.Span{Start: previous[i].done.End, End: s.done.Start}
 			approaches[i].Since = since
-			ownTimes[i] = float64(f.notWaiting(s.party, since))
+			counted[i] = f.lateIn(s.party, since)
+			ownTimes[i] = float64(f.notWaiting(s.party, since) - counted[i])
 		}
 	}
 	early := approaches[slices.Index(waits, slices.Max(waits))]
@@ -89,7 +100,7 @@ func (f *delayFinder) add(m, previous meeting) {
 	othersTimes := sample.OthersMedians(ownTimes)
 	for i := range m {
 		if by := int64(min(othersWaits[i]-waits[i], ownTimes[i]-othersTimes[i])); by > 0 {
-			f.keep(Delay{Late: approaches[i], Early: early, By: by})
+			f.keep(Delay{Late: approaches[i], Early: early, By: by, Counted: counted[i]})
 		}
 	}
 }
@@ -102,11 +113,26 @@ func (f *delayFinder) notWaiting(party *Party, span interval.Span) int64 {
 	return span.Len() - f.waiting[party].Within(span, new(interval.Cursor))
 }
 
+// lateIn is how late a party was found to be for the exchanges that it began in a span.
+func (f *delayFinder) lateIn(party *Party, span interval.Span) (late int64) {
+	for _, index := range slices.Backward(f.byParty[party]) {
+		d := &f.delays[index]
+		if d.Late.Exchange.Start < span.Start {
+			break
+		}
+		if d.Late.Exchange.Start < span.End {
+			late += d.By
+		}
+	}
+	return late
+}
+
 func (f *delayFinder) keep(d Delay) {
 	index, known := f.latest[d.Late.Exchange]
 	switch {
 	case !known:
 		f.latest[d.Late.Exchange] = len(f.delays)
+		f.byParty[d.Late.Party] = append(f.byParty[d.Late.Party], len(f.delays))
 		f.delays = append(f.delays, d)
 	case d.By > f.delays[index].By:
 		f.delays[index] = d

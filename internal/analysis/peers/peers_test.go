@@ -199,3 +199,19 @@ func TestARankThatWasHeldUpItselfIsNotLate(t *testing.T) {
 	outcome := matchOnOneClock(slow, middle, last)
 	testkit.Equal(t, []int64{2 * 6000, 2 * 500}, []int64{latenessOf(outcome, slow), latenessOf(outcome, middle)})
 }
+
+func TestARankThatKeepsTwoGroupsWaitingIsLateOnce(t *testing.T) {
+	// In each round, the slow one works 6 ms longer than the others, and then meets one after the other.
+	slow, first, second := &Party{}, &Party{}, &Party{}
+	gather := &Kind{Name: "AllGather"}
+	add := func(p *Party, kind *Kind, start, end int64) {
+		p.Exchanges = append(p.Exchanges, partyOf(kind, start, end).Exchanges...)
+	}
+	for _, at := range []int64{0, 10_000, 20_000} {
+		add(first, allReduce, at+1000, at+7100)
+		add(slow, allReduce, at+7000, at+7100)
+		add(slow, gather, at+8000, at+8100)
+		add(second, gather, at+2000, at+8100)
+	}
+	testkit.Equal(t, 2*6000, latenessOf(matchOnOneClock(slow, first, second), slow))
+}

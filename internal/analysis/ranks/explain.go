@@ -138,8 +138,10 @@ func (e *explainer) beforeExchanges(rank int) map[reason]float64 {
 	for _, round := range e.rounds {
 		for _, d := range round.Steps[rank].delays {
 			if d.early != nil && d.early.HasGPU() {
-				e.ranks[rank].past.tally(d.Late.Since, 1, excess)
-				d.early.past.tally(d.Early.Since, -1, excess)
+				// Ways to the exchanges of two groups overlap, and what lies on both counts once.
+				share := float64(d.By) / float64(d.By+d.Counted)
+				e.ranks[rank].past.tally(d.Late.Since, share, excess)
+				d.early.past.tally(d.Early.Since, -share, excess)
 			}
 		}
 	}
