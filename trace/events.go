@@ -23,6 +23,17 @@ type GPU struct {
 	// Model is empty, and Memory 0, where the export does not say.
 	Model  string
 	Memory int64
+	// Multiprocessors is what it runs kernels on.
+	Multiprocessors Multiprocessors
+}
+
+// Multiprocessors describes those of a GPU. What the export does not say is 0.
+type Multiprocessors struct {
+	Count int64
+	// Major and Minor are the compute capability.
+	Major, Minor int64
+	// These are the most that one holds at a time.
+	Warps, Blocks, Registers, SharedBytes int64
 }
 
 // OpKind says what sort of work an op is.

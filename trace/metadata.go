@@ -22,6 +22,8 @@ type adapter struct {
 	ordinal int64 // CUDA's device number
 	memory  int64
 	model   string
+
+	multiprocessors Multiprocessors
 }
 
 func (m *metadata) threadNameID(globalTID int64) int64 {
@@ -42,6 +44,7 @@ func (m *metadata) describeGPU(key gpuKey, process int32) GPU {
 	if i := slices.IndexFunc(m.adapters, matches); i >= 0 {
 		gpu.Model = m.adapters[i].model
 		gpu.Memory = m.adapters[i].memory
+		gpu.Multiprocessors = m.adapters[i].multiprocessors
 	}
 	return gpu
 }
@@ -187,6 +190,13 @@ const (
 	adapterOldID // the oldest exports have this for both the id and the ordinal
 	adapterMemory
 	adapterModel
+	adapterMultiprocessors
+	adapterMajor
+	adapterMinor
+	adapterWarps
+	adapterBlocks
+	adapterRegisters
+	adapterShared
 )
 
 var adapterColumns = []column{
@@ -195,6 +205,14 @@ var adapterColumns = []column{
 	adapterOldID:   {name: "deviceId", optional: true},
 	adapterMemory:  {name: "totalMemory", optional: true},
 	adapterModel:   {name: "name", optional: true, text: true},
+
+	adapterMultiprocessors: {name: "smCount", optional: true},
+	adapterMajor:           {name: "computeMajor", optional: true},
+	adapterMinor:           {name: "computeMinor", optional: true},
+	adapterWarps:           {name: "maxWarpsPerSm", optional: true},
+	adapterBlocks:          {name: "maxBlocksPerSm", optional: true},
+	adapterRegisters:       {name: "maxRegistersPerSm", optional: true},
+	adapterShared:          {name: "maxShmemPerSm", optional: true},
 }
 
 // otherVendor matches the adapters that Windows lists beside NVIDIA's, all with cuDevice 0.
@@ -211,6 +229,15 @@ func (m *metadataReader) adapter(r row) {
 		ordinal: r[adapterOrdinal].IntOr(oldID.IntOr(unknown)),
 		memory:  r[adapterMemory].Int,
 		model:   model,
+		multiprocessors: Multiprocessors{
+			Count:       r[adapterMultiprocessors].Int,
+			Major:       r[adapterMajor].Int,
+			Minor:       r[adapterMinor].Int,
+			Warps:       r[adapterWarps].Int,
+			Blocks:      r[adapterBlocks].Int,
+			Registers:   r[adapterRegisters].Int,
+			SharedBytes: r[adapterShared].Int,
+		},
 	})
 	m.info.GPUModels = append(m.info.GPUModels, model)
 }

@@ -73,7 +73,8 @@ func TestRealExports(t *testing.T) {
 		},
 		"torch-no-nvtx": {
 			"run check",
-			"rows findings 0",
+			"rows findings 1",
+			"expect findings : code=no-tensor-cores",
 		},
 	} {
 		runCase(t, filepath.Join(folder, name+".sqlite"), checks)

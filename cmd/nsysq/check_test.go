@@ -51,6 +51,8 @@ var faultyRuns = map[string]string{
 		repeated(100, "call cudaLaunchKernel @2000 @2099 id=#00", "kernel @2099 @2158 id=#00"),
 	"slow-first-call":   healthyRun + "call cudaMalloc -9000 -100\ncall cudaMalloc -90 -10",
 	"profiler-overhead": repeated(1000, launch, "kernel @10 @800 id=#", "overhead @800 @999"),
+	"no-tensor-cores":   repeated(1000, launch, "kernel @10 @990 id=# name=ampere_sgemm_128x64_tn"),
+	"small-grids":       "gpu 0 A100 sms=108\n" + healthyRun,
 	"exposed-comm":      repeated(1000, launch, "kernel @10 @600 id=#", "kernel @600 @999 id=# nccl=1"),
 	"peer-wait": repeated(1000, launch, "kernel @10 @400 id=#", "kernel @400 @999 id=# nccl=1",
 		launch+" pid=2", "kernel @10 @990 id=# pid=2 device=1", "kernel @990 @999 id=# pid=2 device=1 nccl=1"),

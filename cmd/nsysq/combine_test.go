@@ -29,7 +29,8 @@ var (
 	unchangedColumns = strings.Fields(`
 		mean_ns median_ns p5_ns p95_ns min_ns max_ns ci_low_ns ci_high_ns delay_ns
 		share_pct busy_pct kernel_pct copy_pct graph_pct idle_pct hidden_pct transfer_ratio bandwidth
-		depth registers configs wall_per_call_ns busy_per_call_ns kernel_per_call_ns`)
+		depth registers configs kernels blocks_per_sm occupancy_pct
+		wall_per_call_ns busy_per_call_ns kernel_per_call_ns`)
 	// These name a part or a moment of one export, and become null.
 	droppedColumns = strings.Fields("pid tid device start_ns end_ns")
 )
@@ -38,7 +39,7 @@ var (
 var combinedViews = map[string][]string{
 	"summary":   {""},
 	"ranges":    {"--link-backward", "--link-backward --tree", "--link-backward --each", "", "--tree"},
-	"kernels":   {"", "--by range", "--each"},
+	"kernels":   {"", "--by range", "--each", "--by class", "--by class,range"},
 	"transfers": {""},
 	"idle":      {"--by range --min 5us"},
 	"steps":     {"--range step --skip 2"},
@@ -93,6 +94,7 @@ const keptSteps = 8
 // and intervals are those of two copies of them.
 func busyRun() string {
 	script := "duration 11000\nthread 6 pt_autograd_0\nrange job 0 11000\nrange job 0 11000 pid=2\n"
+	script += "gpu 2 A100 sms=1\n"
 	for i := range 2 + keptSteps {
 		end := []string{"600", "650"}[i%2]
 		script += instance(i, 1000, strings.Replace(busyStep, "END", end, 1))

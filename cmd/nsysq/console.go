@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/nsysq/nsysq/internal/base/abridge"
 	"github.com/nsysq/nsysq/internal/render"
 )
 
@@ -97,7 +98,7 @@ func progressLine(what string, share float64, frame int) string {
 	if reading := share >= 0 && share < 0.99; !reading {
 		return fmt.Sprintf("working %c", spinner[frame%len(spinner)])
 	}
-	name := render.Shorten(render.Escape(filepath.Base(what)), nameWidth)
+	name := abridge.One(render.Escape(filepath.Base(what)), nameWidth)
 	bar := strings.Repeat("=", int(share*barWidth))
 	return fmt.Sprintf("reading %s [%-*s] %2.0f%%", name, barWidth, bar, 100*share)
 }

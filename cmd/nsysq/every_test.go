@@ -52,7 +52,7 @@ func viewsOf(name, export string) []string {
 	case "idle":
 		return []string{"--by range --min 0"}
 	case "kernels":
-		return []string{"", "--each"}
+		return []string{"", "--each", "--by class"}
 	case "calls":
 		return []string{"", "--os"}
 	case "compare":

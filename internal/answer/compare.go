@@ -54,6 +54,9 @@ func (q Compare) Of(s *session.Session, sides []Side) (*table.Result, error) {
 			q.sideNotes(s, all.sides, c.sides), c.basisNotes(s.Settings.Steps), all.notes.list(), q.rowNotes(c)),
 		Warnings: slices.Concat(hardwareWarning("GPUs", all.gpus), hardwareWarning("CPUs", all.cpus), all.warnings),
 	}
+	if q.By == compare.ByClass {
+		result.Main = changesTable.Name
+	}
 	if c.ByRuns {
 		result.Notes.Addf(diag.Method, "Each run's median is one value of the sample.")
 	} else {
@@ -97,12 +100,16 @@ func (q Compare) tabulate(c comparison) []*table.Table {
 		changes.Title = "What changed, in a mean step"
 	}
 
+	if q.By == compare.ByClass {
+		changes.Limit = 0
+	}
+
 	rows := comparisonTable.Lazy(len(c.Rows), func(i int) comparisonRow {
 		return comparisonRow{&c.Rows[i], c.sides[c.Rows[i].Against+1].id}
 	})
 	rows.Title = fmt.Sprintf("Each range: %s time per instance", q.Metric)
 	rows.Footnotes = comparisonFootnotes
-	if q.By == compare.ByKernel {
+	if q.By != compare.ByRange {
 		rows.Title = "Each kernel: duration"
 		retitle(rows, "name", "Kernel")
 	}

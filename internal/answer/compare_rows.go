@@ -96,7 +96,7 @@ func (q Compare) rowNotes(c comparison) diag.List {
 }
 
 func (q Compare) comparedTime() string {
-	if q.By == compare.ByKernel {
+	if q.By != compare.ByRange {
 		return "kernel time"
 	}
 	return "time"

@@ -90,8 +90,9 @@ var changesTable = table.Define(
 	table.Fields(
 		againstColumn(func(r *changeRow) string { return r.against }),
 		table.TextCol("part", "Part",
-			"kernels (and whole graphs); communication kernels with no other beside them, as peer wait, transfer or "+
-				"unmatched; copies (and memsets) with no kernel beside them; or idle, with its cause.",
+			"kernels (and whole graphs), with their class under `nsysq compare --by class`; "+
+				"communication kernels with no other beside them, as peer wait, transfer or unmatched; "+
+				"copies (and memsets) with no kernel beside them; or idle, with its cause.",
 			func(r *changeRow) string { return r.Name }),
 		table.IntCol("base_ns", "Base", nanos, "That part on the base side, as a mean over its GPUs.",
 			func(r *changeRow) int64 { return r.Base }),

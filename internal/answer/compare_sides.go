@@ -133,7 +133,7 @@ func (q Compare) measure(c *session.Capture, condense bool) (*measuredRun, error
 	var pace compare.Pace
 	parallel.Do(
 		func() { run.Run = compare.Measure(m, only, q.Options) },
-		func() { pace = compare.MeasurePace(c.Unskipped, l, c.Steps) },
+		func() { pace = compare.MeasurePace(c.Unskipped, l, c.Steps, q.Options) },
 	)
 	run.Pace = pace
 	// Without ranges, the verdict stands, and a note says what else to do.

@@ -4,11 +4,11 @@ import (
 	"slices"
 
 	"github.com/nsysq/nsysq/internal/analysis/idle"
-	"github.com/nsysq/nsysq/internal/analysis/kernels"
 	"github.com/nsysq/nsysq/internal/analysis/ranges"
 	"github.com/nsysq/nsysq/internal/analysis/transfers"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/model/waits"
+	"github.com/nsysq/nsysq/internal/symbol"
 	"github.com/nsysq/nsysq/internal/table"
 	"github.com/nsysq/nsysq/trace"
 )
@@ -38,7 +38,7 @@ func rangeIDColumn[T any](get func(*T) int32) table.Field[T] {
 
 func listOps(m *model.Model) *table.Table {
 	ops := m.SelectedOps(model.AllKinds[:]...)
-	return opsTable.Lazy(len(ops), opRows(m, ops, kernels.Short))
+	return opsTable.Lazy(len(ops), opRows(m, ops, symbol.Short, nil))
 }
 
 func (r *opRow) memory() table.Value {
@@ -64,6 +64,7 @@ var opsTable = table.Define(
 			(*opRow).memory).OrNone("-"),
 		rangeIDColumn(func(r *opRow) int32 { return r.owner }),
 	),
+	pick(opClassFields, "class", "precision", "tensor_cores"),
 )
 
 type callRow struct {
@@ -211,7 +212,7 @@ var instancesTable = table.Define(
 
 func listGaps(m *model.Model) *table.Table {
 	report := idle.Analyse(m, idle.Options{MinWait: idle.Never, Evidence: true})
-	return allGapsTable.Lazy(len(report.Gaps), gapRows(m, report))
+	return allGapsTable.Lazy(len(report.Gaps), gapRows(m, report, opNamer(m.Trace, symbol.Short)))
 }
 
 var allGapsTable = table.Define(

@@ -51,11 +51,12 @@ func (q Idle) answer(c *session.Capture) (*table.Result, error) {
 		result.Tables = append(result.Tables, placesTable.Of(placeRows(report)))
 		result.Main = placesTable.Name
 	}
-	gaps := gapsTable.Lazy(len(report.Gaps), gapRows(c.Model, report))
+	nameOf := opNamer(c.Trace, c.Naming)
+	gaps := gapsTable.Lazy(len(report.Gaps), gapRows(c.Model, report, nameOf))
 	gaps.Footnotes = firstLaunchFootnote
 	waits := waitsTable.Lazy(len(report.Waits), func(i int) waitRow {
 		wait := report.Waits[i]
-		return waitRow{CPUWait: wait, hasOps: report.HasOps, op: c.OpName(wait.Op)}
+		return waitRow{CPUWait: wait, hasOps: report.HasOps, op: nameOf(wait.Op)}
 	})
 	result.Tables = append(result.Tables, gaps, waits, threadsTable.Of(threadRows(report)))
 	if !c.HasOps() {
@@ -127,7 +128,7 @@ func threadRows(report *idle.Report) []threadRow {
 }
 
 // gapRows resolves the gaps of a report on demand.
-func gapRows(m *model.Model, report *idle.Report) func(int) gapRow {
+func gapRows(m *model.Model, report *idle.Report, nameOf func(op int32) string) func(int) gapRow {
 	return func(i int) gapRow {
 		gap := &report.Gaps[i]
 		return gapRow{
@@ -135,8 +136,8 @@ func gapRows(m *model.Model, report *idle.Report) func(int) gapRow {
 			id:       idOf(&report.GPUs[gap.GPU]),
 			blame:    blame{gap.Causes, report.Recorded},
 			call:     idle.LongestCall(m.Facts, gap),
-			previous: m.OpName(gap.Previous),
-			next:     m.OpName(gap.Next),
+			previous: nameOf(gap.Previous),
+			next:     nameOf(gap.Next),
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/nsysq/nsysq/internal/analysis/kernels"
 	"github.com/nsysq/nsysq/internal/analysis/sample"
 	"github.com/nsysq/nsysq/internal/diag"
+	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/session"
 	"github.com/nsysq/nsysq/internal/table"
 	"github.com/nsysq/nsysq/trace"
@@ -20,22 +21,16 @@ type Kernels struct {
 }
 
 // KernelsTables are those that Kernels can answer with.
-var KernelsTables = []*table.Schema{&kernelsTable.Schema, &rangeKernelsTable.Schema, &launchesTable.Schema}
+var KernelsTables = []*table.Schema{
+	&kernelsTable.Schema, &rangeKernelsTable.Schema, &launchesTable.Schema,
+	&classesTable.Schema, &rangeClassesTable.Schema,
+}
 
 // Needs implements [Question].
 func (Kernels) Needs() session.Needs { return session.Needs{Parts: trace.OpDetails} }
 
 func (q Kernels) answer(c *session.Capture) (*table.Result, error) {
-	var t *table.Table
-	switch {
-	case q.Each:
-		ops := kernels.Launches(c.Model, q.Options)
-		t = launchesTable.Lazy(len(ops), opRows(c.Model, ops, q.Naming))
-	case q.ByRange:
-		t = rangeKernelsTable.Of(kernels.Summarise(c.Model, q.Options))
-	default:
-		t = kernelsTable.Of(kernels.Summarise(c.Model, q.Options))
-	}
+	t := q.tabulate(c.Model)
 	if c.HasOps() {
 		t.IfEmpty = "No kernel ran in what is selected."
 	}
@@ -43,11 +38,34 @@ func (q Kernels) answer(c *session.Capture) (*table.Result, error) {
 	if q.ByRange {
 		result.Warnings.Add(diag.RangeWarnings(c.Model)...)
 	}
-	if !q.Each && t.Len > 0 {
-		result.Hints = []string{"Totals are sums, so kernels that overlap all count. " +
-			"Grid and block are each kernel's most frequent; --columns all shows more."}
+	switch {
+	case q.Each || t.Len == 0:
+	case q.ByClass:
+		result.Notes.Addf(diag.Method, "Classes, precision and tensor cores are read from the kernels' names.")
+		result.Hints = []string{"--class 'REGEX=NAME' adds a class. `nsysq kernels --columns name,class,decided_by` " +
+			"says which part of a name decided."}
+	default:
+		result.Hints = []string{"Totals are sums, so kernels that overlap all count. --by class groups them, and " +
+			"--columns all shows more. Grid, block and occupancy are of each kernel's most frequent launch."}
 	}
 	return result, nil
+}
+
+func (q Kernels) tabulate(m *model.Model) *table.Table {
+	if q.Each {
+		ops := kernels.Launches(m, q.Options)
+		return launchesTable.Lazy(len(ops), opRows(m, ops, q.Naming, q.Classes))
+	}
+	rows := kernels.Summarise(m, q.Options)
+	switch {
+	case q.ByClass && q.ByRange:
+		return rangeClassesTable.Of(rows)
+	case q.ByClass:
+		return classesTable.Of(rows)
+	case q.ByRange:
+		return rangeKernelsTable.Of(rows)
+	}
+	return kernelsTable.Of(rows)
 }
 
 // kernelTimeFields need only what every command loads.
@@ -60,7 +78,8 @@ var kernelTimeFields = slices.Concat(
 		table.IntCol("total_ns", "Total", nanos, "Sum of the kernel's durations.",
 			func(k *kernels.Kernel) int64 { return k.Durations.Sum }).Total(),
 		table.Col("share_pct", "Share", percent, "Its share of the sum of all kernels' durations.",
-			func(k *kernels.Kernel) table.Value { return table.Share(k.Durations.Sum, k.All) }),
+			func(k *kernels.Kernel) table.Value { return table.Share(k.Durations.Sum, k.All) }).
+			Unless("a pattern leaves out kernels of combined exports"),
 	),
 	spreadColumns("the kernel's durations", func(k *kernels.Kernel) *sample.Sample { return &k.Durations }),
 	table.Fields(
@@ -73,12 +92,42 @@ var kernelTimeFields = slices.Concat(
 
 var kernelFields = slices.Concat(
 	kernelTimeFields,
-	configColumns(", in its most frequent launch configuration", (*kernels.Kernel).Usual),
+	configColumns(inUsualLaunch, func(k *kernels.Kernel) kernels.Config { return k.Usual().Config }),
 	table.Fields(
 		table.IntCol("configs", "Configs", count, "How many different launch configurations it had.",
-			func(k *kernels.Kernel) int64 { return int64(len(k.Configs)) }),
+			func(k *kernels.Kernel) int64 { return int64(len(k.Configs())) }),
+	),
+	readingColumns((*kernels.Kernel).Reading),
+	fillColumns(inUsualLaunch, (*kernels.Kernel).Usual),
+	table.Fields(
+		table.Col("full_name", "Full name", text, "The kernel's name with all arguments.",
+			func(k *kernels.Kernel) table.Value {
+				if len(k.Members) > 1 {
+					return table.Null
+				}
+				return table.Str(k.Costliest().Full)
+			}).Names().OrNone("several"),
 	),
 )
+
+const inUsualLaunch = ", in its most frequent launch configuration"
+
+// fillColumns takes words as configColumns does.
+func fillColumns[T any](which string, setting func(*T) kernels.Setting) []table.Field[T] {
+	const undescribed = "the export does not describe the GPU or the launch"
+	blocks := table.Col("blocks_per_sm", "Blocks/SM", number,
+		"Blocks in the grid for each of the GPU's multiprocessors"+which+". Below 1, some get no work.",
+		func(r *T) table.Value { return table.Float(setting(r).BlocksPerMultiprocessor()) }).Unless(undescribed)
+	return append(table.Fields(blocks), table.Within(func(r *T) *kernels.Occupancy { return setting(r).Occupancy() },
+		table.Col("occupancy_pct", "Occupancy", percent,
+			"The share of a multiprocessor's warps that registers, shared memory and block size allow"+which+
+				". It is an upper bound, and no measurement.",
+			func(o *kernels.Occupancy) table.Value { return table.Float(100 * o.Share) }).Unless(undescribed),
+		table.Col("occupancy_limit", "Limited by", text,
+			"What holds the occupancy below 100%: registers, shared memory or block size.",
+			func(o *kernels.Occupancy) table.Value { return table.StrOrNull(o.Limit) }).OrNone("-"),
+	)...)
+}
 
 // configColumns takes words for the end of each column's definition.
 func configColumns[T any](which string, config func(*T) kernels.Config) []table.Field[T] {
@@ -100,10 +149,10 @@ func dimensions(xyz [3]int64) table.Value {
 }
 
 var kernelMerger = table.Merger[kernels.Kernel]{
-	Key:    func(k *kernels.Kernel) string { return k.Name + "\x00" + labelKey(k.Range) },
+	Key:    func(k *kernels.Kernel) string { return fmt.Sprintf("%#v", k.Key) + labelKey(k.Range) },
 	Add:    (*kernels.Kernel).Add,
 	Before: func(a, b *kernels.Kernel) bool { return a.Durations.Sum > b.Durations.Sum },
-	Settle: kernels.SetAll,
+	Settle: kernels.Settle,
 }
 
 var kernelsTable = table.Define(
@@ -111,7 +160,7 @@ var kernelsTable = table.Define(
 		Name:  "kernels",
 		Title: "Kernels",
 		Doc:   "A row per kernel name, the largest total first.",
-		Brief: "name count total_ns share_pct median_ns p95_ns delay_ns grid block registers",
+		Brief: "name count total_ns share_pct median_ns grid block occupancy_pct?",
 		Limit: 25,
 	},
 	kernelFields,
@@ -125,10 +174,12 @@ var rangeKernelsTable = table.Define(
 		Brief: "range name count total_ns share_pct median_ns p95_ns delay_ns",
 		Limit: 25,
 	},
-	rangeColumns("The innermost range that owns these launches.",
-		func(k *kernels.Kernel) *trace.Label { return k.Range }),
+	kernelRangeFields,
 	kernelFields,
 ).Combining(kernelMerger)
+
+var kernelRangeFields = rangeColumns("The innermost range that owns these launches.",
+	func(k *kernels.Kernel) *trace.Label { return k.Range })
 
 var launchesTable = table.Define(
 	table.Schema{
@@ -139,4 +190,6 @@ var launchesTable = table.Define(
 		Limit: 25,
 	},
 	opFields,
+	opClassFields,
+	fillColumns("", func(r *opRow) kernels.Setting { return r.setting }),
 )

@@ -11,6 +11,7 @@ import (
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/model/quality"
 	"github.com/nsysq/nsysq/internal/session"
+	"github.com/nsysq/nsysq/internal/symbol"
 	"github.com/nsysq/nsysq/internal/table"
 )
 
@@ -27,13 +28,17 @@ type loopRow struct {
 	extent         interval.Span
 }
 
-func newLoopRow(m *model.Model, l *loop.Loop) loopRow {
+func newLoopRow(c *session.Capture, l *loop.Loop) loopRow {
+	mark := l.Mark
+	if mark.Kind == loop.OfKernel && c.Naming == symbol.Distinct {
+		mark.Label.Name = mark.Telling()
+	}
 	_, kept := l.Counts()
 	return loopRow{
-		Mark:    l.Mark,
+		Mark:    mark,
 		steps:   kept,
 		period:  l.Periods().Median(),
-		busy:    l.Busy(m),
+		busy:    l.Busy(c.Unskipped),
 		kernels: l.Kernels,
 		share:   l.Share,
 		extent:  l.Extent(),
@@ -41,15 +46,15 @@ func newLoopRow(m *model.Model, l *loop.Loop) loopRow {
 }
 
 // loopRows has the loop that was taken, and then those of the others that are not nil.
-func loopRows(m *model.Model, taken *loop.Loop, others ...*loop.Loop) []loopRow {
+func loopRows(c *session.Capture, taken *loop.Loop, others ...*loop.Loop) []loopRow {
 	if taken == nil {
 		return nil
 	}
-	rows := []loopRow{newLoopRow(m, taken)}
+	rows := []loopRow{newLoopRow(c, taken)}
 	rows[0].taken = true
 	for _, other := range others {
 		if other != nil {
-			rows = append(rows, newLoopRow(m, other))
+			rows = append(rows, newLoopRow(c, other))
 		}
 	}
 	return rows

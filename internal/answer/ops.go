@@ -3,8 +3,10 @@ package answer
 import (
 	"slices"
 
+	"github.com/nsysq/nsysq/internal/analysis/classes"
 	"github.com/nsysq/nsysq/internal/analysis/kernels"
 	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/symbol"
 	"github.com/nsysq/nsysq/internal/table"
 	"github.com/nsysq/nsysq/trace"
 )
@@ -15,6 +17,9 @@ type opRow struct {
 	shape *trace.Shape
 	name  string
 	gpu   gpuID
+	// reading is empty unless it is a kernel.
+	reading classes.Reading
+	setting kernels.Setting
 	// launch is nil if it was not recorded.
 	launch *launchRow
 	// owner is the index of the innermost range, or model.None, and label its name.
@@ -29,10 +34,22 @@ type launchRow struct {
 	tid  int64
 }
 
+// opNamer gives what names an op by its index, with "" for model.None.
+func opNamer(t *trace.Trace, naming symbol.Naming) func(op int32) string {
+	names := symbol.Names(t, naming)
+	return func(op int32) string {
+		if op == model.None {
+			return ""
+		}
+		return names[t.Ops[op].Shape]
+	}
+}
+
 // opRows resolves the ops with the given indices on demand. A row is valid until the next.
-func opRows(m *model.Model, ops []int32, naming kernels.Naming) func(int) opRow {
+func opRows(m *model.Model, ops []int32, naming symbol.Naming, overrides []classes.Override) func(int) opRow {
 	t := m.Trace
-	names := kernels.Names(t, naming)
+	names := symbol.Names(t, naming)
+	readings := classes.OfShapes(t, overrides)
 	ownerOf := m.Owners()
 	launch := new(launchRow) // one for all rows, of which there may be millions
 	return func(i int) opRow {
@@ -45,6 +62,10 @@ func opRows(m *model.Model, ops []int32, naming kernels.Naming) func(int) opRow 
 			gpu:   gpuIDOf(m.Facts, op.GPU),
 			owner: owner,
 			label: m.Label(owner),
+		}
+		if op.Kind == trace.Kernel {
+			row.reading = readings[op.Shape]
+			row.setting = kernels.SettingOf(t, op)
 		}
 		if op.Launch != model.None {
 			call := &t.Calls[op.Launch]
@@ -77,6 +98,8 @@ var opFields = slices.Concat(
 	rangeColumns("The innermost range that owns the op.", func(r *opRow) *trace.Label { return r.label }),
 	configColumns("", func(r *opRow) kernels.Config { return kernels.ConfigOf(r.shape) }),
 )
+
+var opClassFields = readingColumns(func(r *opRow) classes.Reading { return r.reading })
 
 var launchFields = table.AllUnless(noLaunch,
 	table.TextCol("call", "Call", "The CUDA call that launched the op.",

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nsysq/nsysq/internal/analysis/kernels"
 	"github.com/nsysq/nsysq/internal/analysis/nsysstats"
 	"github.com/nsysq/nsysq/internal/base/order"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/session"
+	"github.com/nsysq/nsysq/internal/symbol"
 	"github.com/nsysq/nsysq/internal/table"
 	"github.com/nsysq/nsysq/trace"
 )
@@ -31,7 +31,7 @@ func tracedOps(m *model.Model, ops []int32) func(int) tracedOp {
 	for _, name := range m.Trace.CallNames {
 		functions = append(functions, nsysstats.CallName(name))
 	}
-	resolve := opRows(m, ops, kernels.Full)
+	resolve := opRows(m, ops, symbol.Full, nil)
 	return func(i int) tracedOp {
 		row := tracedOp{opRow: resolve(i)}
 		row.device = devices[row.GPU]

@@ -49,11 +49,11 @@ func (Steps) answer(c *session.Capture) (*table.Result, error) {
 	})
 	skipped.Quiet = true
 	second := loop.Second(c.Unskipped)
-	loops := loopsTable.Of(loopRows(c.Unskipped, l, otherLoops(c, l, second)...))
+	loops := loopsTable.Of(loopRows(c, l, otherLoops(c, l, second)...))
 	loops.Quiet = loops.Len == 1
 
 	result := &table.Result{
-		Headline: headline(c, human.Clip(l.Label.String()), human.Plural(len(series.Kept), "step")),
+		Headline: headline(c, human.Clip(l.Telling()), human.Plural(len(series.Kept), "step")),
 		Lead:     []string{stepsLead(c, series, main)},
 		Tables:   []*table.Table{summary, kept, skipped, loops},
 		Main:     stepsTable.Name,

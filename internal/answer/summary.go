@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/nsysq/nsysq/internal/analysis/check"
+	"github.com/nsysq/nsysq/internal/analysis/classes"
 	"github.com/nsysq/nsysq/internal/analysis/comm"
 	"github.com/nsysq/nsysq/internal/analysis/kernels"
 	"github.com/nsysq/nsysq/internal/analysis/ranges"
@@ -18,6 +19,7 @@ import (
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/model/quality"
 	"github.com/nsysq/nsysq/internal/session"
+	"github.com/nsysq/nsysq/internal/symbol"
 	"github.com/nsysq/nsysq/internal/table"
 )
 
@@ -27,12 +29,14 @@ type Summary struct {
 	Comm *regexp.Regexp
 	// MergeProcesses gives the processes on one physical GPU one row.
 	MergeProcesses bool
+	Naming         symbol.Naming
+	Classes        []classes.Override
 }
 
 // SummaryTables are those that Summary answers with.
 var SummaryTables = []*table.Schema{
 	&summaryGPUsTable.Schema, &captureTable.Schema, &plainRanges.named.Schema,
-	&summaryKernelsTable.Schema, &findingsTable.Schema, &loopsTable.Schema,
+	&summaryKernelsTable.Schema, &findingsTable.Schema, &loopsTable.Schema, &summaryClassesTable.Schema,
 }
 
 // summaryRows is how many ranges and kernels a terminal gets.
@@ -45,14 +49,15 @@ func (q Summary) answer(c *session.Capture) (*table.Result, error) {
 	m := c.Model
 	var costs []ranges.Range
 	var report ranges.Report
-	var top []kernels.Kernel
+	var top, byClass []kernels.Kernel
 	var gpus []summaryGPU
 	var found []check.Finding
 	var phases loop.Phases
 	var err error
 	parallel.Do(
 		func() { costs, report = ranges.ByName(m, ranges.Filter{}) },
-		func() { top = kernels.Summarise(m, kernels.Options{}) },
+		func() { top = kernels.Summarise(m, q.kernelOptions(false)) },
+		func() { byClass = kernels.Summarise(m, q.kernelOptions(true)) },
 		func() { gpus = q.gpuRows(m, model.MergeIf(q.MergeProcesses)) },
 		func() {
 			phases, err = phasesOf(c)
@@ -63,7 +68,7 @@ func (q Summary) answer(c *session.Capture) (*table.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	loops := loopsTable.Of(loopRows(c.Unskipped, phases.Main, phases.Second))
+	loops := loopsTable.Of(loopRows(c, phases.Main, phases.Second))
 	loops.Quiet = true
 	setup := setupOf(m.Facts)
 	capture := captureTable.Of(setup.items())
@@ -72,6 +77,8 @@ func (q Summary) answer(c *session.Capture) (*table.Result, error) {
 	topRanges.Title = "Top ranges"
 	topRanges.Limit = summaryRows
 	topRanges.Footnotes = rangeFootnotes(m)
+	classTable := summaryClassesTable.Of(byClass)
+	classTable.Quiet = true
 	findings := findingsTable.Of(found)
 	findings.IfEmpty = whyNoFinding(m)
 	findings.Limit = 1
@@ -80,7 +87,7 @@ func (q Summary) answer(c *session.Capture) (*table.Result, error) {
 	if report.Totals != nil {
 		counts = []string{countGPUs(m), human.Plural(report.Totals.Ops, "op"), human.Plural(len(m.Ranges), "range")}
 	}
-	lead := paceLead(c, phases)
+	lead := append(paceLead(c, phases), mixLead(byClass, graphTime(gpus))...)
 	if !q.MergeProcesses {
 		lead = append(lead, sharingLead(m)...)
 	}
@@ -88,11 +95,22 @@ func (q Summary) answer(c *session.Capture) (*table.Result, error) {
 		Headline: headline(c, counts...),
 		Lead:     append(lead, setup.lines()...),
 		Tables: []*table.Table{
-			summaryGPUsTable.Of(gpus), capture, topRanges, summaryKernelsTable.Of(top), findings, loops,
+			summaryGPUsTable.Of(gpus), capture, topRanges, summaryKernelsTable.Of(top), findings, loops, classTable,
 		},
 		Warnings: afterMerging(m, report.Warnings, q.MergeProcesses),
 		Hints:    []string{"More: nsysq steps, ranges, idle, kernels, check; --table capture lists the settings."},
 	}, nil
+}
+
+func (q Summary) kernelOptions(byClass bool) kernels.Options {
+	return kernels.Options{Naming: q.Naming, ByClass: byClass, Classes: classes.WithComm(q.Classes, q.Comm)}
+}
+
+func graphTime(gpus []summaryGPU) (total int64) {
+	for i := range gpus {
+		total += gpus[i].Graph
+	}
+	return total
 }
 
 // paceLead says how long a step is, and how busy the GPU is in it.

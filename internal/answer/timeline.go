@@ -41,6 +41,7 @@ type sketched struct {
 }
 
 func (q Timeline) sketch(c *session.Capture) (sketched, error) {
+	q.Naming = c.Naming
 	one := sketched{
 		member:   memberOf(c, nil),
 		Sketch:   timeline.NewSketch(c.Model, q.Limits),

@@ -1,15 +1,18 @@
 package command
 
 import (
+	"errors"
 	"regexp"
+	"strings"
 
 	"github.com/spf13/pflag"
 
+	"github.com/nsysq/nsysq/internal/analysis/classes"
 	"github.com/nsysq/nsysq/internal/analysis/jobs"
-	"github.com/nsysq/nsysq/internal/analysis/kernels"
 	"github.com/nsysq/nsysq/internal/analysis/steps"
 	"github.com/nsysq/nsysq/internal/command/flagtype"
 	"github.com/nsysq/nsysq/internal/session"
+	"github.com/nsysq/nsysq/internal/symbol"
 )
 
 // This file has the flags that several commands declare.
@@ -60,9 +63,29 @@ func onlyCPUOnlyCountsWaits(flags *Flags, metric *flagtype.Value[steps.Metric]) 
 		"of the metrics, only cpu_only depends on it", "blocked-after")
 }
 
-func namesFlag(flags *Flags) *flagtype.Value[kernels.Naming] {
-	return flagtype.Enum(flags.FlagSet, "names", kernels.Short,
-		"kernel names: bare, with namespaces, or with all arguments", kernels.Namings)
+// namesFlag has no default, since that depends on who reads.
+func namesFlag(flags *Flags) *flagtype.Value[symbol.Naming] {
+	return flagtype.OptionalEnum(flags.FlagSet, "names",
+		"kernel names; people get distinct ones by default, and CSV, TSV and JSON short ones", symbol.Namings)
+}
+
+func classFlag(flags *Flags) *[]classes.Override {
+	overrides := new([]classes.Override)
+	flagtype.Repeatable(flags.FlagSet, "class", "REGEX=NAME", "put the kernels that match into this class; repeatable",
+		overrides, parseClass)
+	return overrides
+}
+
+func parseClass(text string) ([]classes.Override, error) {
+	pattern, name, err := parseNaming(text, "'flux|advec=hydro'")
+	if err != nil {
+		return nil, err
+	}
+	name = strings.TrimSpace(name)
+	if name == "" {
+		return nil, errors.New("write the name of the class after the =")
+	}
+	return []classes.Override{{Pattern: pattern, Class: name}}, nil
 }
 
 func commFlag(flags *Flags) *flagtype.Value[*regexp.Regexp] {

@@ -95,17 +95,22 @@ func parseSkip(text string) (loop.Skip, error) {
 	return loop.Skip{N: n, Given: true}, nil
 }
 
-// parseRename cuts at the last "=", since the expression may hold some.
 func parseRename(text string) ([]model.Rename, error) {
-	at := strings.LastIndex(text, "=")
-	if at <= 0 {
-		return nil, errors.New(`write REGEX=NAME, such as 'layer\d+=layer'`)
-	}
-	pattern, err := regexp.Compile(text[:at])
+	pattern, name, err := parseNaming(text, `'layer\d+=layer'`)
 	if err != nil {
 		return nil, err
 	}
-	return []model.Rename{{Pattern: pattern, Name: text[at+1:]}}, nil
+	return []model.Rename{{Pattern: pattern, Name: name}}, nil
+}
+
+// parseNaming reads REGEX=NAME. It cuts at the last "=", since the expression may hold some.
+func parseNaming(text, example string) (pattern *regexp.Regexp, name string, err error) {
+	at := strings.LastIndex(text, "=")
+	if at <= 0 {
+		return nil, "", errors.New("write REGEX=NAME, such as " + example)
+	}
+	pattern, err = regexp.Compile(text[:at])
+	return pattern, text[at+1:], err
 }
 
 // Settings are what the parsed flags say.

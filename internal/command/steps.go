@@ -11,6 +11,7 @@ import (
 	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/loop"
 	"github.com/nsysq/nsysq/internal/session"
+	"github.com/nsysq/nsysq/internal/symbol"
 	"github.com/nsysq/nsysq/internal/table"
 )
 
@@ -51,32 +52,43 @@ var compareCommand = &Command{
 func declareCompare(flags *Flags) Runner {
 	baseRuns := flags.StringArray("base", nil, "the base `RUNS`: a file, folder or quoted pattern; repeatable")
 	newRuns := flags.StringArray("new", nil, "the new `RUNS`")
-	by := flagtype.Enum(flags.FlagSet, "by", compare.Defaults.By, "what to compare",
-		[]compare.By{compare.ByRange, compare.ByKernel})
+	by := flagtype.Enum(flags.FlagSet, "by", compare.Defaults.By,
+		"what to compare; class is kernel, and also splits table changes",
+		[]compare.By{compare.ByRange, compare.ByKernel, compare.ByClass})
 	metric := metricFlag(flags)
 	name := flagtype.Regexp(flags.FlagSet, "name", "only the rows whose name matches")
 	naming := namesFlag(flags)
+	overrides := classFlag(flags)
 	comm := commFlag(flags)
 	as := AsFlag(flags.FlagSet, "take the exports of each side as one job, or as repeated runs")
 	failAbove := flagtype.Percent(flags.FlagSet, "fail-above", flagtype.NoDefault,
 		"exit 3 if the run or a row is surely slower by more than this, and 4 if too little could be tested")
 
-	flags.unusedWhen(func() bool { return by.Is != compare.ByKernel },
+	flags.unusedWhen(func() bool { return by.Is != compare.ByClass }, "only --by class shows classes", "class")
+	flags.unusedWhen(func() bool { return by.Is == compare.ByRange },
 		"it spells the names of kernels, which only --by kernel compares", "names")
-	flags.unusedWhen(func() bool { return by.Is == compare.ByKernel && metric.Is == steps.Elapsed },
+	flags.unusedWhen(func() bool { return by.Is != compare.ByRange && metric.Is == steps.Elapsed },
 		"kernels are compared by their duration", "metric")
 	onlyCPUOnlyCountsWaits(flags, metric)
 	return func(s *session.Session, args []string) (*table.Result, error) {
 		q := answer.Compare{
-			Options: compare.Options{By: by.Is, Metric: metric.Is, Naming: naming.Is, Name: name.Is, Comm: comm.Is},
-			As:      as.Is,
+			Options: compare.Options{
+				By:      by.Is,
+				Metric:  metric.Is,
+				Naming:  naming.Or(s.Naming()),
+				Name:    name.Is,
+				Comm:    comm.Is,
+				Classes: *overrides,
+			},
+			As: as.Is,
 		}
 		if failAbove.Given {
 			q.Gate = &answer.SlowdownGate{Fraction: failAbove.Is, Typed: failAbove.String()}
+			q.Naming = naming.Or(symbol.Short) // the exit code must not depend on the format
 		}
 		if !q.Measurable() {
-			return nil, diag.Usagef("--by kernel compares durations, and a kernel has no %s time; "+
-				"leave out --metric, or use --by range", q.Metric)
+			return nil, diag.Usagef("--by %s compares durations, and a kernel has no %s time; "+
+				"leave out --metric, or use --by range", q.By, q.Metric)
 		}
 		sides, err := resolveSides(s, args, *baseRuns, *newRuns)
 		if err != nil {

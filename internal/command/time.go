@@ -25,8 +25,15 @@ var summaryCommand = &Command{
 func declareSummary(flags *Flags) Runner {
 	comm := commFlag(flags)
 	merge := MergeFlag(flags.FlagSet)
-	return ofEach(flags, func(*session.Session) (answer.Question, error) {
-		return answer.Summary{Comm: comm.Is, MergeProcesses: *merge}, nil
+	naming := namesFlag(flags)
+	overrides := classFlag(flags)
+	return ofEach(flags, func(s *session.Session) (answer.Question, error) {
+		return answer.Summary{
+			Comm:           comm.Is,
+			MergeProcesses: *merge,
+			Naming:         naming.Or(s.Naming()),
+			Classes:        *overrides,
+		}, nil
 	})
 }
 
@@ -73,29 +80,38 @@ func declareRanges(flags *Flags) Runner {
 var kernelsCommand = &Command{
 	Name:  "kernels",
 	Args:  "[FILE...]",
-	Short: "Time, spread and launch configuration of each kernel",
-	Example: "nsysq kernels report.sqlite\nnsysq kernels --by range --names base\n" +
+	Short: "Time, class and launch configuration of each kernel",
+	Long:  "A kernel's class, its precision and whether it uses tensor cores are read from its name.",
+	Example: "nsysq kernels report.sqlite\nnsysq kernels --by class\nnsysq kernels --by range --names base\n" +
 		"nsysq kernels --each --within backward -o launches.csv",
 	Tables:  answer.KernelsTables,
 	Declare: declareKernels,
 }
 
 func declareKernels(flags *Flags) Runner {
-	by := flagtype.Choice(flags.FlagSet, "by", "also tell kernels apart by their innermost owner", "range")
+	by := flagtype.Several(flags.FlagSet, "by", "rows by class in place of name, by innermost owner too, or both",
+		"class", "range")
 	each := flags.Bool("each", false, "a row per launch: call, queue and kernel time, with the owning range")
 	naming := namesFlag(flags)
-	name := flagtype.Regexp(flags.FlagSet, "name", "only the kernels whose name matches")
+	name := flagtype.Regexp(flags.FlagSet, "name", "only the kernels whose name matches, in any of its forms")
+	overrides := classFlag(flags)
 	perStepFlag(flags)
 
 	flags.unusedWhen(func() bool { return *each }, "--each lists single launches, each with its range", "by")
 	flags.countsNoWaits()
-	flags.rangesUnusedWhen(func() bool { return !by.Given && !*each },
+	flags.rangesUnusedWhen(func() bool { return !by("range") && !*each },
 		"ranges play no part here without --by range, --each or --within")
-	return ofEach(flags, func(*session.Session) (answer.Question, error) {
+	return ofEach(flags, func(s *session.Session) (answer.Question, error) {
 		if *each && flags.perStep {
 			return nil, errSingleEvents
 		}
-		options := kernels.Options{Naming: naming.Is, ByRange: by.Given, Name: name.Is}
+		options := kernels.Options{
+			Naming:  naming.Or(s.Naming()),
+			ByClass: by("class"),
+			ByRange: by("range"),
+			Name:    name.Is,
+			Classes: *overrides,
+		}
 		return answer.Kernels{Options: options, Each: *each}, nil
 	})
 }

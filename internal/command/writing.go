@@ -70,6 +70,7 @@ func (w *Writing) Run(c *Command, run Runner, s *session.Session, args []string)
 		return nil, err
 	}
 	s.Output = w.Path
+	s.ForPeople = !w.Format.Exact
 	result, err := run(s, args)
 	if err != nil {
 		return nil, err

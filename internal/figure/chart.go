@@ -38,10 +38,9 @@ func newChart(width float64, xLabel, yLabel string) *chart {
 // listRows makes the vertical axis a list, whose first item is at the top. The i-th is at rowY(i).
 func (ch *chart) listRows(labels []string) {
 	var ticks plot.ConstantTicks
-	for i, label := range labels {
+	for i, label := range fittedApart(labels, ch.Y.Tick.Label, ch.width*rowLabelShare) {
 		if label != "" {
-			text := fitted(label, ch.Y.Tick.Label, ch.width*rowLabelShare)
-			ticks = append(ticks, plot.Tick{Value: rowY(i), Label: text})
+			ticks = append(ticks, plot.Tick{Value: rowY(i), Label: label})
 		}
 	}
 	// The axis reaches 0.6 of a row past the first and the last.

@@ -2,6 +2,7 @@ package figure
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"gonum.org/v1/plot"
@@ -9,6 +10,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
+	"github.com/nsysq/nsysq/internal/base/abridge"
 	"github.com/nsysq/nsysq/internal/render"
 )
 
@@ -40,10 +42,28 @@ func drawable(text string) string {
 
 // fitted shortens a user's text to a width.
 func fitted(text string, style draw.TextStyle, width vg.Length) string {
-	whole := drawable(render.Shorten(text, longestLabel))
+	whole := drawable(abridge.One(text, longestLabel))
 	short := whole
 	for cells := len(whole); cells > 1 && style.Width(short) > width; cells-- {
-		short = render.Shorten(whole, cells)
+		short = abridge.One(whole, cells)
+	}
+	return short
+}
+
+// fittedApart is fitted for several labels, and keeps what they differ in.
+func fittedApart(texts []string, style draw.TextStyle, width vg.Length) []string {
+	var whole []string
+	for _, text := range abridge.Apart(texts, longestLabel) {
+		whole = append(whole, drawable(text))
+	}
+	short := slices.Clone(whole)
+	tooWide := func(text string) bool { return style.Width(text) > width }
+	for cells := longestLabel; cells > 1 && slices.ContainsFunc(short, tooWide); cells-- {
+		for i, text := range abridge.Apart(whole, cells) {
+			if tooWide(short[i]) {
+				short[i] = text
+			}
+		}
 	}
 	return short
 }

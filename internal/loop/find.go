@@ -95,7 +95,9 @@ func (l *Loop) NoStepLeft() error {
 // anchored takes, of the kernels that match, the one that makes the likeliest loop, or else the commonest.
 // Every launch of it starts a step.
 func anchored(m *model.Model, pattern *regexp.Regexp) (*Loop, error) {
-	matches := func(s *series) bool { return pattern.MatchString(s.Label.Name) || pattern.MatchString(s.code.fullName) }
+	matches := func(s *series) bool {
+		return slices.ContainsFunc([]string{s.Label.Name, s.FullName, s.Telling()}, pattern.MatchString)
+	}
 	for _, process := range processesByWork(m) {
 		var matching []*series
 		for _, l := range findLanes(m, process) {

@@ -80,7 +80,7 @@ func (l *lane) add(m *model.Model, op *trace.Op, code int32, at start) {
 	if s == nil {
 		shape := &m.Trace.Shapes[op.Shape]
 		s = &series{
-			Mark:    Mark{Kind: OfKernel, Label: trace.Label{Name: shape.Name}},
+			Mark:    Mark{Kind: OfKernel, Label: trace.Label{Name: shape.Name}, FullName: shape.FullName},
 			process: m.ProcessOf(l.thread),
 			thread:  l.thread,
 			gpu:     l.gpu,

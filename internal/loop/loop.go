@@ -26,6 +26,7 @@ import (
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/symbol"
 	"github.com/nsysq/nsysq/trace"
 )
 
@@ -64,6 +65,16 @@ type Mark struct {
 	Kind Kind
 	// Label is a range's, or has a kernel's short name.
 	Label trace.Label
+	// FullName is a kernel's.
+	FullName string
+}
+
+// Telling is a range's label, or a kernel's name with what it does.
+func (m Mark) Telling() string {
+	if m.Kind == OfKernel {
+		return symbol.Kernel{Short: m.Label.Name, Full: m.FullName}.Telling()
+	}
+	return m.Label.String()
 }
 
 // String names it in a sentence.
@@ -71,7 +82,7 @@ func (m Mark) String() string {
 	if m.Kind == OfGraph {
 		return "a CUDA graph"
 	}
-	return fmt.Sprintf("%s %q", m.Kind, human.Clip(m.Label.String()))
+	return fmt.Sprintf("%s %q", m.Kind, human.Clip(m.Telling()))
 }
 
 // Loop is the steps of one loop.

@@ -52,14 +52,6 @@ func (f *Facts) IDs(thread int32) (pid, tid int64) {
 // HasOps is false for an export in which all that depends on ops is unknown.
 func (f *Facts) HasOps() bool { return len(f.Trace.Ops) > 0 }
 
-// OpName is the short name of an op, or "" for None.
-func (f *Facts) OpName(op int32) string {
-	if op == None {
-		return ""
-	}
-	return f.Trace.Shapes[f.Trace.Ops[op].Shape].Name
-}
-
 // Launch is where an op counts as launched. Its thread is None if that is unknown.
 func (f *Facts) Launch(op int) Point {
 	if f.Moved(op) {

@@ -29,7 +29,7 @@ func (b *Build) sourceOf(name string, item Item) (*cellSource, error) {
 	if known := b.cellSources[key]; known != nil {
 		return known, nil
 	}
-	result, writing, err := b.ask(name, item)
+	result, writing, err := b.ask(name, item, true)
 	if err != nil {
 		return nil, err
 	}

@@ -29,7 +29,7 @@ func (b *Build) table(t Table) error {
 		t.Flags,
 		asFlag("caption", t.Caption), asFlag("label", t.Label), asFlag("format", t.Format),
 	)
-	result, writing, err := b.ask(t.Command, item)
+	result, writing, err := b.ask(t.Command, item, false)
 	if err != nil {
 		return err
 	}

@@ -116,13 +116,18 @@ func (b *Build) keepRemarks(output string, result *table.Result) {
 }
 
 // ask runs the command with that name, and arranges its result as the output flags say.
-func (b *Build) ask(name string, item Item) (*table.Result, *command.Writing, error) {
+// A number names its row, and so keeps the names that programs get.
+func (b *Build) ask(name string, item Item, forNumber bool) (*table.Result, *command.Writing, error) {
 	if err := human.Choose("command", name, command.Names()); err != nil {
 		return nil, nil, err
 	}
 	c := command.Find(name)
 	flags := pflag.NewFlagSet(name, pflag.ContinueOnError)
-	return b.runAndArrange(c, flags, item, c.Bind(flags))
+	run := c.Bind(flags)
+	return b.runAndArrange(c, flags, item, func(s *session.Session, paths []string) (*table.Result, error) {
+		s.ForPeople = !forNumber
+		return run(s, paths)
+	})
 }
 
 func (b *Build) runAndArrange(

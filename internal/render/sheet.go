@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/nsysq/nsysq/internal/base/abridge"
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/table"
 )
@@ -50,8 +51,8 @@ func newSheet(t *table.Table, o Options) *sheet {
 		style := usualStyle(c.Unit, typicalSize(v.rows, column), durations)
 		style.digits = o.digitsOr(style.digits)
 		s.headings = append(s.headings, heading{title: c.Title, unit: style.scale.Name, isText: v.isText(column)})
-		for i, row := range v.rows {
-			s.rows[i].cells = append(s.rows[i].cells, style.cell(c, row.Cells[column], t.Origin))
+		for i, cell := range style.cells(v, column) {
+			s.rows[i].cells = append(s.rows[i].cells, cell)
 		}
 	}
 	return s
@@ -121,10 +122,22 @@ func wholeAtSmallest(scale Scale, digits int) columnStyle {
 	return columnStyle{scale: scale, digits: digits}
 }
 
+func (s columnStyle) cells(v *view, column int) []string {
+	c := &v.Columns[column]
+	var cells []string
+	for _, row := range v.rows {
+		cells = append(cells, s.cell(c, row.Cells[column], v.Origin))
+	}
+	if c.HoldsNames {
+		return abridge.Apart(cells, longestPrintedName)
+	}
+	return cells
+}
+
 func (s columnStyle) cell(c *table.Column, v table.Value, origin int64) string {
 	switch {
 	case v.Kind == table.IsString && c.HoldsNames:
-		return Shorten(Escape(v.Str), longestPrintedName)
+		return Escape(v.Str)
 	case v.Kind == table.IsInt && c.Unit == table.Count:
 		return human.Count(v.Int)
 	case v.Kind == table.IsFloat, v.Kind == table.IsInt && s.scale != unscaled:

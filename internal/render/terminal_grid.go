@@ -6,6 +6,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/nsysq/nsysq/internal/base/abridge"
 	"github.com/nsysq/nsysq/internal/base/human"
 )
 
@@ -124,10 +125,14 @@ func (s *screen) sideBySide(strips []*strip) {
 	for textWidth > leastTextWidth && totalWidth(strips, textWidth) > s.width {
 		textWidth--
 	}
+	var columns [][]string
+	for _, c := range strips {
+		columns = append(columns, c.padded(textWidth))
+	}
 	for line := range strips[0].cells {
 		var b strings.Builder
-		for _, c := range strips {
-			b.WriteString(c.padded(line, textWidth))
+		for _, column := range columns {
+			b.WriteString(column[line])
 			b.WriteString(spaces(gutter))
 		}
 		text := strings.TrimRight(b.String(), " ")
@@ -138,16 +143,38 @@ func (s *screen) sideBySide(strips []*strip) {
 	}
 }
 
-// padded is a line of the strip at its full width: text shortened and to the left, numbers whole and to the right.
-func (c *strip) padded(line, textWidth int) string {
-	cell := c.cells[line]
+// padded is the strip's lines at its full width: text shortened and to the left, numbers whole and to the right.
+func (c *strip) padded(textWidth int) []string {
 	width := c.widthWithin(textWidth)
-	if !c.isText {
-		text := cell.text + cell.marks
-		return spaces(width-ansi.StringWidth(text)) + text
+	var lines []string
+	for i, text := range c.shortened(width) {
+		text += c.cells[i].marks
+		padding := spaces(width - ansi.StringWidth(text))
+		if c.isText {
+			lines = append(lines, text+padding)
+		} else {
+			lines = append(lines, padding+text)
+		}
 	}
-	text := Shorten(cell.text, width-ansi.StringWidth(cell.marks)) + cell.marks
-	return text + spaces(width-ansi.StringWidth(text))
+	return lines
+}
+
+// shortened is the cells' texts, each with room for its marks.
+func (c *strip) shortened(width int) []string {
+	var texts []string
+	for _, cell := range c.cells {
+		texts = append(texts, cell.text)
+	}
+	byRoom := map[int][]string{}
+	short := make([]string, len(texts))
+	for i, cell := range c.cells {
+		room := width - ansi.StringWidth(cell.marks)
+		if byRoom[room] == nil {
+			byRoom[room] = abridge.Apart(texts, room)
+		}
+		short[i] = byRoom[room][i]
+	}
+	return short
 }
 
 // widthWithin is the strip's width if text may be no wider than textWidth.

@@ -25,10 +25,3 @@ func TestWrap(t *testing.T) {
 	checkList(t, Wrap("abcdefghij k", 4, ""), "abcd", "efgh", "ij k")
 	checkList(t, Wrap("漢字 漢字", 8, ""), "漢字", "漢字")
 }
-
-func TestShorten(t *testing.T) {
-	checkText(t, Shorten("0123456789", 10), "0123456789")
-	checkText(t, Shorten("0123456789", 9), "01234…789")
-	checkText(t, Shorten("0123456789", 1), "…")
-	checkText(t, Shorten("一二三四五六", 8), "一二…六")
-}

@@ -9,6 +9,7 @@ import (
 	"github.com/charmbracelet/lipgloss"
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/nsysq/nsysq/internal/base/abridge"
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/table"
@@ -111,7 +112,7 @@ func (t *textTimeline) laneLines(style lipgloss.Style, width int) []string {
 	for i, lane := range t.lanes {
 		title := lane.title
 		if i == 0 || t.lanes[i-1].group != lane.group {
-			lines = append(lines, style.Bold(true).Render(Shorten(Escape(lane.group), width)))
+			lines = append(lines, style.Bold(true).Render(abridge.One(Escape(lane.group), width)))
 		} else if t.lanes[i-1].title == title {
 			title = ""
 		}

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/nsysq/nsysq/internal/analysis/idle"
+	"github.com/nsysq/nsysq/internal/analysis/kernels"
 	"github.com/nsysq/nsysq/internal/analysis/ranks"
 	"github.com/nsysq/nsysq/internal/analysis/steps"
 	"github.com/nsysq/nsysq/internal/analysis/util"
@@ -55,7 +56,7 @@ func (d describer) questions(a *answers) []question {
 	return []question{
 		{answer.Calls{}, &a.calls},
 		{answer.Idle{Options: gaps}, &a.idle},
-		{answer.Kernels{}, &a.kernels},
+		{answer.Kernels{Options: kernels.Options{Naming: d.session.Naming()}}, &a.kernels},
 		{answer.Lines{Source: o.Source}, &a.lines},
 		{answer.Memory{}, &a.memory},
 		{answer.Steps{}, &a.steps},
@@ -67,7 +68,7 @@ func (d describer) questions(a *answers) []question {
 }
 
 func (d describer) summary() answer.Summary {
-	return answer.Summary{MergeProcesses: d.options.MergeProcesses}
+	return answer.Summary{MergeProcesses: d.options.MergeProcesses, Naming: d.session.Naming()}
 }
 
 // needs is what all the questions need together.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nsysq/nsysq/internal/base/abridge"
 	"github.com/nsysq/nsysq/internal/render"
 	"github.com/nsysq/nsysq/internal/table"
 )
@@ -106,7 +107,7 @@ func cellText(c *table.Column, value table.Value, origin int64) *string {
 		return nil
 	}
 	text := render.Cell(c, value, origin, render.Options{Digits: -1})
-	return new(render.Escape(render.Shorten(text, longestCell)))
+	return new(render.Escape(abridge.One(text, longestCell)))
 }
 
 // sortKey counts times from the origin, so that a float holds them exactly.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/nsysq/nsysq/internal/analysis/idle"
 	"github.com/nsysq/nsysq/internal/analysis/timeline"
+	"github.com/nsysq/nsysq/internal/base/abridge"
 	"github.com/nsysq/nsysq/internal/meter"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/render"
@@ -126,7 +127,7 @@ func (e *encoder) nameID(name string, in *layer) int64 {
 	id, known := e.nameIDs[name]
 	if !known {
 		id = int64(len(e.picture.Names))
-		shown := render.Escape(render.Shorten(name, longestName))
+		shown := render.Escape(abridge.One(name, longestName))
 		e.nameIDs[name] = id
 		e.picture.Names = append(e.picture.Names, shown)
 		in.size += len(shown)

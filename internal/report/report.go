@@ -44,6 +44,7 @@ type Page struct {
 
 // Build makes the page of one export, of a job, or of a comparison of two exports or jobs.
 func Build(s *session.Session, args []string, o Options) (*Page, error) {
+	s.ForPeople = true
 	names, err := resolve(s, args, o)
 	if err != nil {
 		return nil, err
@@ -125,6 +126,7 @@ func (p *Page) addComparison(s *session.Session, sides []answer.Side, as jobs.As
 	ask := func(by compare.By) (*table.Result, error) {
 		q := answer.Compare{Options: compare.Defaults, As: as}
 		q.By = by
+		q.Naming = s.Naming()
 		result, err := q.Of(s, sides)
 		if err != nil {
 			return nil, err

@@ -8,6 +8,7 @@ import (
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/symbol"
 	"github.com/nsysq/nsysq/internal/table"
 )
 
@@ -27,7 +28,7 @@ const (
 	mostGaps = 400_000
 )
 
-var limits = timeline.Limits{Threads: 12, Depth: 10, Streams: 4}
+var limits = timeline.Limits{Threads: 12, Depth: 10, Streams: 4, Naming: symbol.Distinct}
 
 // drawTimeline is nil if there is nothing to draw. Steps may be nil.
 func drawTimeline(m *model.Model, steps *table.Result, shares int) *picture {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/nsysq/nsysq/internal/loop"
 	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/symbol"
 )
 
 // Capture is a loaded export.
@@ -18,6 +19,8 @@ type Capture struct {
 	// Selected and Steps are as in [Settings].
 	Selected string
 	Steps    loop.Options
+	// Naming is the session's.
+	Naming symbol.Naming
 
 	loop func() (*loop.Loop, error)
 }

@@ -68,7 +68,13 @@ func (s *Session) LoadFrom(export *input.Export, name string, needs Needs) (*Cap
 	if err != nil {
 		return nil, About(name, err)
 	}
-	capture := &Capture{Name: name, Title: s.Title(name), Selected: s.Settings.Selected, Steps: s.Settings.Steps}
+	capture := &Capture{
+		Name:     name,
+		Title:    s.Title(name),
+		Selected: s.Settings.Selected,
+		Steps:    s.Settings.Steps,
+		Naming:   s.Naming(),
+	}
 	mostDepth := s.Settings.Limits.Depth
 	var tooDeep bool
 	parallel.Do(

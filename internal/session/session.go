@@ -14,6 +14,7 @@ import (
 	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/files/input"
 	"github.com/nsysq/nsysq/internal/files/output"
+	"github.com/nsysq/nsysq/internal/symbol"
 )
 
 // Session is one run of a command: how it reads exports, and its way to the outside.
@@ -27,6 +28,8 @@ type Session struct {
 	Folder string
 	// Output is the file to be written, which must not be an input.
 	Output string
+	// ForPeople is set if people read the answer, and no program.
+	ForPeople bool
 	// Notice and Progress may be nil. They are called from several goroutines.
 	Notice   func(text string)
 	Progress func(what string, share float64)
@@ -36,6 +39,14 @@ type Session struct {
 	labels, titles map[string]string
 	lock           sync.Mutex // for read
 	read           []string
+}
+
+// Naming is the form of kernels' names unless the user chooses one. Programs rely on the short one.
+func (s *Session) Naming() symbol.Naming {
+	if s.ForPeople {
+		return symbol.Distinct
+	}
+	return symbol.Short
 }
 
 // Inputs lists the exports that were named, in order.

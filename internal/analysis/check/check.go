@@ -88,6 +88,8 @@ var Rules = []Rule{
 	syncLoop,
 	polling,
 	tinyKernels,
+	noTensorCores,
+	smallGrids,
 	slowFirstCall,
 	profilerOverhead,
 }

@@ -18,7 +18,8 @@ var anyTime = Thresholds{Repeats: 10, Flatter: 1.5, SlowFirst: 10, Idle: 0.5}
 
 // findings are those of one rule.
 func findings(rule Rule, m *model.Model, thresholds Thresholds) []Finding {
-	return slices.DeleteFunc(newChecker(m, thresholds).run(Rules), func(f Finding) bool { return f.Code != rule.Code })
+	all := newChecker(m, Options{Thresholds: thresholds}).run(Rules)
+	return slices.DeleteFunc(all, func(f Finding) bool { return f.Code != rule.Code })
 }
 
 // raises expects one finding, with that many µs at stake out of a whole.
@@ -84,7 +85,8 @@ func codes(found []Finding) []string {
 func TestFindingsGoByTimeAtStakeAndThenByRule(t *testing.T) {
 	// The GPU idles for 7 ms. The 3 ms of copies are both exposed and pageable.
 	m := modeltest.Of(t, "memcpy 0 3000 bytes=64000 src=0\nkernel 10000 11000")
-	testkit.Equal(t, []string{"gpu-idle", "transfer-bound", "pageable-copies"}, codes(newChecker(m, DefaultThresholds).run(Rules)))
+	found := newChecker(m, Defaults).run(Rules)
+	testkit.Equal(t, []string{"gpu-idle", "transfer-bound", "pageable-copies"}, codes(found))
 }
 
 func TestEveryRuleHasACodeOfItsOwnAndSaysWhatIsAtStake(t *testing.T) {
@@ -103,7 +105,7 @@ func TestTheRunIsTheSelectedTimeAddedOverProcesses(t *testing.T) {
 		kernel 200 600
 		kernel 300 400 device=1
 		range load 50 1000 pid=2`
-	c := newChecker(modeltest.With(t, from(100), script), anyTime)
+	c := newChecker(modeltest.With(t, from(100), script), Defaults)
 	testkit.Equal(t, (400+100)*us, c.observed)
 	testkit.Equal(t, 500*us, c.gpuLife) // 100 to 600
 	testkit.Equal(t, (500+900)*us, c.life)

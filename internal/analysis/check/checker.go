@@ -12,7 +12,7 @@ import (
 // checker is what the rules share.
 type checker struct {
 	*model.Model
-	Thresholds
+	Options
 
 	// observed is the physical GPUs' selected time from first to last op, added up.
 	observed int64
@@ -26,8 +26,8 @@ type checker struct {
 	gapTallies func() *gapTallies
 }
 
-func newChecker(m *model.Model, t Thresholds) *checker {
-	c := &checker{Model: m, Thresholds: t}
+func newChecker(m *model.Model, o Options) *checker {
+	c := &checker{Model: m, Options: o}
 	c.idleReport = sync.OnceValue(func() *idle.Report {
 		return idle.Analyse(m, idle.Options{MinGap: idle.Never, MinWait: idle.Never, Evidence: true})
 	})

@@ -8,6 +8,7 @@ import (
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/symbol"
 	"github.com/nsysq/nsysq/trace"
 )
 
@@ -92,7 +93,7 @@ func (c *checker) describeKind(kind callKind) string {
 		return c.Classes[kind].Name
 	}
 	shape := int(kind) - len(c.Classes)
-	return "launch of " + human.Clip(c.Trace.Shapes[shape].Name)
+	return "launch of " + symbol.Names(c.Trace, symbol.Distinct)[shape]
 }
 
 // kindsOfShapes gives all shapes of one kernel the kind of the first of them.

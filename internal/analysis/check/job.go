@@ -46,7 +46,7 @@ type Export struct {
 func Measure(m *model.Model, title string, phases loop.Phases, o Options) *Export {
 	e := &Export{title: title, steady: map[*ranks.Rank]interval.Set{}}
 	e.own = Report{
-		Findings: inPhases(m, phases, o.Thresholds),
+		Findings: inPhases(m, phases, o),
 		lacks:    map[string]string{},
 		lacksOps: quality.SurveyOf(m).Ops == 0,
 	}

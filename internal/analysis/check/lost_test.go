@@ -39,6 +39,6 @@ func TestGapsAfterLostLaunchesAreNotFindings(t *testing.T) {
 		call cudaStreamSynchronize @2 @101
 		call cudaLaunchKernel @110 @111 id=#00
 		call cudaStreamSynchronize @112 @990`)
-	found := newChecker(modeltest.Of(t, script), DefaultThresholds).run(Rules)
+	found := newChecker(modeltest.Of(t, script), Defaults).run(Rules)
 	testkit.Equal(t, []string{"lost-data"}, codes(found))
 }

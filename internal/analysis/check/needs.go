@@ -1,6 +1,8 @@
 package check
 
 import (
+	"slices"
+
 	"github.com/nsysq/nsysq/internal/analysis/ranks"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/model/quality"
@@ -14,7 +16,9 @@ const (
 	needsOps need = iota
 	needsTracing
 	needsCalls
-	// needsLaunches and needsRanges need ops too.
+	// These four need ops too. Hardware is the number of a GPU's multiprocessors.
+	needsKernels
+	needsHardware
 	needsLaunches
 	needsRanges
 	// These are of a job: any communication, and communication that was matched across its ranks.
@@ -47,6 +51,10 @@ func (r Rule) lacksForOps(m *model.Model) string {
 		return "GPU work"
 	case r.needs == needsLaunches && survey.Orphans == survey.Ops:
 		return "launch calls"
+	case (r.needs == needsKernels || r.needs == needsHardware) && !hasSelectedKernel(m):
+		return "kernels"
+	case r.needs == needsHardware && !slices.ContainsFunc(m.Trace.GPUs, isDescribed):
+		return "a description of the GPU"
 	case r.needs == needsRanges && len(m.Ranges) == 0:
 		return "NVTX ranges"
 	}
@@ -56,6 +64,17 @@ func (r Rule) lacksForOps(m *model.Model) string {
 // wouldShowOps reports whether the trace would have the program's ops, had there been any.
 func wouldShowOps(t *trace.Trace) bool {
 	return quality.TracedCUDA(t) && quality.Unread(t, quality.OpData) == ""
+}
+
+func isDescribed(gpu trace.GPU) bool { return gpu.Multiprocessors.Count > 0 }
+
+func hasSelectedKernel(m *model.Model) bool {
+	for i := range m.Trace.Ops {
+		if m.Trace.Ops[i].Kind == trace.Kernel && m.OpSelected(i) {
+			return true
+		}
+	}
+	return false
 }
 
 func hasSelectedCall(m *model.Model) bool {

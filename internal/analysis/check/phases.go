@@ -37,18 +37,18 @@ const (
 // The rules run on the whole selection, and again on steady state alone, where no long start-up dilutes a finding.
 // What they find there is steady. What only the whole shows is start-up, if half of it is found outside steady state.
 // Otherwise it is spread over both, and steady too.
-func inPhases(m *model.Model, phases loop.Phases, t Thresholds) []Finding {
+func inPhases(m *model.Model, phases loop.Phases, o Options) []Finding {
 	m = m.Merging(framework.Numbered(m.Facts))
-	overall := newChecker(m, t)
+	overall := newChecker(m, o)
 	whole := overall.run(Rules)
 	var steady, outside []Finding
 	if phases.Steady != nil {
 		rules := rulesWhere(func(r Rule) bool { return r.when != onlyAtStart })
-		steady = newChecker(m.During(*phases.Steady), t).run(rules)
+		steady = newChecker(m.During(*phases.Steady), o).run(rules)
 	}
 	rest := slices.DeleteFunc(slices.Clone(whole), func(f Finding) bool { return f.in(steady) != nil })
 	if phases.Steady != nil {
-		outside = findOutside(m, phases.Steady.Outside(), rest, t)
+		outside = findOutside(m, phases.Steady.Outside(), rest, o)
 	}
 
 	var all []Finding
@@ -73,18 +73,18 @@ func inPhases(m *model.Model, phases loop.Phases, t Thresholds) []Finding {
 }
 
 // findOutside applies the rules of some findings to the windows, with thresholds that half of a finding passes.
-func findOutside(m *model.Model, windows model.Windows, findings []Finding, t Thresholds) []Finding {
+func findOutside(m *model.Model, windows model.Windows, findings []Finding, o Options) []Finding {
 	rules := rulesWhere(func(r Rule) bool {
 		return r.when != onlyAtStart && slices.ContainsFunc(findings, func(f Finding) bool { return f.Code == r.Code })
 	})
 	if len(rules) == 0 {
 		return nil
 	}
-	t.MinTime /= 2
-	t.MinShare /= 2
-	t.Repeats /= 2
-	t.Idle /= 2
-	return newChecker(m.During(windows), t).run(rules)
+	o.MinTime /= 2
+	o.MinShare /= 2
+	o.Repeats /= 2
+	o.Idle /= 2
+	return newChecker(m.During(windows), o).run(rules)
 }
 
 func rulesWhere(keep func(Rule) bool) []Rule {

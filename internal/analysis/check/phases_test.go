@@ -18,7 +18,7 @@ func phased(t *testing.T, p *modeltest.Program) []string {
 		testkit.Must(t, err)
 	}
 	var all []string
-	for _, f := range inPhases(m, loop.FindPhases(m, l, loop.Options{}), DefaultThresholds) {
+	for _, f := range inPhases(m, loop.FindPhases(m, l, loop.Options{}), Defaults) {
 		words := fmt.Sprint(f.Code, " ", f.Phase, " ", f.AtStake/us)
 		if f.Steady != nil {
 			words += fmt.Sprint(" ", f.Steady.Time/us)

@@ -15,6 +15,8 @@ type breakdown struct {
 	kernels, copies float64
 	idle            [idle.CauseCount]float64
 	recorded        idle.Recorded
+	// classes has the sum of each one's kernels, if the options ask for that.
+	classes map[string]float64
 
 	// stretches say whose time it is, until the job is joined.
 	stretches []stretch
@@ -57,13 +59,23 @@ func (b *breakdown) addCommunication(own []*ranks.Rank, job *ranks.Job) {
 	b.unsplit = !job.Total.All.Known()
 }
 
+// divider says what the time of a model went on.
+type divider struct {
+	*idle.Explainer
+	// partOf is from partsOfShapes.
+	partOf []string
+}
+
 // breakDown gives the mean over some GPUs, so that the parts add up to the length of the set.
-func breakDown(m *model.Model, explainer *idle.Explainer, gpus []int32, set interval.Set) *breakdown {
+func breakDown(m *model.Model, explainer divider, gpus []int32, set interval.Set) *breakdown {
 	mean := &breakdown{recorded: explainer.Recorded}
 	for _, gpu := range gpus {
 		kernels := m.CoverOf(gpu, model.Computes).WithinSet(set)
 		one := breakdown{kernels: float64(kernels), copies: float64(m.Busy(gpu).WithinSet(set) - kernels)}
 		one.stretches = []stretch{{gpu, set, 1}}
+		if explainer.partOf != nil {
+			one.classes = sumByClass(m, gpu, set, explainer.partOf)
+		}
 		for cause, ns := range explainer.During(gpu, set) {
 			one.idle[cause] = float64(ns)
 		}
@@ -80,6 +92,12 @@ func (b *breakdown) add(other *breakdown, factor float64) {
 	for cause, ns := range other.idle {
 		b.idle[b.recorded.Heir(idle.Cause(cause))] += float64(factor * ns)
 	}
+	if b.classes == nil {
+		b.classes = map[string]float64{}
+	}
+	for name, ns := range other.classes {
+		b.classes[name] += float64(factor * ns)
+	}
 	for _, s := range other.stretches {
 		b.stretches = append(b.stretches, stretch{s.gpu, s.time, s.weight * factor})
 	}
@@ -89,13 +107,13 @@ func (b *breakdown) add(other *breakdown, factor float64) {
 }
 
 // parts gives whole nanoseconds in the order of partNames. It rounds running sums, so that the total stays exact.
-func (b *breakdown) parts() []int64 {
+func (b *breakdown) parts(classes []string) []int64 {
 	comm := b.inKernels
 	if b.unsplit {
 		comm = split{total: comm.total}
 	}
 	unmatched := max(comm.total-comm.wait-comm.transfer, 0)
-	exact := []float64{b.kernels - comm.total, comm.wait, comm.transfer, unmatched, b.copies}
+	exact := append(b.divide(b.kernels-comm.total, classes), comm.wait, comm.transfer, unmatched, b.copies)
 	for _, cause := range idle.BlameOrder {
 		exact = append(exact, b.idle[cause])
 	}
@@ -108,8 +126,11 @@ func (b *breakdown) parts() []int64 {
 	return parts
 }
 
-func partNames() []string {
-	names := []string{"kernels", "communication: peer wait", "communication: transfer", "communication", "copies"}
+const kernelsPart = "kernels"
+
+func partNames(classes []string) []string {
+	names := append(slices.Clone(classes),
+		kernelsPart, "communication: peer wait", "communication: transfer", "communication", "copies")
 	for _, cause := range idle.BlameOrder {
 		names = append(names, "idle: "+cause.String())
 	}

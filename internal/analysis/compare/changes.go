@@ -43,13 +43,14 @@ func (p pair) changes(of func(*Run) *breakdown) ([]Part, *Comm) {
 	}
 	base := mean(p.base)
 	changed := mean(p.changed)
-	parts := partsOf(base.parts(), changed.parts())
+	classes := classesIn(base, changed)
+	parts := partsOf(partNames(classes), base.parts(classes), changed.parts(classes))
 	return parts, commOf(base, changed, parts)
 }
 
-func partsOf(base, changed []int64) []Part {
+func partsOf(names []string, base, changed []int64) []Part {
 	var parts []Part
-	for i, name := range partNames() {
+	for i, name := range names {
 		if base[i] > 0 || changed[i] > 0 {
 			parts = append(parts, Part{Name: name, Base: base[i], New: changed[i]})
 		}

@@ -36,6 +36,7 @@ type Row struct {
 // Compare takes the runs of the base, and those of each new side.
 func Compare(base []Run, news [][]Run) *Comparison {
 	c := &Comparison{ByRuns: len(base) > 1 || slices.ContainsFunc(news, func(runs []Run) bool { return len(runs) > 1 })}
+	nameKernels(append([][]Run{base}, news...))
 	var pairs []pair
 	for against, runs := range news {
 		p := pair{sampler{c.ByRuns}, base, runs}

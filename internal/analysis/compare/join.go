@@ -22,6 +22,7 @@ func Join(exports []Run) Run {
 		costs:    map[trace.Label]*Costs{},
 		shapes:   map[trace.Label]map[ShapeKey][]int64{},
 		coverage: joinCoverage(exports),
+		unnamed:  exports[0].unnamed,
 	}
 	for label := range labelsOf(exports) {
 		run.costs[label] = joinCosts(exports, label)

@@ -39,8 +39,8 @@ type loopPace struct {
 }
 
 // MeasurePace takes the loop that the options give in the model, or nil.
-func MeasurePace(m *model.Model, l *loop.Loop, options loop.Options) Pace {
-	explainer := idle.NewExplainer(m.Facts)
+func MeasurePace(m *model.Model, l *loop.Loop, options loop.Options, compared Options) Pace {
+	explainer := divider{idle.NewExplainer(m.Facts), partsOfShapes(m.Trace, compared)}
 	var pace Pace
 	pace.measureWhole(m, explainer)
 	if l == nil || l.Minor || l.Skipping(loop.Skip{}).TimedSteps() == 0 {
@@ -71,7 +71,7 @@ func (p *Pace) find(other *loopPace) *loopPace {
 	return nil
 }
 
-func (p *Pace) measureWhole(m *model.Model, explainer *idle.Explainer) {
+func (p *Pace) measureWhole(m *model.Model, explainer divider) {
 	gpus := m.GPUs()
 	if len(gpus) == 0 {
 		return
@@ -89,7 +89,7 @@ func (p *Pace) measureWhole(m *model.Model, explainer *idle.Explainer) {
 
 // measureSteps takes one value for each step, over all tracks. The ranks of a job keep step with each
 // other, so that their periods are not further measurements.
-func measureSteps(m *model.Model, l *loop.Loop, explainer *idle.Explainer) *loopPace {
+func measureSteps(m *model.Model, l *loop.Loop, explainer divider) *loopPace {
 	p := &loopPace{Loop: Loop{Likeness: l.Likeness()}}
 	var byNumber sample.Groups[int32]
 	total := &breakdown{recorded: explainer.Recorded}

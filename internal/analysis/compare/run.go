@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/nsysq/nsysq/internal/analysis/classes"
 	"github.com/nsysq/nsysq/internal/analysis/comm"
 	"github.com/nsysq/nsysq/internal/analysis/kernels"
 	"github.com/nsysq/nsysq/internal/analysis/ranks"
@@ -12,6 +13,7 @@ import (
 	"github.com/nsysq/nsysq/internal/loop"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/model/quality"
+	"github.com/nsysq/nsysq/internal/symbol"
 	"github.com/nsysq/nsysq/trace"
 )
 
@@ -22,20 +24,25 @@ type By uint8
 const (
 	ByRange By = iota
 	ByKernel
+	// ByClass has the rows of ByKernel, and splits the kernels' part of the changes by class.
+	ByClass
 )
 
-func (b By) String() string { return [...]string{ByRange: "range", ByKernel: "kernel"}[b] }
+func (b By) String() string {
+	return [...]string{ByRange: "range", ByKernel: "kernel", ByClass: "class"}[b]
+}
 
 // Options say what is measured of each run.
 type Options struct {
 	By By
 	// Metric is for ranges, and Naming for kernels.
 	Metric steps.Metric
-	Naming kernels.Naming
+	Naming symbol.Naming
 	// Name, unless it is nil, keeps only the rows whose name it matches.
 	Name *regexp.Regexp
 	// Comm, unless it is nil, matches further communication kernels.
-	Comm *regexp.Regexp
+	Comm    *regexp.Regexp
+	Classes []classes.Override
 }
 
 // Defaults apply unless the user says otherwise.
@@ -75,6 +82,8 @@ type Run struct {
 	costs map[trace.Label]*Costs
 	// shapes has the durations of each kernel's shapes.
 	shapes map[trace.Label]map[ShapeKey][]int64
+	// unnamed is set while its kernels are labelled with both their names, until [Compare] gives them distinct ones.
+	unnamed bool
 	// coverage is nil unless the rows are all the ranges.
 	coverage *coverage
 	// ranks is empty unless it communicates, and after [Join].
@@ -155,11 +164,16 @@ func (r *Run) addKernels(m *model.Model, options Options) {
 		byShape[op.Shape] = append(byShape[op.Shape], op.End-op.Start)
 	}
 	r.shapes = map[trace.Label]map[ShapeKey][]int64{}
-	for shape, name := range kernels.Names(t, options.Naming) {
-		if len(byShape[shape]) == 0 || !options.keeps(name) {
+	r.unnamed = options.Naming == symbol.Distinct
+	names := symbol.Names(t, options.Naming)
+	for shape, kept := range kernels.Kept(t, options.Name, names) {
+		if len(byShape[shape]) == 0 || !kept {
 			continue
 		}
-		label := trace.Label{Name: name}
+		label := trace.Label{Name: names[shape]}
+		if r.unnamed {
+			label = labelOf(symbol.Of(&t.Shapes[shape]))
+		}
 		if r.shapes[label] == nil {
 			r.shapes[label] = map[ShapeKey][]int64{}
 		}

@@ -22,7 +22,7 @@ func measured(t *testing.T, options Options, write func(p *modeltest.Program)) R
 		testkit.Must(t, err)
 	}
 	run := Measure(m, model.None, options)
-	run.Pace = MeasurePace(m, l, loop.Options{})
+	run.Pace = MeasurePace(m, l, loop.Options{}, options)
 	return run
 }
 

@@ -1,4 +1,4 @@
-// Package kernels summarises kernels by name, and ties each to its launch.
+// Package kernels summarises kernels by name or by class, and says how well each fills its GPU.
 package kernels
 
 import (
@@ -7,22 +7,34 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/nsysq/nsysq/internal/analysis/classes"
 	"github.com/nsysq/nsysq/internal/analysis/sample"
-	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/symbol"
 	"github.com/nsysq/nsysq/trace"
 )
 
 // Options choose the rows. The zero value gives one for each short name.
 type Options struct {
-	Naming Naming
+	Naming symbol.Naming
+	// ByClass gives a row to each class, precision and use of tensor cores, in place of each name.
+	ByClass bool
 	// ByRange also tells kernels apart by their innermost owner.
 	ByRange bool
-	// Name, unless it is nil, keeps only the kernels whose name it matches.
-	Name *regexp.Regexp
+	// Name, unless it is nil, keeps only the kernels of which it matches the short, the full or the chosen name.
+	Name    *regexp.Regexp
+	Classes []classes.Override
 }
 
-func (o Options) keeps(name string) bool { return o.Name == nil || o.Name.MatchString(name) }
+// Kept says of each shape whether a pattern, which may be nil, matches one of its names or the given one.
+func Kept(t *trace.Trace, pattern *regexp.Regexp, names []string) []bool {
+	kept := make([]bool, len(t.Shapes))
+	for i := range t.Shapes {
+		own := []string{names[i], t.Shapes[i].Name, t.Shapes[i].FullName}
+		kept[i] = pattern == nil || slices.ContainsFunc(own, pattern.MatchString)
+	}
+	return kept
+}
 
 // Config is how a kernel was launched.
 type Config struct {
@@ -43,154 +55,140 @@ func (c Config) compare(other Config) int {
 	)
 }
 
-// Kernel is the launches of one name, within one range if they are told apart by range.
+// Key is the same for a row in every export. A distinct name is not, since it depends on the other kernels.
+type Key struct {
+	Kernel symbol.Kernel
+	Name   string
+	Kind   classes.Kind
+}
+
+// Kernel is the launches of one name or class, within one range if they are told apart by range.
 type Kernel struct {
+	Key Key
+	// Name is that of its costliest member, if it is a class.
 	Name  string
 	Range *trace.Label
 	// Delays run from a launch call's start to its kernel's. They lack the kernels without a launch.
 	Durations, Delays sample.Sample
-	// Configs counts the launches of each.
-	Configs map[Config]int64
-	// All is the sum of all kernels' durations, of which this one has a share.
+	// Settings counts the launches of each.
+	Settings map[Setting]int64
+	// Members are the different kernels in it.
+	Members map[symbol.Kernel]Member
+	// All is the sum of all kernels' durations, of which this one has a share. It is 0 if that is unknown.
 	All int64
+
+	options Options
 }
 
-// Usual is the configuration of most launches; of equals, the largest.
-func (k *Kernel) Usual() Config {
-	var usual Config
-	var most int64
-	for config, launches := range k.Configs {
-		if cmp.Or(cmp.Compare(launches, most), config.compare(usual)) > 0 {
-			usual = config
-			most = launches
-		}
+// Member is one of the kernels in a row.
+type Member struct {
+	classes.Reading
+	Name  string
+	Total int64
+}
+
+// Configs counts the launches of each.
+func (k *Kernel) Configs() map[Config]int64 {
+	configs := map[Config]int64{}
+	for setting, launches := range k.Settings {
+		configs[setting.Config] += launches
 	}
-	return usual
+	return configs
 }
 
-// Add adds the same kernel's launches in another export. [SetAll] must follow.
+// Usual is the most frequent setting with the configuration of most launches; of equals, the largest.
+func (k *Kernel) Usual() Setting {
+	configs := k.Configs()
+	return slices.MaxFunc(slices.Collect(maps.Keys(k.Settings)), func(a, b Setting) int {
+		return cmp.Or(
+			cmp.Compare(configs[a.Config], configs[b.Config]),
+			a.compare(b.Config),
+			cmp.Compare(k.Settings[a], k.Settings[b]),
+			cmp.Compare(a.Shared, b.Shared),
+			slices.Compare(numbersOf(a.GPU), numbersOf(b.GPU)),
+		)
+	})
+}
+
+func numbersOf(gpu trace.Multiprocessors) []int64 {
+	return []int64{gpu.Count, gpu.Major, gpu.Minor, gpu.Warps, gpu.Blocks, gpu.Registers, gpu.SharedBytes}
+}
+
+// Reading is what all its members' names say. Whatever they disagree on is empty.
+func (k *Kernel) Reading() classes.Reading {
+	shared := k.Members[k.Costliest()].Reading
+	for _, member := range k.Members {
+		shared.Class = ifSame(shared.Class, member.Class)
+		shared.Precision = ifSame(shared.Precision, member.Precision)
+		shared.Cores = ifSame(shared.Cores, member.Cores)
+		shared.Evidence = ifSame(shared.Evidence, member.Evidence)
+	}
+	return shared
+}
+
+func ifSame[T comparable](a, b T) (same T) {
+	if a == b {
+		return a
+	}
+	return same
+}
+
+// Costliest is the member with the largest total.
+func (k *Kernel) Costliest() symbol.Kernel {
+	return slices.MaxFunc(slices.Collect(maps.Keys(k.Members)), func(a, b symbol.Kernel) int {
+		return cmp.Or(
+			cmp.Compare(k.Members[a].Total, k.Members[b].Total),
+			cmp.Compare(b.Full, a.Full),
+			cmp.Compare(b.Short, a.Short),
+		)
+	})
+}
+
+// Add adds the same row of another export. [Settle] must follow.
 func (k *Kernel) Add(other *Kernel) {
 	k.Durations = k.Durations.Merge(other.Durations)
 	k.Delays = k.Delays.Merge(other.Delays)
-	k.Configs = maps.Clone(k.Configs) // a copy of the row may still point at the old
-	for config, launches := range other.Configs {
-		k.Configs[config] += launches
+	// A copy of the row may still point at the old maps.
+	k.Settings = maps.Clone(k.Settings)
+	k.Members = maps.Clone(k.Members)
+	for setting, launches := range other.Settings {
+		k.Settings[setting] += launches
+	}
+	for kernel, member := range other.Members {
+		member.Total += k.Members[kernel].Total
+		k.Members[kernel] = member
 	}
 }
 
-// SetAll gives each kernel the sum of them all.
-func SetAll(kernels []Kernel) []Kernel {
+// Settle gives combined rows their shares and names. If a pattern left some out, the sum of all is not known.
+func Settle(rows []Kernel) []Kernel {
+	if len(rows) == 0 {
+		return rows
+	}
+	options := rows[0].options
 	var all int64
-	for i := range kernels {
-		all += kernels[i].Durations.Sum
+	var costliest []symbol.Kernel
+	for i := range rows {
+		all += rows[i].Durations.Sum
+		costliest = append(costliest, rows[i].Costliest())
 	}
-	for i := range kernels {
-		kernels[i].All = all
+	if options.Name != nil {
+		all = 0
 	}
-	return kernels
+	for i := range rows {
+		rows[i].All = all
+		rows[i].Name = rows[i].Members[costliest[i]].Name
+	}
+	if options.Naming == symbol.Distinct {
+		for i, name := range symbol.Distinguish(costliest) {
+			rows[i].Name = name
+		}
+	}
+	return rows
 }
 
 // Launches lists the selected kernels whose name the options keep, by start.
 func Launches(m *model.Model, options Options) []int32 {
-	kept := make([]bool, len(m.Trace.Shapes))
-	for shape, name := range Names(m.Trace, options.Naming) {
-		kept[shape] = options.keeps(name)
-	}
+	kept := Kept(m.Trace, options.Name, symbol.Names(m.Trace, options.Naming))
 	return slices.DeleteFunc(m.SelectedOps(trace.Kernel), func(op int32) bool { return !kept[m.Trace.Ops[op].Shape] })
-}
-
-// Summarise groups the selected kernels, the largest total first.
-func Summarise(m *model.Model, options Options) []Kernel {
-	t := m.Trace
-	g := &grouper{
-		names:    Names(t, options.Naming),
-		variants: map[variant]*tally{},
-		recent:   make([]*tally, len(t.Shapes)),
-	}
-	owner := func(int) int32 { return model.None }
-	if options.ByRange {
-		owner = m.Owners()
-	}
-	for i := range t.Ops {
-		op := &t.Ops[i]
-		if op.Kind != trace.Kernel || !m.OpSelected(i) {
-			continue
-		}
-		group := g.count(variant{op.Shape, m.Label(owner(i))})
-		g.durations.Values[group] = append(g.durations.Values[group], op.End-op.Start)
-		if op.Launch != model.None {
-			g.delays[group] = append(g.delays[group], max(op.Start-t.Calls[op.Launch].Start, 0))
-		}
-	}
-	all := SetAll(g.kernels(t))
-	slices.SortStableFunc(all, func(a, b Kernel) int {
-		return cmp.Or(cmp.Compare(b.Durations.Sum, a.Durations.Sum), cmp.Compare(a.Name, b.Name))
-	})
-	return slices.DeleteFunc(all, func(k Kernel) bool { return !options.keeps(k.Name) })
-}
-
-// key is what the rows differ in.
-type key struct {
-	name  string
-	label *trace.Label
-}
-
-// variant is the part of a row that has one shape, and so one configuration.
-type variant struct {
-	shape int32
-	label *trace.Label
-}
-
-type tally struct {
-	variant
-	group    int
-	launches int64
-}
-
-type grouper struct {
-	names     []string // per shape
-	durations sample.Groups[key]
-	delays    [][]int64 // per group
-	variants  map[variant]*tally
-	// recent has each shape's last variant, which mostly spares the map.
-	recent []*tally
-}
-
-// count notes one launch, and returns its group.
-func (g *grouper) count(v variant) int {
-	found := g.recent[v.shape]
-	if found == nil || found.variant != v {
-		found = g.lookUp(v)
-		g.recent[v.shape] = found
-	}
-	found.launches++
-	return found.group
-}
-
-func (g *grouper) lookUp(v variant) *tally {
-	if g.variants[v] == nil {
-		group := g.durations.Index(key{g.names[v.shape], v.label})
-		if group == len(g.delays) {
-			g.delays = append(g.delays, nil)
-		}
-		g.variants[v] = &tally{variant: v, group: group}
-	}
-	return g.variants[v]
-}
-
-func (g *grouper) kernels(t *trace.Trace) []Kernel {
-	all := make([]Kernel, len(g.durations.Keys))
-	parallel.Each(len(all), func(i int) {
-		all[i] = Kernel{
-			Name:      g.durations.Keys[i].name,
-			Range:     g.durations.Keys[i].label,
-			Durations: sample.Of(g.durations.Values[i]),
-			Delays:    sample.Of(g.delays[i]),
-			Configs:   map[Config]int64{},
-		}
-	})
-	for _, v := range g.variants {
-		all[v.group].Configs[ConfigOf(&t.Shapes[v.shape])] += v.launches
-	}
-	return all
 }

@@ -2,9 +2,12 @@ package kernels
 
 import (
 	"regexp"
+	"slices"
 	"testing"
 
+	"github.com/nsysq/nsysq/internal/analysis/classes"
 	"github.com/nsysq/nsysq/internal/model/modeltest"
+	"github.com/nsysq/nsysq/internal/symbol"
 	"github.com/nsysq/nsysq/internal/testkit"
 )
 
@@ -23,7 +26,7 @@ func TestSummarise(t *testing.T) {
 	testkit.Equal(t, []int64{3, 34 * us, 40 * us}, []int64{gemm.Durations.N, gemm.Durations.Sum, gemm.All})
 	// The kernel without a launch has no delay.
 	testkit.Equal(t, []float64{9 * us, 27 * us}, gemm.Delays.Values())
-	testkit.Equal(t, 2, len(gemm.Configs))
+	testkit.Equal(t, 2, len(gemm.Configs()))
 	testkit.Equal(t, [3]int64{2, 1, 1}, gemm.Usual().Grid)
 }
 
@@ -52,5 +55,46 @@ func TestAddMergesAnotherExport(t *testing.T) {
 	sum.Add(&Summarise(modeltest.Of(t, other), Options{})[0])
 	testkit.Equal(t, []int64{36 * us, 4}, []int64{sum.Durations.Sum, sum.Delays.N})
 	testkit.Equal(t, [3]int64{8, 1, 1}, sum.Usual().Grid)
-	testkit.Equal(t, 1+2, sum.Configs[sum.Usual()])
+	testkit.Equal(t, 1+2, sum.Configs()[sum.Usual().Config])
+}
+
+const templates = `kernel 0 10 name=K<cutlass_80_simt_sgemm_64>
+	kernel 10 40 name=K<cutlass_80_simt_sgemm_128>
+	kernel 40 60 name=K<cutlass_80_tensorop_d884gemm>
+	kernel 60 100 name=mine`
+
+func totalsByName(rows []Kernel) map[string]int64 {
+	totals := map[string]int64{}
+	for _, k := range rows {
+		totals[k.Name] = k.Durations.Sum / us
+	}
+	return totals
+}
+
+func TestAPatternOnTheFullNameKeepsOnlyThoseLaunches(t *testing.T) {
+	rows := Summarise(modeltest.Of(t, templates), Options{Name: regexp.MustCompile("simt")})
+	testkit.Equal(t, map[string]int64{"K": 40}, totalsByName(rows))
+	testkit.Equal(t, 100*us, rows[0].All)
+}
+
+func TestARowSaysOnlyWhatAllItsKernelsShare(t *testing.T) {
+	row := Summarise(modeltest.Of(t, templates), Options{})[0]
+	testkit.Equal(t, classes.Kind{Class: "gemm"}, row.Reading().Kind)
+}
+
+func TestByClass(t *testing.T) {
+	rows := Summarise(modeltest.Of(t, templates), Options{ByClass: true, Naming: symbol.Distinct})
+	want := map[string]int64{"K<cutlass_80_simt_sgemm_128>": 40, "K<cutlass_80_tensorop_d884gemm>": 20, "mine": 40}
+	testkit.Equal(t, want, totalsByName(rows))
+	testkit.Equal(t, []Portion{{classes.Kind{Class: "gemm"}, 60 * us}, {classes.Kind{Class: "other"}, 40 * us}}, Mix(rows))
+}
+
+func TestCombinedRowsAreNamedTogether(t *testing.T) {
+	options := Options{Naming: symbol.Distinct}
+	rows := slices.Concat(
+		Summarise(modeltest.Of(t, "kernel 0 10 name=k<float>"), options),
+		Summarise(modeltest.Of(t, "kernel 0 30 name=k<double>"), options))
+	testkit.Equal(t, []string{"k", "k"}, []string{rows[0].Name, rows[1].Name})
+	testkit.Equal(t, map[string]int64{"k<float>": 10, "k<double>": 30}, totalsByName(Settle(rows)))
+	testkit.Equal(t, 40*us, rows[0].All)
 }

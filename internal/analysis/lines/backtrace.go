@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/nsysq/nsysq/internal/analysis/kernels"
+	"github.com/nsysq/nsysq/internal/symbol"
 	"github.com/nsysq/nsysq/trace"
 )
 
@@ -33,7 +33,7 @@ func inBacktrace(frames []trace.Frame) Place {
 		if frame.Unresolved { // its caller would be a plausible wrong answer
 			return Place{Function: "[unresolved in " + moduleName(frame) + "]"}
 		}
-		return Place{Function: kernels.BaseName(frame.Function)}
+		return Place{Function: symbol.BaseName(frame.Function)}
 	}
 	return Place{}
 }
@@ -53,14 +53,14 @@ func outsideCUDA(frames []trace.Frame) []trace.Frame {
 }
 
 func isRuntime(frame trace.Frame) bool {
-	name := kernels.BaseName(frame.Function)
+	name := symbol.BaseName(frame.Function)
 	return strings.HasPrefix(name, "cuda") && libraryFunction.MatchString(name)
 }
 
 func isUsers(frame trace.Frame) bool { return !frame.Unresolved && !isLibrary(frame) }
 
 func isLibrary(frame trace.Frame) bool {
-	return isLibraryModule(moduleName(frame)) || libraryFunction.MatchString(kernels.BaseName(frame.Function))
+	return isLibraryModule(moduleName(frame)) || libraryFunction.MatchString(symbol.BaseName(frame.Function))
 }
 
 // isLibraryModule is false for a program of the user's that only has a library's name, such as "cuda-test".

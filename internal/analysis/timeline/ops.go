@@ -31,7 +31,7 @@ func (b *builder) drawOps(gpu int32) {
 		if laneOf[op.Shape] == model.None {
 			laneOf[op.Shape] = b.opLane(op, shape.Stream, streams)
 		}
-		b.draw(laneOf[op.Shape], Slice{Span: model.OpSpan(op), Name: shape.Name, Index: i})
+		b.draw(laneOf[op.Shape], Slice{Span: model.OpSpan(op), Name: b.opNames[op.Shape], Index: i})
 	}
 }
 

@@ -8,13 +8,15 @@ import (
 
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/symbol"
 )
 
-// Limits keep the number of lanes readable.
+// Limits keep the lanes readable.
 type Limits struct {
 	Threads, Depth int
 	// Streams is how many of a GPU's streams get lanes of their own; the others share one per kind.
 	Streams int
+	Naming  symbol.Naming
 }
 
 // Picture is lanes, and layers that fill them.
@@ -44,6 +46,7 @@ func Draw(m *model.Model, limits Limits, gaps []GPUGap, layers ...*Layer) *Pictu
 		Model:     m,
 		Picture:   Picture{Layers: layers},
 		limits:    limits,
+		opNames:   symbol.Names(m.Trace, limits.Naming),
 		positions: map[laneKey]int{},
 	}
 	b.drawRanges()
@@ -61,6 +64,7 @@ type builder struct {
 	*model.Model
 	Picture
 	limits    Limits
+	opNames   []string        // per shape
 	positions map[laneKey]int // in Lanes
 }
 

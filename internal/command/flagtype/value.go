@@ -102,11 +102,39 @@ func Choice(flags *pflag.FlagSet, name, usage string, words ...string) *Value[st
 
 // Enum declares one of some constants, each typed as its String.
 func Enum[T fmt.Stringer](flags *pflag.FlagSet, name string, fallback T, usage string, values []T) *Value[T] {
+	return oneOf(flags, name, fallback.String(), usage, wordsOf(values), values)
+}
+
+// OptionalEnum is Enum without a default.
+func OptionalEnum[T fmt.Stringer](flags *pflag.FlagSet, name, usage string, values []T) *Value[T] {
+	return oneOf(flags, name, "", usage, wordsOf(values), values)
+}
+
+func wordsOf[T fmt.Stringer](values []T) []string {
 	var words []string
 	for _, value := range values {
 		words = append(words, value.String())
 	}
-	return oneOf(flags, name, fallback.String(), usage, words, values)
+	return words
+}
+
+// Several declares any of some words. They may have commas between them, or the flag may be repeated.
+// It returns what tells whether a word was given.
+func Several(flags *pflag.FlagSet, name, usage string, words ...string) func(word string) bool {
+	var given []string
+	Repeatable(flags, name, "WORDS", usage+": "+strings.Join(words, ", "), &given, func(text string) ([]string, error) {
+		var typed []string
+		for word := range strings.SplitSeq(text, ",") {
+			word = strings.ToLower(strings.TrimSpace(word))
+			if err := human.Choose("choice", word, words); err != nil {
+				return nil, err
+			}
+			typed = append(typed, word)
+		}
+		return typed, nil
+	})
+	OfferChoices(flags, name, words)
+	return func(word string) bool { return slices.Contains(given, word) }
 }
 
 func oneOf[T any](flags *pflag.FlagSet, name, fallback, usage string, words []string, values []T) *Value[T] {

@@ -44,6 +44,7 @@ func (k Kind) Bind(flags *pflag.FlagSet) Drawer {
 		}
 	}
 	return func(s *session.Session, args []string) (*table.Result, *figure.Figure, error) {
+		s.ForPeople = true
 		result, err := run(s, args)
 		if err != nil {
 			return nil, nil, err
@@ -80,7 +81,7 @@ func valueOf[T any](flags *pflag.FlagSet, name string) (value T, found bool) {
 func drawnMetric(flags *pflag.FlagSet) string {
 	metric, found := valueOf[steps.Metric](flags, "metric")
 	by, _ := valueOf[compare.By](flags, "by")
-	if !found || by == compare.ByKernel {
+	if !found || by != compare.ByRange {
 		return ""
 	}
 	return metric.String()

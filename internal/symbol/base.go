@@ -1,44 +1,6 @@
-package kernels
+package symbol
 
-import (
-	"strings"
-
-	"github.com/nsysq/nsysq/trace"
-)
-
-// Naming is a form of a kernel's name.
-type Naming uint8
-
-// The namings. All but Short need the trace's full names.
-const (
-	// Short is the bare function: "reduce".
-	Short Naming = iota
-	// Base has its namespaces: "at::native::reduce".
-	Base
-	// Full has all: "void at::native::reduce<float>(int)".
-	Full
-)
-
-// Namings lists them, from the briefest.
-var Namings = []Naming{Short, Base, Full}
-
-func (n Naming) String() string { return [...]string{Short: "short", Base: "base", Full: "full"}[n] }
-
-// Names gives each shape's name.
-func Names(t *trace.Trace, naming Naming) []string {
-	names := make([]string, len(t.Shapes))
-	for i, shape := range t.Shapes {
-		switch naming {
-		case Short:
-			names[i] = shape.Name
-		case Base:
-			names[i] = BaseName(shape.FullName)
-		case Full:
-			names[i] = shape.FullName
-		}
-	}
-	return names
-}
+import "strings"
 
 // Some brackets are part of a name. Control characters stand in for those while the others are cut.
 var (
