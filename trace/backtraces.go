@@ -75,11 +75,13 @@ func decodeFrame(r row, frame *rawFrame) bool {
 	return true
 }
 
+func innermostFirst(a, b *rawFrame) bool {
+	return a.chain < b.chain || a.chain == b.chain && a.depth < b.depth
+}
+
 // finish joins the frames into chains.
 func (f *backtraceFamily) finish(l *loader, _ *numbering) {
-	order.Stable(f.frames, func(a, b *rawFrame) bool {
-		return a.chain < b.chain || a.chain == b.chain && a.depth < b.depth
-	})
+	order.Stable(f.frames, innermostFirst)
 	f.chains = map[int64][]Frame{}
 	for _, raw := range f.frames {
 		f.chains[raw.chain] = append(f.chains[raw.chain], Frame{

@@ -69,9 +69,7 @@ func (d *callDecoder) decode(r row, call *Call) bool {
 		Thread:      d.ids.thread(r[callThread].Int),
 		Name:        d.ids.name(r[callName].Int),
 	}
-	if r[callResult].Int != 0 {
-		call.flags = callFailed
-	}
+	call.flags = uint16(min(uint64(r[callResult].Int), otherResult)) << callFlagBits
 	return true
 }
 

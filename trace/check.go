@@ -76,3 +76,10 @@ func (t *Trace) checkProcess(process int32) error {
 func (t *Trace) checkThread(i int) error { return t.checkProcess(t.Threads[i].Process) }
 
 func (t *Trace) checkGPU(i int) error { return t.checkProcess(t.GPUs[i].Process) }
+
+func (t *Trace) checkOnThread(thread int32) error {
+	if outside(thread, len(t.Threads)) {
+		return badIndex("Thread", thread, "Threads", len(t.Threads))
+	}
+	return nil
+}

@@ -10,8 +10,8 @@ import (
 
 // twoOfEach has at least two events of every kind, so that each order can be broken.
 const twoOfEach = `
-	range outer 0 100
-	range inner 0 50
+	range outer 0 100 payload=1
+	range inner 0 50 category=1
 	call cudaLaunchKernel 1 4 id=1 class=67 chain=1
 	call cudaLaunchKernel 2 3 id=1
 	call cudaMemcpy 5 8 id=2 class=67 chain=2
@@ -30,7 +30,16 @@ const twoOfEach = `
 	overhead 1 2
 	module 3 4
 	alloc 1 16
-	free 2 16`
+	free 2 16
+	mark first 1 payload=1
+	mark second 2
+	sample 1 1
+	sample 2 2
+	sampled 1 main app
+	acc 1 2 a.c 3
+	acc 3 4 a.c 5
+	node 1 1
+	node 2 2`
 
 // Every other test's trace is checked too, by read, and that includes the real exports.
 func TestCheckAcceptsSoundTraces(t *testing.T) {

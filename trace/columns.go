@@ -20,8 +20,8 @@ type column struct {
 	name string
 	// optional is set if a table may lack the column, which is then null in every row.
 	optional bool
-	// text is set if the column holds text, and not integers.
-	text bool
+	// text is set if the column holds text, and real if it holds floats. Others hold integers.
+	text, real bool
 	// only, if set, has the column read only for those parts.
 	only Parts
 }
@@ -32,8 +32,11 @@ type row = []btree.Value
 func (c column) isRead() bool { return c.name != "" }
 
 func (c column) kind() btree.Kind {
-	if c.text {
+	switch {
+	case c.text:
 		return btree.Bytes
+	case c.real:
+		return btree.Float
 	}
 	return btree.Int
 }
@@ -61,6 +64,10 @@ func (s *source) mend(r row) error {
 			r[i] = btree.Value{Kind: btree.Bytes, Data: []byte(formatNumber(&r[i]))}
 			continue
 		}
+		if c.real {
+			r[i] = asFloat(&r[i])
+			continue
+		}
 		number, exact := exactInteger(&r[i])
 		if !exact {
 			return fmt.Errorf("column %s of table %s holds a value that is not an exact integer; "+
@@ -69,6 +76,14 @@ func (s *source) mend(r row) error {
 		r[i] = btree.Value{Kind: btree.Int, Int: number}
 	}
 	return nil
+}
+
+// asFloat converts an integer, as which SQLite stores a whole float. Text is no number, and becomes null.
+func asFloat(v *btree.Value) btree.Value {
+	if v.Kind != btree.Int {
+		return btree.Value{}
+	}
+	return btree.Value{Kind: btree.Float, Int: int64(math.Float64bits(float64(v.Int)))}
 }
 
 func formatNumber(v *btree.Value) string {

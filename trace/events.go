@@ -12,6 +12,9 @@ type Thread struct {
 	Process int32
 	TID     int64
 	Name    string
+	// Priority is the operating system's, if HasPriority.
+	Priority    int64
+	HasPriority bool
 }
 
 // GPU is a device as one process sees it.
@@ -161,6 +164,10 @@ type Shape struct {
 
 	// FullName needs [FullNames] or [OpDetails].
 	FullName string
+	// MangledName needs [MangledNames]. It is "" where the export has none.
+	MangledName string
+	// GraphNode needs [GraphNodes]. It is 0 unless the op is a node of a graph that was traced node by node.
+	GraphNode int64
 
 	// These need [OpDetails].
 	Stream, Context             int64
@@ -181,18 +188,29 @@ type Call struct {
 	Correlation int64
 	Thread      int32
 	Name        uint16
-	flags       uint8
+	flags       uint16
 }
 
-// The bits of Call.flags.
+// The low bits of Call.flags. The result is above them.
 const (
-	callFailed = 1 << iota
-	callLaunched
+	callLaunched = 1 << iota
 	callRecorded
+
+	callFlagBits = iota
+	// otherResult stands for any that does not fit. CUDA's have three digits.
+	otherResult = 1<<(16-callFlagBits) - 1
 )
 
+// Result is what the call returned, or -1 for a value that CUDA does not define.
+func (c *Call) Result() int64 {
+	if result := c.flags >> callFlagBits; result != otherResult {
+		return int64(result)
+	}
+	return unknown
+}
+
 // Failed reports whether the call returned something other than 0.
-func (c *Call) Failed() bool { return c.flags&callFailed != 0 }
+func (c *Call) Failed() bool { return c.Result() != 0 }
 
 // Launched reports whether the call is the launch of an op.
 func (c *Call) Launched() bool { return c.flags&callLaunched != 0 }

@@ -41,5 +41,8 @@ func newFamilies() []family {
 		new(stallFamily),
 		new(allocationFamily),
 		new(backtraceFamily),
+		new(nodeFamily),
+		new(sampleFamily),
+		new(directiveFamily),
 	}
 }

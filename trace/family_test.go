@@ -14,7 +14,7 @@ import (
 func sliceFields(loaded *Trace) map[string]reflect.Value {
 	slices := map[string]reflect.Value{}
 	for field, value := range reflect.ValueOf(loaded).Elem().Fields() {
-		if value.Kind() == reflect.Slice && field.Name != "Unread" {
+		if value.Kind() == reflect.Slice && field.Name != "Unread" && field.Name != "OtherTables" {
 			slices[field.Name] = value
 		}
 	}

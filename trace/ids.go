@@ -64,10 +64,13 @@ func (l *loader) renumber() *numbering {
 		t.Processes = append(t.Processes, Process{PID: pidOf(key), Host: hostOf(key)})
 	}
 	for _, globalTID := range globalTIDs {
+		priority, hasPriority := l.metadata.priorities[globalTID]
 		t.Threads = append(t.Threads, Thread{
-			Process: ids.processes[processKey(globalTID)],
-			TID:     tidOf(globalTID),
-			Name:    l.threadName(globalTID),
+			Process:     ids.processes[processKey(globalTID)],
+			TID:         tidOf(globalTID),
+			Name:        l.threadName(globalTID),
+			Priority:    priority,
+			HasPriority: hasPriority,
 		})
 	}
 	for _, key := range gpuKeys {

@@ -33,11 +33,12 @@ type loader struct {
 	wrappers  []wrapper
 	callIndex *callIndex
 
-	plannedRows  int64
-	plannedBytes int64
-	readBytes    atomic.Int64
-	dropped      atomic.Int64
-	badSizes     atomic.Int64
+	plannedTables []string
+	plannedRows   int64
+	plannedBytes  int64
+	readBytes     atomic.Int64
+	dropped       atomic.Int64
+	badSizes      atomic.Int64
 }
 
 // Load reads the export's events.
@@ -124,6 +125,7 @@ func (l *loader) plan(table string, columns []column) (*source, error) {
 	if err != nil {
 		return nil, err
 	}
+	l.plannedTables = append(l.plannedTables, table)
 	l.trace.Unread = append(l.trace.Unread, l.file.successors(table)...)
 	for _, part := range s.parts {
 		l.plannedRows += int64(part.maxRows)

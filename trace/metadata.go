@@ -12,6 +12,7 @@ type metadata struct {
 	// captureEnds are the times at which the exporter may have closed the ranges that were still open.
 	captureEnds []int64
 	threadNames map[int64]int64 // string ids, by globalTid
+	priorities  map[int64]int64 // by globalTid
 	adapters    []adapter
 	physical    map[gpuKey]int64 // adapters' ids, by bare pid and CUDA's device number
 }
@@ -81,7 +82,7 @@ type metadataReader struct {
 func (l *loader) readMetadata() error {
 	info := &l.trace.Info
 	info.Settings = map[string]string{}
-	l.metadata = metadata{threadNames: map[int64]int64{}, physical: map[gpuKey]int64{}}
+	l.metadata = metadata{threadNames: map[int64]int64{}, priorities: map[int64]int64{}, physical: map[gpuKey]int64{}}
 	reader := &metadataReader{
 		info:     info,
 		metadata: &l.metadata,
@@ -152,17 +153,22 @@ func (m *metadataReader) analysis(r row) {
 const (
 	namedThread = iota
 	threadNameID
+	threadPriority
 )
 
 var threadNameColumns = []column{
-	namedThread:  {name: "globalTid", optional: true},
-	threadNameID: {name: "nameId", optional: true},
+	namedThread:    {name: "globalTid", optional: true},
+	threadNameID:   {name: "nameId", optional: true},
+	threadPriority: {name: "priority", optional: true},
 }
 
 func (m *metadataReader) threadName(r row) {
 	id := r[threadNameID].IntOr(noString)
 	m.metadata.threadNames[r[namedThread].Int] = id
 	m.strings.want(id)
+	if priority := &r[threadPriority]; !priority.IsNull() {
+		m.metadata.priorities[r[namedThread].Int] = priority.Int
+	}
 }
 
 const (

@@ -14,6 +14,14 @@ const (
 	nvtxTextID
 	nvtxDomain
 	nvtxEndThread
+
+	nvtxCategory
+	nvtxUint64
+	nvtxInt64
+	nvtxUint32
+	nvtxInt32
+	nvtxDouble
+	nvtxFloat
 )
 
 var nvtxColumns = []column{
@@ -25,10 +33,20 @@ var nvtxColumns = []column{
 	nvtxTextID:    {name: "textId", optional: true},
 	nvtxDomain:    {name: "domainId", optional: true},
 	nvtxEndThread: {name: "endGlobalTid", optional: true},
+
+	nvtxCategory: {name: "category", optional: true, only: Marks | Annotations},
+	nvtxUint64:   {name: "uint64Value", optional: true, only: Marks | Annotations},
+	nvtxInt64:    {name: "int64Value", optional: true, only: Marks | Annotations},
+	nvtxUint32:   {name: "uint32Value", optional: true, only: Marks | Annotations},
+	nvtxInt32:    {name: "int32Value", optional: true, only: Marks | Annotations},
+	nvtxDouble:   {name: "doubleValue", optional: true, real: true, only: Marks | Annotations},
+	nvtxFloat:    {name: "floatValue", optional: true, real: true, only: Marks | Annotations},
 }
 
 // The eventTypes that matter. The timed ones are the same events with a time given by the program.
 const (
+	eventCategoryName  = 33
+	eventMark          = 34
 	eventThreadName    = 39
 	eventPushPop       = 59
 	eventStartEnd      = 60
@@ -44,16 +62,18 @@ const openEnd = math.MaxInt64
 type nvtxDecoder struct {
 	loader    *loader
 	labels    *labelSet
+	extras    *nvtxExtras
 	threads   *cache[int64]
 	plain     *textCache
 	qualified *cache[rawLabel]
 	suffixed  []bool // by provisional id, the labels that this goroutine has already reported
 }
 
-func newNVTXDecoder(l *loader, labels *labelSet) *nvtxDecoder {
+func newNVTXDecoder(l *loader, labels *labelSet, extras *nvtxExtras) *nvtxDecoder {
 	return &nvtxDecoder{
 		loader:    l,
 		labels:    labels,
+		extras:    extras,
 		threads:   newCache(&l.threads),
 		plain:     &textCache{pool: &labels.pool},
 		qualified: newCache(&labels.pool),
@@ -66,6 +86,9 @@ func (d *nvtxDecoder) decode(r row, into *Range) bool {
 	case eventPushPop, eventTimedPushPop:
 	case eventStartEnd, eventTimedStartEnd:
 		flags = rangeStartEnd
+	case eventMark:
+		d.noteMark(r)
+		return false
 	default:
 		d.noteDefinition(r)
 		return false
@@ -90,6 +113,9 @@ func (d *nvtxDecoder) decode(r row, into *Range) bool {
 		End:   end,
 		Label: d.label(r),
 		bits:  rangeBits(d.threads.id(thread, thread), flags),
+	}
+	if d.loader.Parts&Annotations != 0 {
+		into.Label = d.extras.annotate(into.Label, r)
 	}
 	return true
 }
@@ -137,11 +163,15 @@ func (d *nvtxDecoder) reportSuffixed(id int32) {
 	d.labels.noteSuffixed(id)
 }
 
-// noteDefinition takes the name from a row that names a domain or a thread.
+// noteDefinition takes the name from a row that names a domain, a category or a thread.
 func (d *nvtxDecoder) noteDefinition(r row) {
 	switch r[nvtxType].Int {
 	case eventDomainCreated:
 		d.labels.domains.define(domainOf(r), definitionOf(r))
+	case eventCategoryName:
+		if !r[nvtxCategory].IsNull() {
+			d.extras.categories.define(categoryOf(r), definitionOf(r))
+		}
 	case eventThreadName:
 		d.loader.nvtxThreadNames.define(r[nvtxThread].Int, definitionOf(r))
 	}

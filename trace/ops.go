@@ -20,6 +20,8 @@ const (
 
 	opShortName
 	opFullName
+	opMangledName
+	opNode
 	opBytes
 	opDirection
 	opSource
@@ -56,6 +58,7 @@ var sharedOpColumns = opColumns{
 	opProcess:      {name: "globalPid"},
 	opDevice:       {name: "deviceId"},
 	opCorrelation:  {name: "correlationId"},
+	opNode:         {name: "graphNodeId", optional: true, only: GraphNodes},
 	opStream:       detail("streamId"),
 	opContext:      detail("contextId"),
 	opGreenContext: detail("greenContextId"),
@@ -72,6 +75,7 @@ var opTables = []opTable{
 	{"CUPTI_ACTIVITY_KIND_KERNEL", Kernel, opColumns{
 		opShortName:     {name: "shortName", optional: true},
 		opFullName:      {name: "demangledName", optional: true, only: OpDetails | FullNames},
+		opMangledName:   {name: "mangledName", optional: true, only: MangledNames},
 		opGridX:         detail("gridX"),
 		opGridY:         detail("gridY"),
 		opGridZ:         detail("gridZ"),
@@ -155,6 +159,7 @@ func (o *opReader) read(l *loader) error {
 	for i := range o.shapes.keys {
 		l.strings.want(o.shapes.keys[i].shortName)
 		l.strings.want(o.shapes.keys[i].fullName)
+		l.strings.want(o.shapes.keys[i].mangledName)
 	}
 	return nil
 }
@@ -231,6 +236,7 @@ func (d *opDecoder) readShape(r row) (hash int64) {
 	case Kernel:
 		shape.shortName = r[opShortName].IntOr(noString)
 		shape.fullName = r[opFullName].IntOr(noString)
+		shape.mangledName = r[opMangledName].IntOr(noString)
 	case Memset:
 		shape.bytes = d.loader.size(&r[opBytes])
 		shape.destination = memoryKind(&r[opDestination])
@@ -241,7 +247,8 @@ func (d *opDecoder) readShape(r row) (hash int64) {
 		shape.destination = memoryKind(&r[opDestination])
 		shape.copies = min(max(r[opCopies].Int, 1), math.MaxUint32)
 	}
-	hash = shape.shortName + shape.fullName*17 + shape.bytes*31 + int64(shape.direction)<<40
+	shape.node = r[opNode].Int
+	hash = shape.shortName + shape.fullName*17 + shape.node*127 + shape.bytes*31 + int64(shape.direction)<<40
 	if d.loader.Parts&OpDetails != 0 {
 		details := r[firstDetail:opColumnCount]
 		for i := range details {

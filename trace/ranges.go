@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -9,10 +10,11 @@ import (
 	"github.com/nsysq/nsysq/internal/base/order"
 )
 
-// rangeFamily is the NVTX ranges.
+// rangeFamily is the NVTX ranges, and what else their table holds.
 type rangeFamily struct {
 	source *source
 	labels labelSet
+	extras nvtxExtras
 
 	open   []int // the ranges whose rows have no end
 	latest int64 // the last time of any range
@@ -26,7 +28,8 @@ func (f *rangeFamily) plan(l *loader) (err error) {
 }
 
 func (f *rangeFamily) read(l *loader) (err error) {
-	l.trace.Ranges, err = collect(l, f.source, func() decoder[Range] { return newNVTXDecoder(l, &f.labels) })
+	l.trace.Ranges, err = collect(l, f.source, func() decoder[Range] { return newNVTXDecoder(l, &f.labels, &f.extras) })
+	f.extras.wantStrings(&l.strings)
 	f.labels.wantStrings(&l.strings)
 	l.nvtxThreadNames.wantStrings(&l.strings)
 	return err
@@ -41,7 +44,8 @@ func (f *rangeFamily) finish(l *loader, ids *numbering) {
 	sorted := true
 	for i := range t.Ranges {
 		r := &t.Ranges[i]
-		r.Label = labels.index(r.Label)
+		label := f.extras.labelOf(r)
+		*label = labels.index(*label)
 		r.bits = rangeBits(ids.threads[r.Thread()], r.bits&rangeFlagMask)
 		if r.End == openEnd {
 			f.open = append(f.open, i)
@@ -57,17 +61,21 @@ func (f *rangeFamily) finish(l *loader, ids *numbering) {
 	f.latest = latest
 	t.Labels = labels.labels
 	t.Suffixed = labels.suffixed()
+	f.extras.finishMarks(l, labels, ids)
 	if !sorted && len(f.open) == 0 {
 		order.Stable(t.Ranges, outermostFirst)
 	}
 }
 
-// connect ends the open ranges at the latest time of any op, call or range.
 func (f *rangeFamily) connect(l *loader, _ *numbering) {
-	if len(f.open) == 0 {
-		return
+	if len(f.open) > 0 {
+		f.endOpen(l.trace)
 	}
-	t := l.trace
+	f.extras.finishAnnotations(l)
+}
+
+// endOpen ends the open ranges at the latest time of any op, call or range.
+func (f *rangeFamily) endOpen(t *Trace) {
 	latest := f.latest
 	for i := range t.Ops {
 		latest = max(latest, t.Ops[i].End)
@@ -90,7 +98,11 @@ func (*rangeFamily) check(t *Trace) error {
 	if err := t.checkSuffixed(); err != nil {
 		return err
 	}
-	return checkEach("Ranges", len(t.Ranges), t.checkRange)
+	return cmp.Or(
+		checkEach("Ranges", len(t.Ranges), t.checkRange),
+		checkEach("Marks", len(t.Marks), t.checkMark),
+		checkEach("Annotations", len(t.Annotations), t.checkAnnotation),
+	)
 }
 
 func (t *Trace) checkRange(i int) error {

@@ -78,7 +78,7 @@ const columnsQuery = `
 	FROM pragma_table_xinfo('%[1]s')`
 
 func (f *File) storedColumns(table string) (columns []storedColumn, err error) {
-	err = f.query(fmt.Sprintf(columnsQuery, table), func(rows *sql.Rows) error {
+	err = f.query(fmt.Sprintf(columnsQuery, strings.ReplaceAll(table, "'", "''")), func(rows *sql.Rows) error {
 		var c storedColumn
 		err := rows.Scan(&c.position, &c.name, &c.defaultSQL, &c.generated, &c.isRowID, &c.withoutRowID)
 		columns = append(columns, c)

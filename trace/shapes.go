@@ -5,6 +5,7 @@ import "math"
 // rawShape is a Shape with string ids for names.
 type rawShape struct {
 	shortName, fullName int64
+	mangledName, node   int64
 	bytes, copies       int64
 	details             [detailCount]int64 // a row's columns from firstDetail on
 	kind                OpKind
@@ -18,6 +19,7 @@ func unknownShape(kind OpKind) rawShape {
 		kind:        kind,
 		shortName:   noString,
 		fullName:    noString,
+		mangledName: noString,
 		bytes:       unknown,
 		source:      UnknownMemory,
 		destination: UnknownMemory,
@@ -36,6 +38,8 @@ func (raw *rawShape) detail(position int) int64 { return raw.details[position-fi
 func (raw *rawShape) resolve(strings *stringTable) Shape {
 	shape := Shape{
 		Name:          raw.name(strings),
+		MangledName:   strings.textOr(raw.mangledName, ""),
+		GraphNode:     raw.node,
 		Bytes:         raw.bytes,
 		Copies:        raw.copies,
 		Direction:     raw.direction,

@@ -29,6 +29,16 @@ type Trace struct {
 	Stalls      []Stall
 	Allocations []Allocation
 	Backtraces  []Backtrace
+	Marks       []Mark
+	Samples     []Sample
+	Directives  []Directive
+
+	// Stacks are those of the Samples, each once. A stack has its innermost frame first.
+	Stacks [][]Frame
+	// Annotations has an entry for each range with a payload or a category, in the order of Ranges.
+	Annotations []RangeAnnotation
+	// GraphNodes says where the nodes of CUDA graphs were captured, by process and id.
+	GraphNodes []GraphNode
 
 	// These are loaded with MPICalls. MPIArguments has an entry for each of those.
 	MPIArguments     []MPIArguments
@@ -46,6 +56,8 @@ type Trace struct {
 	HasJIT, HasHostCallbacks bool
 	// Unread names the tables that extend the name of an absent one, such as NVTX_EVENTS_V2.
 	Unread []string
+	// OtherTables names the other tables of events that have rows, and that no part reads.
+	OtherTables []string
 }
 
 // Parts is a set of optional things to load.
@@ -61,6 +73,15 @@ const (
 	MPICalls
 	// FullNames is the kernels' demangled names, without the rest of OpDetails.
 	FullNames
+	MangledNames
+	Marks
+	Annotations
+	// Samples is those of the threads that have any other loaded event, with their Stacks.
+	Samples
+	Directives
+	// GraphNodes fills Shape.GraphNode too.
+	GraphNodes
+	OtherTables
 )
 
 // includes reports whether any of the parts is in the set. Every set includes always.

@@ -66,6 +66,12 @@ func TestRealExports(t *testing.T) {
 			"expect lines location=saxpy : kernel_ns=88573480",
 			"expect lines location=main : memcpy_ns=284699600",
 		},
+		"openacc": {"run lines", "expect lines line=55 : kernel_ns=142813"},
+		"cupy":    {"run idle --by function", "expect idle_functions function=_Py_dg_dtoa : module=python3.11"},
+		"torch-attention": {
+			"run kernels --by class",
+			"expect kernels class=gemm : precision=fp32 tensor_cores=false share_pct=~91.4",
+		},
 		"fsdp-before": {
 			"run ranks",
 			"expect ranks pid=145 : exposed_comm_ns=8229100",

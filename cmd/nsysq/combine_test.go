@@ -25,11 +25,11 @@ var (
 		op_ns attributed_ns outside_ranges_ns no_launch_ns total_ns hidden_ns
 		observed_ns idle_ns kernel_busy_ns copy_busy_ns graph_busy_ns exposed_comm_ns listed_ns before_ns after_ns
 		unknown_ns queued_ns profiler_ns load_ns wait_ns launch_ns alloc_ns api_ns os_ns off_cpu_ns host_ns mpi_ns
-		sync_ns copy_ns blocked_ns`)
+		sync_ns copy_ns blocked_ns samples`)
 	unchangedColumns = strings.Fields(`
 		mean_ns median_ns p5_ns p95_ns min_ns max_ns ci_low_ns ci_high_ns delay_ns
 		share_pct busy_pct kernel_pct copy_pct graph_pct idle_pct hidden_pct transfer_ratio bandwidth
-		depth registers configs kernels blocks_per_sm occupancy_pct
+		payload category depth registers configs kernels blocks_per_sm occupancy_pct
 		wall_per_call_ns busy_per_call_ns kernel_per_call_ns`)
 	// These name a part or a moment of one export, and become null.
 	droppedColumns = strings.Fields("pid tid device start_ns end_ns")
@@ -37,11 +37,12 @@ var (
 
 // combinedViews has the flags of each view of the commands that take --combine.
 var combinedViews = map[string][]string{
-	"summary":   {""},
-	"ranges":    {"--link-backward", "--link-backward --tree", "--link-backward --each", "", "--tree"},
+	"summary": {""},
+	"ranges": {"--link-backward", "--link-backward --tree", "--link-backward --each", "", "--tree",
+		"--link-backward --by payload,category"},
 	"kernels":   {"", "--by range", "--each", "--by class", "--by class,range"},
 	"transfers": {""},
-	"idle":      {"--by range --min 5us"},
+	"idle":      {"--by range,function --min 5us"},
 	"steps":     {"--range step --skip 2"},
 }
 
@@ -54,7 +55,9 @@ func isListed(args []string, tableName string) bool {
 }
 
 // busyStep has every kind of op, owner, wait and cause of idle time. Its last kernel ends at END.
-const busyStep = `range step @0 @900
+const busyStep = `range step @0 @900 payload=3 category=4
+	sample # @125
+	sampled # main app
 	range "mm, seq = #" @9 @13
 	call cudaLaunchKernel @10 @12 id=#01
 	kernel @20 @100 id=#01 device=2

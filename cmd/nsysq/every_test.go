@@ -48,9 +48,9 @@ func viewsOf(name, export string) []string {
 	var views []string
 	switch name {
 	case "ranges":
-		return []string{"", "--each", "--tree", "--link-backward", "--columns all"}
+		return []string{"", "--each", "--tree", "--link-backward", "--columns all", "--by payload"}
 	case "idle":
-		return []string{"--by range --min 0"}
+		return []string{"--by range,function --min 0"}
 	case "kernels":
 		return []string{"", "--each", "--by class"}
 	case "calls":

@@ -15,7 +15,7 @@ import (
 
 // groups orders the commands in help, by the question that they answer.
 var groups = []struct{ title, commands string }{
-	{"Where did the time go?", "summary ranges kernels transfers calls lines memory"},
+	{"Where did the time go?", "summary ranges kernels graphs transfers calls lines memory"},
 	{"Was the GPU kept busy, and if not, why?", "idle util check ranks"},
 	{"How long is a step, and is B faster than A?", "steps compare sweep"},
 	{"How do I get it into a paper?", "plot methods paper"},

@@ -42,3 +42,26 @@ func TestAPapersNumberKeepsItsShortName(t *testing.T) {
 	testkit.Must(t, err)
 	testkit.Equal(t, true, strings.Contains(readFile(t, found[0]), `40.0\,`))
 }
+
+func TestTheAnswerOfIdleNamesAFunctionWithEnoughSamples(t *testing.T) {
+	t.Parallel()
+	const gap = "call cudaLaunchKernel -9 -8 id=1\nkernel -8 0 id=1\n" +
+		"call cudaLaunchKernel 2000 2001 id=2\nkernel 2001 2002 id=2\n"
+	for period, want := range map[int]bool{100: true, 250: false} { // 20 samples in the gap, or 8
+		folder := withExport(t, gap+repeated(period, "sample # @5", "sampled # tokenise app"))
+		got := strings.Join(strings.Fields(nsysq(t, folder, "idle").stdout), " ")
+		testkit.Equal(t, want, strings.Contains(got, "most often in tokenise"))
+	}
+}
+
+func TestMarksAreDrawn(t *testing.T) {
+	t.Parallel()
+	folder := withExport(t, "range step 0 1000\nmark saved 500 payload=3\nmark first -100")
+	testkit.Equal(t, true, strings.Contains(nsysq(t, folder, "timeline").stdout, "◆saved"))
+	succeed(t, folder, "nsysq", "export", "-o", "t.json")
+	for _, want := range []string{`{"ph":"i","cat":"mark","name":"saved"`, `"ts":600.000,"s":"t","args":{"payload":3}`} {
+		testkit.Equal(t, true, strings.Contains(readFile(t, folder, "t.json"), want))
+	}
+	succeed(t, folder, "nsysq", "report", "-o", "t.html")
+	testkit.Equal(t, true, strings.Contains(readFile(t, folder, "t.html"), `"saved"`))
+}

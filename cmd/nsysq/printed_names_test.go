@@ -13,6 +13,7 @@ var longText = strings.Repeat("abcdefghij", 6)
 func withLongNames(t *testing.T) string {
 	return withExport(t, strings.ReplaceAll(`thread 1 LONG
 range LONG 0 9000
+range LONG 0 9000 type=60
 call cudaLaunchKernelLONG 1 2 id=1
 kernel 3 4 id=1 name=LONG
 os LONG 10 2000

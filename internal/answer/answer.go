@@ -23,6 +23,7 @@ type Question interface {
 // These are the questions about one export. The others load their own, in a method Of.
 var (
 	_ Question = Calls{}
+	_ Question = Graphs{}
 	_ Question = Idle{}
 	_ Question = Kernels{}
 	_ Question = Lines{}

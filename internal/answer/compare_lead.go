@@ -186,7 +186,7 @@ func periodNotes(sides []sideLoop, skip loop.Skip) diag.List {
 	base := sides[0]
 	changed := sides[1]
 	switch {
-	case base.Mark.String() != changed.Mark.String():
+	case base.String() != changed.String():
 		notes.Addf(diag.StepChoice, "The sides' steps start differently: %s.", describeLoops(sides))
 	case base.Steps != changed.Steps:
 		notes.Addf(diag.StepChoice, "A step runs from one start of %s to the next. The verdict is on one step, "+

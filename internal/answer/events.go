@@ -26,10 +26,11 @@ var EventTables = []EventTable{
 	{&instancesTable.Schema, listInstances},
 	{&allGapsTable.Schema, listGaps},
 	{&mpiEventsTable.Schema, listMPICalls},
+	{&marksTable.Schema, listMarks},
 }
 
 // EventParts is what they need.
-const EventParts = trace.OpDetails | idle.Parts
+const EventParts = trace.OpDetails | idle.Parts | trace.Marks | trace.Annotations
 
 func rangeIDColumn[T any](get func(*T) int32) table.Field[T] {
 	return table.Col("range_id", "Range id", id, "The `id` of the innermost owning instance in table ranges.",
@@ -78,12 +79,7 @@ type callRow struct {
 
 func listCalls(m *model.Model) *table.Table {
 	calls := m.Trace.Calls
-	var selected []int32
-	for i := range calls {
-		if m.CallSelected(&calls[i]) {
-			selected = append(selected, int32(i))
-		}
-	}
+	selected := m.SelectedCalls()
 	owners := m.CallOwners()
 	kinds := waits.InCalls(m.Facts)
 	return callEventsTable.Lazy(len(selected), func(row int) callRow {
@@ -208,6 +204,7 @@ var instancesTable = table.Define(
 			func(r *instanceRow) int64 { return r.Start + r.Wall }),
 	),
 	table.Within(func(r *instanceRow) *ranges.Instance { return &r.Instance }, lastInstanceFields...),
+	eventAnnotationColumns(func(r *instanceRow) *trace.Annotation { return &r.Annotation }),
 )
 
 func listGaps(m *model.Model) *table.Table {

@@ -11,6 +11,7 @@ import (
 	"github.com/nsysq/nsysq/internal/model/quality"
 	"github.com/nsysq/nsysq/internal/session"
 	"github.com/nsysq/nsysq/internal/table"
+	"github.com/nsysq/nsysq/trace"
 )
 
 // Idle asks when and why the GPUs had nothing to run, and when the CPU waited.
@@ -18,22 +19,26 @@ type Idle struct {
 	idle.Options
 	// Comm, unless it is nil, matches further communication kernels.
 	Comm *regexp.Regexp
+	// ByFunction adds the table of what the CPU ran.
+	ByFunction bool
 }
 
 // IdleTables are those that Idle can answer with.
 var IdleTables = []*table.Schema{
 	&idleGPUsTable.Schema, &causesTable.Schema, &gapsTable.Schema,
-	&placesTable.Schema, &waitsTable.Schema, &threadsTable.Schema,
+	&placesTable.Schema, &waitsTable.Schema, &threadsTable.Schema, &sampledTable.Schema,
 }
 
 // mostGPUsInWords is how many GPUs get a paragraph each; past it, a table says it better.
 const mostGPUsInWords = 8
 
 // Needs implements [Question].
-func (Idle) Needs() session.Needs { return session.Needs{Parts: idle.EvidenceParts} }
+func (Idle) Needs() session.Needs { return session.Needs{Parts: idle.EvidenceParts | trace.Samples} }
 
 func (q Idle) answer(c *session.Capture) (*table.Result, error) {
-	q.Evidence = true // the advice rests on it
+	// The advice rests on these.
+	q.Evidence = true
+	q.Functions = true
 	report := idle.Analyse(c.Model, q.Options)
 	result := &table.Result{Headline: headline(c, "no GPU work"), Main: gapsTable.Name, Warnings: report.Warnings}
 
@@ -50,6 +55,9 @@ func (q Idle) answer(c *session.Capture) (*table.Result, error) {
 	if q.ByRange {
 		result.Tables = append(result.Tables, placesTable.Of(placeRows(report)))
 		result.Main = placesTable.Name
+	}
+	if q.ByFunction {
+		addFunctions(result, c.Trace, report)
 	}
 	nameOf := opNamer(c.Trace, c.Naming)
 	gaps := gapsTable.Lazy(len(report.Gaps), gapRows(c.Model, report, nameOf))
@@ -68,6 +76,13 @@ func (q Idle) answer(c *session.Capture) (*table.Result, error) {
 	waits.IfEmpty = fmt.Sprintf("No CPU wait reaches %s.", human.Setting(q.MinWait))
 	if !q.ByRange && len(c.Ranges) > 0 {
 		result.Hints = append(result.Hints, "--by range totals the idle time by where the program was.")
+	}
+	switch {
+	case len(c.Trace.Samples) == 0:
+	case !q.ByFunction:
+		result.Hints = append(result.Hints, "--by function says what the CPU ran in the program's own code.")
+	case q.Callers == 0:
+		result.Hints = append(result.Hints, "--callers 3 shows where those functions were called from.")
 	}
 	result.Hints = append(result.Hints, "`nsysq explain cause` defines the causes, and `nsysq explain kind` the waits.")
 	return result, nil

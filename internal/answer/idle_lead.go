@@ -25,7 +25,7 @@ type idleLead struct {
 func (l idleLead) String() string {
 	sentences := []string{l.headline()}
 	if l.Idle > 0 {
-		sentences = append(sentences, l.doubt(), l.advice(), l.shortGaps())
+		sentences = append(sentences, l.doubt(), l.advice(), topFunction(&l.GPU), l.shortGaps())
 	}
 	if l.exposed.InKernels > 0 {
 		sentences = append(sentences, fmt.Sprintf(

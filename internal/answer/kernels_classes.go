@@ -95,7 +95,7 @@ func mixLead(rows []kernels.Kernel, graphTime int64) []string {
 	}
 	var parts []string
 	for _, part := range mix[:min(len(mix), shown)] {
-		parts = append(parts, human.Share(part.Time, rows[0].All)+" "+human.Clip(part.Kind.String()))
+		parts = append(parts, human.Share(part.Time, rows[0].All)+" "+human.Clip(part.String()))
 	}
 	return []string{"Kernel time: " + strings.Join(parts, " · ")}
 }

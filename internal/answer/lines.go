@@ -48,7 +48,9 @@ func (f *SourceFolder) Open() (*lines.Sources, error) {
 var LinesTables = []*table.Schema{&linesTable.Schema}
 
 // Needs implements [Question].
-func (Lines) Needs() session.Needs { return session.Needs{Parts: trace.Backtraces | trace.Allocations} }
+func (Lines) Needs() session.Needs {
+	return session.Needs{Parts: trace.Backtraces | trace.Directives | trace.Allocations}
+}
 
 func (q Lines) answer(c *session.Capture) (*table.Result, error) {
 	var rows []lineRow
@@ -121,6 +123,9 @@ func describePlacing(c *session.Capture, rows []lineRow) *table.Result {
 }
 
 func howToPlaceMore(t *trace.Trace) string {
+	if len(t.Backtraces) == 0 && len(t.Directives) > 0 {
+		return "It was launched outside OpenACC's directives."
+	}
 	if len(t.Backtraces) == 0 {
 		return "It was launched outside the ranges that are named file:line."
 	}
@@ -149,7 +154,7 @@ var linesTable = table.Define(
 	},
 	table.Fields(
 		table.Col("location", "Location", text,
-			"file:line from the innermost range that carries one, "+
+			"file:line from OpenACC or from the innermost range that carries one, "+
 				"or else the innermost function of the user's own in the call's backtrace.",
 			func(r *lineRow) table.Value { return table.StrOrNull(r.String()) }).Names().OrNone("(not attributed)"),
 		table.Col("file", "File", text, "The location's file.",

@@ -3,6 +3,7 @@ package answer
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/nsysq/nsysq/internal/base/human"
@@ -90,7 +91,9 @@ func byRule(skip loop.Skip) string {
 }
 
 // SelectionNotes says what --skip and --per-step left out of a capture.
-func SelectionNotes(c *session.Capture) diag.List {
+func SelectionNotes(c *session.Capture) diag.List { return slices.Concat(c.Notes, stepNotes(c)) }
+
+func stepNotes(c *session.Capture) diag.List {
 	if !c.Steps.Narrows() {
 		return nil
 	}

@@ -20,6 +20,7 @@ const (
 	ByName RangesView = iota
 	ByInstance
 	ByPath
+	ByAnnotation
 )
 
 // Ranges asks what each range costs.
@@ -27,16 +28,23 @@ type Ranges struct {
 	View         RangesView
 	Filter       ranges.Filter
 	LinkBackward bool
+	// Split is for ByAnnotation.
+	Split ranges.Split
 }
 
 // RangesTables are those that Ranges can answer with.
 var RangesTables = []*table.Schema{
-	&linkedRanges.named.Schema, &linkedRanges.each.Schema, &linkedRanges.tree.Schema, &totalsTable.Schema,
+	&linkedRanges.named.Schema, &linkedRanges.each.Schema, &linkedRanges.tree.Schema,
+	&linkedRanges.annotated.Schema, &totalsTable.Schema,
 }
 
 // Needs implements [Question].
 func (q Ranges) Needs() session.Needs {
-	return session.Needs{Parts: trace.MPICalls, LinkBackward: q.LinkBackward}
+	needs := session.Needs{Parts: trace.MPICalls, LinkBackward: q.LinkBackward}
+	if q.View == ByInstance || q.View == ByAnnotation {
+		needs.Parts |= trace.Annotations
+	}
+	return needs
 }
 
 func (q Ranges) answer(c *session.Capture) (*table.Result, error) {
@@ -62,6 +70,9 @@ func (q Ranges) answer(c *session.Capture) (*table.Result, error) {
 	case rows.Len == 0 && len(c.Trace.Ranges) > 0:
 		result.Notes.Addf(diag.NoMatch, "No range lies in the selection.")
 	}
+	if q.View == ByAnnotation && len(c.Ranges) > 0 && !q.Split.Applies(c.Trace) {
+		result.Notes.Add(diag.NoEffectOf("--by", "no range has such a payload or category"))
+	}
 	if q.LinkBackward {
 		result.Notes.Add(linkNote(c.Model))
 	}
@@ -77,6 +88,9 @@ func (q Ranges) measure(m *model.Model) (*table.Table, ranges.Report) {
 	case ByInstance:
 		all, report := ranges.Each(m, q.Filter)
 		return tables.each.Lazy(all.Len(), all.At), report
+	case ByAnnotation:
+		rows, report := ranges.ByAnnotation(m, q.Filter, q.Split)
+		return tables.annotated.Of(rows), report
 	case ByPath:
 		nodes, report := ranges.Tree(m, q.Filter)
 		return tables.tree.Of(treeRows(nodes)), report

@@ -1,6 +1,7 @@
 package answer
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/nsysq/nsysq/internal/analysis/ranges"
@@ -136,11 +137,12 @@ func instanceFields(fields []table.Field[ranges.Range]) []table.Field[ranges.Ins
 	)
 }
 
-// rangeTables are the three views of ranges.
+// rangeTables are the views of ranges.
 type rangeTables struct {
-	named *table.Def[ranges.Range]
-	each  *table.Def[ranges.Instance]
-	tree  *table.Def[treeRow]
+	named     *table.Def[ranges.Range]
+	each      *table.Def[ranges.Instance]
+	tree      *table.Def[treeRow]
+	annotated *table.Def[ranges.Annotated]
 }
 
 var (
@@ -161,8 +163,11 @@ func defineRanges(fields []table.Field[ranges.Range], listParts, treeParts strin
 		}
 	}
 	named := schema("A row per domain and name.", "count", listParts)
-	each := schema("With --each: a row per instance, in order of start.", "pid* tid* start_ns", listParts)
+	each := schema("With --each: a row per instance, in order of start.",
+		"payload? category? pid* tid* start_ns", listParts)
 	tree := schema("With --tree: a row per call path, each followed by its children.", "count", treeParts)
+	annotated := schema("With --by: a row per domain, name, and payload or category.",
+		"payload? category? category_name? count", listParts)
 	named.Brief += " busy_per_call_ns"
 	each.OfEvents = true
 	tree.IndentBy = "depth"
@@ -170,8 +175,14 @@ func defineRanges(fields []table.Field[ranges.Range], listParts, treeParts strin
 	treeEnd := table.Within(treeRange, slices.Concat(perCallFields, lastFields)...)
 	return rangeTables{
 		named: table.Define(named, fields, perCallFields, lastFields).Combining(rangeMerger(costlier)),
-		each:  table.Define(each, instanceFields(fields), lastInstanceFields),
-		tree:  table.Define(tree, treeFields(fields), treeEnd).Combining(treeMerger),
+		each: table.Define(each, instanceFields(fields), lastInstanceFields,
+			annotationColumns(func(in *ranges.Instance) *trace.Annotation { return &in.Annotation })),
+		annotated: table.Define(annotated,
+			table.Within(func(a *ranges.Annotated) *ranges.Range { return &a.Range },
+				slices.Concat(fields, perCallFields, lastFields)...),
+			annotationColumns(func(a *ranges.Annotated) *trace.Annotation { return &a.Annotation }),
+		).Combining(annotatedMerger),
+		tree: table.Define(tree, treeFields(fields), treeEnd).Combining(treeMerger),
 	}
 }
 
@@ -181,6 +192,12 @@ func rangeMerger(before func(a, b *ranges.Range) bool) table.Merger[ranges.Range
 		Add:    (*ranges.Range).Add,
 		Before: before,
 	}
+}
+
+var annotatedMerger = table.Merger[ranges.Annotated]{
+	Key:    func(a *ranges.Annotated) string { return fmt.Sprintf("%#v", a.Annotation) + labelKey(&a.Label) },
+	Add:    func(into, a *ranges.Annotated) { into.Add(&a.Range) },
+	Before: func(a, b *ranges.Annotated) bool { return costlier(&a.Range, &b.Range) },
 }
 
 // costlier orders combined rows by GPU time and then wall time. Those whose GPU time is unknown come last.

@@ -65,7 +65,7 @@ func (q SQL) Of(s *session.Session, name string) (*table.Result, error) {
 		result.Notes = SelectionNotes(capture)
 	} else if s.Settings.Selected != "" {
 		result.Notes.Add(diag.NoEffectOf("The selection flags",
-			"they apply only to ops, calls, mpi_calls, ranges and gaps"))
+			"they apply only to ops, calls, mpi_calls, ranges, marks and gaps"))
 	}
 	if missing, ok := errors.AsType[*usersql.MissingTable](err); ok && q.Named {
 		rows = &table.Table{Schema: table.Schema{Name: QueryResult, Columns: []table.Column{{Name: "name"}}}}

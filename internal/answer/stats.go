@@ -1,6 +1,8 @@
 package answer
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -8,6 +10,7 @@ import (
 	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/session"
+	"github.com/nsysq/nsysq/internal/symbol"
 	"github.com/nsysq/nsysq/internal/table"
 	"github.com/nsysq/nsysq/trace"
 )
@@ -20,20 +23,34 @@ type NsysReport struct {
 	// schemas has several if the header differs between versions of nsys.
 	schemas []*table.Schema
 	needs   session.Needs
-	make    func(m *model.Model) *table.Table
+	make    func(m *model.Model, naming symbol.Naming) *table.Table
+	// namesKernels is set if it has the forms :base and :mangled. Form is the one that was asked for, or "".
+	namesKernels bool
+	form         string
 }
 
+// kernelForms are the ends that the name of a report on kernels may have.
+var kernelForms = map[string]symbol.Naming{"": symbol.Full, ":base": symbol.Short, ":mangled": symbol.Mangled}
+
 // Name is that of nsys.
-func (r *NsysReport) Name() string { return r.schemas[0].Name }
+func (r *NsysReport) Name() string { return r.schemas[0].Name + r.form }
 
 // AboutRanges reports whether ranges play a part in it. Those reports follow nsys in who owns what.
 func (r *NsysReport) AboutRanges() bool { return r.needs.AsNsys }
 
 var nsysReports = []*NsysReport{
 	apiSumReport, osSumReport, kernelSumReport, memoryTimeReport, memorySizeReport,
-	rangeSumReport, rangeKernelsReport, projectionSumReport,
-	gpuTraceReport, launchTraceReport, projectionTraceReport,
+	launchSumReport, gpuSumReport, apiAndGPUSumReport,
+	rangeSumReport, pushPopSumReport, startEndSumReport, rangeKernelsReport, projectionSumReport,
+	apiTraceReport, gpuTraceReport, launchTraceReport, projectionTraceReport,
 }
+
+// missingReports are those that NVIDIA's guide lists, and nsysq lacks.
+var missingReports = strings.Fields(`cuda_kern_exec_sum dx11_pix_sum dx12_gpu_marker_sum dx12_pix_sum
+	mpi_event_sum mpi_event_trace mpi_msg_size_sum network_congestion nvtx_pushpop_trace nvvideo_api_sum
+	openacc_sum opengl_khr_gpu_range_sum opengl_khr_range_sum openmp_sum syscall_sum
+	um_cpu_page_faults_sum um_sum um_total_sum
+	vulkan_api_sum vulkan_api_trace vulkan_gpu_marker_sum vulkan_marker_sum wddm_queue_sum`)
 
 // NsysReportNames lists the reports.
 func NsysReportNames() []string {
@@ -45,12 +62,32 @@ func NsysReportNames() []string {
 }
 
 // FindNsysReport finds a report by a name that a user typed.
-func FindNsysReport(name string) (*NsysReport, error) {
+func FindNsysReport(typed string) (*NsysReport, error) {
+	name, _, _ := strings.Cut(typed, ":")
+	form := typed[len(name):]
 	names := NsysReportNames()
+	if slices.Contains(missingReports, name) {
+		return nil, fmt.Errorf("%s is a report of nsys that is missing in nsysq; "+
+			"`nsysq sql` can query its tables, and `nsysq stats --help` lists the reports that are there", name)
+	}
 	if err := human.Choose("report", name, names); err != nil {
 		return nil, err
 	}
-	return nsysReports[slices.Index(names, name)], nil
+	report := *nsysReports[slices.Index(names, name)]
+	report.form = form
+	naming, known := kernelForms[form]
+	switch {
+	case form != "" && !report.namesKernels:
+		return nil, fmt.Errorf("%s names no kernels, and so has no form %q; leave that out", name, form)
+	case strings.Contains(form, ":nvtx-name"):
+		return nil, errors.New("the form :nvtx-name of nsys is missing in nsysq; " +
+			"`nsysq kernels --by range` gives kernels by range")
+	case !known:
+		return nil, fmt.Errorf("%s has no form %q; choose :base or :mangled", name, form)
+	case naming == symbol.Mangled:
+		report.needs.Parts |= trace.MangledNames
+	}
+	return &report, nil
 }
 
 // StatsTables are those that Stats can answer with.
@@ -80,7 +117,9 @@ func (q Stats) answer(c *session.Capture) (*table.Result, error) {
 		if result.Table(report.Name()) != nil { // it was named twice
 			continue
 		}
-		t := report.make(c.Model)
+		t := report.make(c.Model, kernelForms[report.form])
+		t.Name = report.Name()
+		t.Title = report.Name()
 		t.IfEmpty = report.Name() + " has no rows."
 		t.AskedBy = "--report " + report.Name()
 		result.Tables = append(result.Tables, t)
@@ -88,10 +127,19 @@ func (q Stats) answer(c *session.Capture) (*table.Result, error) {
 	if len(q.Reports) == 1 && q.Reports[0].AboutRanges() {
 		result.Warnings.Add(diag.RangeWarnings(c.Model)...)
 	}
+	if q.Needs().Parts&trace.MangledNames != 0 && lacksMangledNames(c.Trace) {
+		result.Notes.Addf(diag.LeftOut, "The export lacks the mangled names of some kernels, so those have their full names.")
+	}
 	if q.Needs().Parts&trace.OSCalls != 0 {
 		result.Warnings.Add(diag.OSCallWarnings(c.Trace)...)
 	}
 	return result, nil
+}
+
+func lacksMangledNames(t *trace.Trace) bool {
+	return slices.ContainsFunc(t.Ops, func(op trace.Op) bool {
+		return op.Kind == trace.Kernel && t.Shapes[op.Shape].MangledName == ""
+	})
 }
 
 func nsysSchema(name, doc string) table.Schema {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/session"
+	"github.com/nsysq/nsysq/internal/symbol"
 	"github.com/nsysq/nsysq/internal/table"
 	"github.com/nsysq/nsysq/trace"
 )
@@ -27,18 +28,19 @@ var (
 )
 
 var gpuTraceReport = &NsysReport{
-	schemas: []*table.Schema{&gpuTraceTable.Schema, &oldGPUTraceTable.Schema},
-	needs:   session.Needs{Parts: trace.OpDetails},
-	make:    listGPUTrace,
+	schemas:      []*table.Schema{&gpuTraceTable.Schema, &oldGPUTraceTable.Schema},
+	needs:        session.Needs{Parts: trace.OpDetails},
+	make:         listGPUTrace,
+	namesKernels: true,
 }
 
-func listGPUTrace(m *model.Model) *table.Table {
+func listGPUTrace(m *model.Model, naming symbol.Naming) *table.Table {
 	def := oldGPUTraceTable
 	if releaseYear(m.Trace.Info.NsysVersion) >= newHeaderYear {
 		def = gpuTraceTable
 	}
 	ops := m.SelectedOps(trace.Kernel, trace.Memcpy, trace.Memset)
-	return def.Lazy(len(ops), tracedOps(m, ops))
+	return def.Lazy(len(ops), tracedOps(m, ops, naming))
 }
 
 func tracedShape(name, doc string, get func(*trace.Shape) int64) table.Field[tracedOp] {

@@ -23,7 +23,7 @@ type tracedOp struct {
 }
 
 // tracedOps resolves the ops with the given indices on demand.
-func tracedOps(m *model.Model, ops []int32) func(int) tracedOp {
+func tracedOps(m *model.Model, ops []int32, naming symbol.Naming) func(int) tracedOp {
 	var devices, functions []string
 	for _, gpu := range m.Trace.GPUs {
 		devices = append(devices, strings.TrimSpace(fmt.Sprintf("%s (%d)", gpu.Model, gpu.Device)))
@@ -31,7 +31,7 @@ func tracedOps(m *model.Model, ops []int32) func(int) tracedOp {
 	for _, name := range m.Trace.CallNames {
 		functions = append(functions, nsysstats.CallName(name))
 	}
-	resolve := opRows(m, ops, symbol.Full, nil)
+	resolve := opRows(m, ops, naming, nil)
 	return func(i int) tracedOp {
 		row := tracedOp{opRow: resolve(i)}
 		row.device = devices[row.GPU]
@@ -43,24 +43,18 @@ func tracedOps(m *model.Model, ops []int32) func(int) tracedOp {
 }
 
 var launchTraceReport = &NsysReport{
-	schemas: []*table.Schema{&launchTraceTable.Schema},
-	needs:   session.Needs{Parts: trace.OpDetails},
-	make:    listLaunches,
+	schemas:      []*table.Schema{&launchTraceTable.Schema},
+	needs:        session.Needs{Parts: trace.OpDetails},
+	make:         listLaunches,
+	namesKernels: true,
 }
 
 // listLaunches has the kernels with a launch, in the order of those.
-func listLaunches(m *model.Model) *table.Table {
+func listLaunches(m *model.Model, naming symbol.Naming) *table.Table {
 	all := m.Trace.Ops
 	ops := slices.DeleteFunc(m.SelectedOps(trace.Kernel), func(i int32) bool { return all[i].Launch == model.None })
 	order.Stable(ops, func(a, b *int32) bool { return all[*a].Launch < all[*b].Launch })
-	return launchTraceTable.Lazy(len(ops), tracedOps(m, ops))
-}
-
-func spaced(xyz [3]int64) string {
-	if xyz[0] < 0 {
-		return ""
-	}
-	return fmt.Sprintf("%4d %4d %4d", xyz[0], xyz[1], xyz[2])
+	return launchTraceTable.Lazy(len(ops), tracedOps(m, ops, naming))
 }
 
 var launchTraceTable = table.Define(
@@ -84,8 +78,10 @@ var launchTraceTable = table.Define(
 		nsysInt("TID", id, "The thread.", func(r *tracedOp) int64 { return r.launch.tid }),
 		nsysInt("DevId", id, "The GPU's number.", func(r *tracedOp) int64 { return r.gpu.device }),
 		nsysText("API Function", "The launch call.", func(r *tracedOp) string { return r.function }).Names(),
-		nsysText("GridXYZ", "Blocks in the grid.", func(r *tracedOp) string { return spaced(r.shape.Grid) }),
-		nsysText("BlockXYZ", "Threads in a block.", func(r *tracedOp) string { return spaced(r.shape.Block) }),
+		nsysText("GridXYZ", "Blocks in the grid.",
+			func(r *tracedOp) string { return nsysstats.Dimensions(r.shape.Grid) }),
+		nsysText("BlockXYZ", "Threads in a block.",
+			func(r *tracedOp) string { return nsysstats.Dimensions(r.shape.Block) }),
 		nsysText("Kernel Name", "The kernel's full name.", func(r *tracedOp) string { return r.name }).Names(),
 	),
 )

@@ -9,6 +9,7 @@ import (
 	"github.com/nsysq/nsysq/internal/base/order"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/session"
+	"github.com/nsysq/nsysq/internal/symbol"
 	"github.com/nsysq/nsysq/internal/table"
 	"github.com/nsysq/nsysq/trace"
 )
@@ -21,7 +22,7 @@ var projectionTraceReport = &NsysReport{
 	make:    listProjections,
 }
 
-func listProjections(m *model.Model) *table.Table {
+func listProjections(m *model.Model, _ symbol.Naming) *table.Table {
 	var all []nsysstats.Projection
 	nsysstats.Project(m, func(p nsysstats.Projection) { all = append(all, p) })
 	order.Stable(all, func(a, b *nsysstats.Projection) bool { return a.Start < b.Start })

@@ -6,6 +6,7 @@ import (
 	"github.com/nsysq/nsysq/internal/analysis/nsysstats"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/session"
+	"github.com/nsysq/nsysq/internal/symbol"
 	"github.com/nsysq/nsysq/internal/table"
 	"github.com/nsysq/nsysq/trace"
 )
@@ -16,6 +17,8 @@ type sumRow struct {
 	nsysstats.Sum
 	// thread is set only in a report by kernel and thread.
 	thread threadID
+	// shapes are the trace's.
+	shapes []trace.Shape
 }
 
 func (r *sumRow) total() int64      { return r.Sum.Sum }
@@ -74,33 +77,50 @@ func timeSummary(counted string, own ...table.Field[sumRow]) []table.Field[sumRo
 	return slices.Concat(table.Fields(share, totalColumn("Total Time (ns)"), countColumn(counted)), timeSpread(""), own)
 }
 
+// summer gives the rows of a report. The naming is that of kernels.
+type summer func(m *model.Model, naming symbol.Naming) []nsysstats.Sum
+
+func sumsOfOps(options nsysstats.OpOptions, kinds ...trace.OpKind) summer {
+	return func(m *model.Model, naming symbol.Naming) []nsysstats.Sum {
+		chosen := options
+		chosen.Kinds = kinds
+		chosen.Naming = naming
+		return nsysstats.Ops(m, chosen)
+	}
+}
+
+func sumsOfRanges(style string) summer {
+	return func(m *model.Model, _ symbol.Naming) []nsysstats.Sum { return nsysstats.Ranges(m, style) }
+}
+
 // sumReport declares one of these reports.
 type sumReport struct {
-	name, doc string
-	needs     session.Needs
-	sums      func(*model.Model) []nsysstats.Sum
-	fields    []table.Field[sumRow]
+	name, doc    string
+	needs        session.Needs
+	sums         summer
+	fields       []table.Field[sumRow]
+	namesKernels bool
 }
 
 func (r sumReport) define() *NsysReport {
 	def := table.Define(nsysSchema(r.name, r.doc), r.fields)
-	tabulate := func(m *model.Model) *table.Table {
-		sums := r.sums(m)
+	tabulate := func(m *model.Model, naming symbol.Naming) *table.Table {
+		sums := r.sums(m, naming)
 		return def.Lazy(len(sums), func(i int) sumRow {
-			row := sumRow{Sum: sums[i]}
+			row := sumRow{Sum: sums[i], shapes: m.Trace.Shapes}
 			if row.Kernel != "" {
 				row.thread = threadIDOf(m.Facts, row.Thread)
 			}
 			return row
 		})
 	}
-	return &NsysReport{schemas: []*table.Schema{&def.Schema}, needs: r.needs, make: tabulate}
+	return &NsysReport{schemas: []*table.Schema{&def.Schema}, needs: r.needs, make: tabulate, namesKernels: r.namesKernels}
 }
 
 var apiSumReport = sumReport{
 	name:   "cuda_api_sum",
 	doc:    "CUDA calls by name.",
-	sums:   func(m *model.Model) []nsysstats.Sum { return nsysstats.Calls(m, m.Trace.Calls) },
+	sums:   func(m *model.Model, _ symbol.Naming) []nsysstats.Sum { return nsysstats.Calls(m, m.Trace.Calls) },
 	fields: timeSummary("Num Calls", nameColumn("Name")),
 }.define()
 
@@ -108,29 +128,66 @@ var osSumReport = sumReport{
 	name:   "osrt_sum",
 	doc:    "OS calls by name.",
 	needs:  session.Needs{Parts: trace.OSCalls},
-	sums:   func(m *model.Model) []nsysstats.Sum { return nsysstats.Calls(m, m.Trace.OSCalls) },
+	sums:   func(m *model.Model, _ symbol.Naming) []nsysstats.Sum { return nsysstats.Calls(m, m.Trace.OSCalls) },
 	fields: timeSummary("Num Calls", nameColumn("Name")),
 }.define()
 
 var kernelSumReport = sumReport{
-	name:   "cuda_gpu_kern_sum",
-	doc:    "Kernels by full name.",
-	needs:  session.Needs{Parts: trace.OpDetails},
-	sums:   func(m *model.Model) []nsysstats.Sum { return nsysstats.Ops(m, false, trace.Kernel) },
-	fields: timeSummary("Instances", nameColumn("Name")),
+	name:         "cuda_gpu_kern_sum",
+	doc:          "Kernels by full name.",
+	needs:        session.Needs{Parts: trace.OpDetails},
+	sums:         sumsOfOps(nsysstats.OpOptions{}, trace.Kernel),
+	namesKernels: true,
+	fields:       timeSummary("Instances", nameColumn("Name")),
+}.define()
+
+var launchSumReport = sumReport{
+	name:  "cuda_gpu_kern_gb_sum",
+	doc:   "Kernels by full name, grid and block.",
+	needs: session.Needs{Parts: trace.OpDetails},
+	sums:  sumsOfOps(nsysstats.OpOptions{ByLaunch: true}, trace.Kernel),
+	fields: timeSummary("Instances",
+		nsysText("GridXYZ", "Blocks in the grid.",
+			func(r *sumRow) string { return nsysstats.Dimensions(r.shapes[r.Launch].Grid) }),
+		nsysText("BlockXYZ", "Threads in a block.",
+			func(r *sumRow) string { return nsysstats.Dimensions(r.shapes[r.Launch].Block) }),
+		nameColumn("Name"),
+	),
+	namesKernels: true,
+}.define()
+
+var categoryColumn = nsysText("Category", "CUDA_KERNEL, MEMORY_OPER or CUDA_API.",
+	func(r *sumRow) string { return r.Category.String() })
+
+var gpuSumReport = sumReport{
+	name:         "cuda_gpu_sum",
+	doc:          "Kernels, copies and memsets in one table.",
+	needs:        session.Needs{Parts: trace.FullNames},
+	sums:         sumsOfOps(nsysstats.OpOptions{}, trace.Kernel, trace.Memcpy, trace.Memset),
+	fields:       timeSummary("Instances", categoryColumn, nameColumn("Operation")),
+	namesKernels: true,
+}.define()
+
+var apiAndGPUSumReport = sumReport{
+	name:         "cuda_api_gpu_sum",
+	doc:          "CUDA calls, kernels, copies and memsets in one table.",
+	needs:        session.Needs{Parts: trace.FullNames},
+	sums:         sumsOfOps(nsysstats.OpOptions{WithCalls: true}, trace.Kernel, trace.Memcpy, trace.Memset),
+	fields:       timeSummary("Instances", categoryColumn, nameColumn("Operation")),
+	namesKernels: true,
 }.define()
 
 var memoryTimeReport = sumReport{
 	name:   "cuda_gpu_mem_time_sum",
 	doc:    "Copies and memsets by time.",
-	sums:   func(m *model.Model) []nsysstats.Sum { return nsysstats.Ops(m, false, trace.Memcpy, trace.Memset) },
+	sums:   sumsOfOps(nsysstats.OpOptions{}, trace.Memcpy, trace.Memset),
 	fields: timeSummary("Count", nameColumn("Operation")),
 }.define()
 
 var memorySizeReport = sumReport{
 	name: "cuda_gpu_mem_size_sum",
 	doc:  "Copies and memsets by size.",
-	sums: func(m *model.Model) []nsysstats.Sum { return nsysstats.Ops(m, true, trace.Memcpy, trace.Memset) },
+	sums: sumsOfOps(nsysstats.OpOptions{Sizes: true}, trace.Memcpy, trace.Memset),
 	fields: table.Fields(
 		nsysMegabytes("Total (MB)", "Millions of bytes.", func(r *sumRow) float64 { return float64(r.total()) }),
 		countColumn("Count"),
@@ -147,15 +204,32 @@ var rangeSumReport = sumReport{
 	name:   "nvtx_sum",
 	doc:    "Ranges by name: their time on the CPU.",
 	needs:  session.Needs{AsNsys: true},
-	sums:   nsysstats.Ranges,
+	sums:   sumsOfRanges(""),
 	fields: timeSummary("Instances", styleColumn, nameColumn("Range")),
 }.define()
 
+var pushPopSumReport = sumReport{
+	name:   "nvtx_pushpop_sum",
+	doc:    "Push/pop ranges by name.",
+	needs:  session.Needs{AsNsys: true},
+	sums:   sumsOfRanges(nsysstats.PushPop),
+	fields: timeSummary("Instances", nameColumn("Range")),
+}.define()
+
+var startEndSumReport = sumReport{
+	name:   "nvtx_startend_sum",
+	doc:    "Start/end ranges by name.",
+	needs:  session.Needs{AsNsys: true},
+	sums:   sumsOfRanges(nsysstats.StartEnd),
+	fields: timeSummary("Instances", nameColumn("Range")),
+}.define()
+
 var rangeKernelsReport = sumReport{
-	name:  "nvtx_kern_sum",
-	doc:   "Kernels by the range and thread that launched them.",
-	needs: session.Needs{Parts: trace.OpDetails, AsNsys: true},
-	sums:  nsysstats.RangeKernels,
+	name:         "nvtx_kern_sum",
+	doc:          "Kernels by the range and thread that launched them.",
+	needs:        session.Needs{Parts: trace.OpDetails, AsNsys: true},
+	sums:         nsysstats.RangeKernels,
+	namesKernels: true,
 	fields: slices.Concat(
 		table.Fields(
 			nameColumn("NVTX Range"),
@@ -178,7 +252,7 @@ var projectionSumReport = sumReport{
 	name:  "nvtx_gpu_proj_sum",
 	doc:   "Ranges by name: their projection on the GPU, which includes its pauses.",
 	needs: session.Needs{AsNsys: true},
-	sums:  nsysstats.Projections,
+	sums:  func(m *model.Model, _ symbol.Naming) []nsysstats.Sum { return nsysstats.Projections(m) },
 	fields: slices.Concat(
 		table.Fields(
 			nameColumn("Range"),

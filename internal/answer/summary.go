@@ -15,12 +15,14 @@ import (
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/base/parallel"
+	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/loop"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/model/quality"
 	"github.com/nsysq/nsysq/internal/session"
 	"github.com/nsysq/nsysq/internal/symbol"
 	"github.com/nsysq/nsysq/internal/table"
+	"github.com/nsysq/nsysq/trace"
 )
 
 // Summary asks for one screen: the hardware, where the time went, and the worst findings.
@@ -43,7 +45,9 @@ var SummaryTables = []*table.Schema{
 const summaryRows = 4
 
 // Needs implements [Question].
-func (Summary) Needs() session.Needs { return session.Needs{Parts: setupParts | check.Parts} }
+func (Summary) Needs() session.Needs {
+	return session.Needs{Parts: setupParts | check.Parts | trace.OtherTables}
+}
 
 func (q Summary) answer(c *session.Capture) (*table.Result, error) {
 	m := c.Model
@@ -97,6 +101,7 @@ func (q Summary) answer(c *session.Capture) (*table.Result, error) {
 		Tables: []*table.Table{
 			summaryGPUsTable.Of(gpus), capture, topRanges, summaryKernelsTable.Of(top), findings, loops, classTable,
 		},
+		Notes:    otherTablesNote(m.Trace),
 		Warnings: afterMerging(m, report.Warnings, q.MergeProcesses),
 		Hints:    []string{"More: nsysq steps, ranges, idle, kernels, check; --table capture lists the settings."},
 	}, nil
@@ -104,6 +109,15 @@ func (q Summary) answer(c *session.Capture) (*table.Result, error) {
 
 func (q Summary) kernelOptions(byClass bool) kernels.Options {
 	return kernels.Options{Naming: q.Naming, ByClass: byClass, Classes: classes.WithComm(q.Classes, q.Comm)}
+}
+
+// otherTablesNote keeps silence from being taken for absence.
+func otherTablesNote(t *trace.Trace) diag.List {
+	if len(t.OtherTables) == 0 {
+		return nil
+	}
+	return diag.List{diag.Newf(diag.LeftOut, "The export also has events that nsysq does not read, in %s; "+
+		"`nsysq sql` can query them.", human.List(t.OtherTables, len(t.OtherTables)))}
 }
 
 func graphTime(gpus []summaryGPU) (total int64) {

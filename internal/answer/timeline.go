@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/nsysq/nsysq/internal/analysis/idle"
 	"github.com/nsysq/nsysq/internal/analysis/jobs"
 	"github.com/nsysq/nsysq/internal/analysis/timeline"
 	"github.com/nsysq/nsysq/internal/base/human"
@@ -16,7 +15,6 @@ import (
 	"github.com/nsysq/nsysq/internal/render"
 	"github.com/nsysq/nsysq/internal/session"
 	"github.com/nsysq/nsysq/internal/table"
-	"github.com/nsysq/nsysq/trace"
 )
 
 // Timeline asks for a picture of the selected time. Start from [timeline.DefaultLimits].
@@ -64,7 +62,7 @@ func (q Timeline) Of(s *session.Session, names []string) (*table.Result, error) 
 	var members []member
 	_, err = session.ForEach(s, names, session.Work[sketched]{
 		Batch:   session.DefaultBatch,
-		Needs:   session.Needs{Parts: idle.Parts | trace.OpDetails, Began: began},
+		Needs:   session.Needs{Parts: timeline.Parts, Began: began},
 		Compute: q.sketch,
 		Use: func(_ string, one sketched) {
 			all = append(all, one)
@@ -190,7 +188,7 @@ var slicesTable = table.Define(
 			func(m *timeline.Mark) string { return m.Lane.Group }).Names(),
 		table.TextCol("title", "Title", "What the lane shows of it.",
 			func(m *timeline.Mark) string { return m.Lane.Title }),
-		table.TextCol("class", "Class", "range, mpi, projection, kernel, memcpy, memset, graph or gap.",
+		table.TextCol("class", "Class", "range, mpi, mark, projection, kernel, memcpy, memset, graph or gap.",
 			func(m *timeline.Mark) string { return string(m.Lane.Class) }),
 		table.Col("name", "Name", text, "The range's, call's or op's name, or the gap's main cause.",
 			func(m *timeline.Mark) table.Value { return table.StrOrNull(m.Name) }).Names().OrNone("(several)"),

@@ -29,7 +29,8 @@ var idleCommand = &Command{
 	Long: "A gap is a stretch between a GPU's first and last op in which no kernel, copy or memset runs on any " +
 		"stream. Each is split among causes, by what the thread that launched the next op was doing. " +
 		"The thresholds only choose what is listed.",
-	Example: "nsysq idle report.sqlite --min 1ms\nnsysq idle --by range\nnsysq idle --table cpu_waits -o waits.csv",
+	Example: "nsysq idle report.sqlite --min 1ms\nnsysq idle --by range\nnsysq idle --by function --callers 2\n" +
+		"nsysq idle --table cpu_waits -o waits.csv",
 	Tables:  answer.IdleTables,
 	Declare: declareIdle,
 }
@@ -43,21 +44,26 @@ func declareIdle(flags *Flags) Runner {
 	both := MinFlag(flags.FlagSet)
 	gpuMin := flagtype.Duration(flags.FlagSet, "gpu-min", flagtype.NoDefault, "the threshold for GPU gaps alone")
 	cpuMin := flagtype.Duration(flags.FlagSet, "cpu-min", flagtype.NoDefault, "the threshold for CPU waits alone")
-	by := flagtype.Choice(flags.FlagSet, "by", "also total the idle time by where the program was", "range")
+	by := flagtype.Several(flags.FlagSet, "by",
+		"also total the idle time by where the program was, or by what the CPU ran", "range", "function")
+	callers := flagtype.Count(flags.FlagSet, "callers", flagtype.NoDefault,
+		"with --by function, tell functions apart by this many callers", 0, math.MaxInt32)
 	merge := MergeFlag(flags.FlagSet)
 	comm := commFlag(flags)
 	perStepFlag(flags)
 
 	flags.unusedWhen(func() bool { return gpuMin.Given && cpuMin.Given },
 		"--gpu-min and --cpu-min both replace it", "min")
+	flags.unusedWhen(func() bool { return !by("function") }, "only --by function shows callers", "callers")
 	return ofEach(flags, func(*session.Session) (answer.Question, error) {
 		options := idle.Options{
 			MinGap:         gpuMin.Or(both.Is),
 			MinWait:        cpuMin.Or(both.Is),
-			ByRange:        by.Given,
+			ByRange:        by("range"),
+			Callers:        callers.Is,
 			MergeProcesses: *merge,
 		}
-		return answer.Idle{Options: options, Comm: comm.Is}, nil
+		return answer.Idle{Options: options, Comm: comm.Is, ByFunction: by("function")}, nil
 	})
 }
 

@@ -27,7 +27,8 @@ type Runner func(s *session.Session, args []string) (*table.Result, error)
 
 // All lists the commands.
 var All = []*Command{
-	summaryCommand, rangesCommand, kernelsCommand, transfersCommand, callsCommand, linesCommand, memoryCommand,
+	summaryCommand, rangesCommand, kernelsCommand, graphsCommand, transfersCommand,
+	callsCommand, linesCommand, memoryCommand,
 	idleCommand, utilCommand, checkCommand, ranksCommand,
 	stepsCommand, compareCommand, sweepCommand,
 	methodsCommand, timelineCommand, sqlCommand, statsCommand,

@@ -21,7 +21,7 @@ var sqlCommand = &Command{
 	Args:  "[FILE] QUERY",
 	Short: "Read-only SQL on the export, and on its ops, calls, ranges and gaps",
 	Long: "QUERY is SQL, or the name of a query in --list. It can read the export's own tables, " +
-		"and the derived ones below, to which the selection flags apply. " +
+		"and the derived ones below, to which the selection flags apply. REGEXP takes the same expressions as --name. " +
 		"Unlike every other command, it shows the environment stored in an export if a query asks for it.",
 	Example: "nsysq sql report.sqlite 'SELECT \"range\", sum(duration_ns) FROM ops GROUP BY 1'\n" +
 		"nsysq sql report.sqlite gap-sizes\nnsysq sql report.sqlite -f mine.sql",
@@ -92,7 +92,8 @@ var statsCommand = &Command{
 	Args:  "[FILE] --report NAME",
 	Short: "The reports of nsys stats, with the same CSV, where there is no nsys",
 	Long: "These follow Nsight Systems' definitions, not nsysq's: totals are plain sums, names are not folded, " +
-		"and a range sees only its own thread. Giving --fold or --scope changes that.",
+		"and a range sees only its own thread. Giving --fold or --scope changes that. " +
+		"A report on kernels may end in :base or :mangled, for their short or their mangled names.",
 	Example: "nsysq stats report.sqlite --report cuda_gpu_kern_sum --format csv",
 	Tables:  answer.StatsTables,
 	Declare: declareStats,

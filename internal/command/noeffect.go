@@ -65,7 +65,7 @@ func (f *Flags) countsNoWaits() {
 func (f *Flags) rangesUnusedWhen(when func() bool, why string) {
 	unused := func() bool { return when() && !f.Changed("within") }
 	findsLoop := func() bool { return f.Changed("skip") || f.perStep }
-	f.unusedWhen(func() bool { return unused() && !findsLoop() }, why, "scope", "fold", "rename")
+	f.unusedWhen(func() bool { return unused() && !findsLoop() }, why, "scope", "fold", "rename", "ignore-domain")
 	f.unusedWhen(func() bool { return unused() && findsLoop() }, why, "scope")
 }
 

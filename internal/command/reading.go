@@ -23,6 +23,7 @@ import (
 type Reading struct {
 	from, to, blockedAfter *flagtype.Value[int64]
 	within                 string
+	ignoredDomains         []string
 	pids, devices          []int64
 	scope                  *flagtype.Value[model.Scope]
 	fold                   *flagtype.Value[framework.Fold]
@@ -55,6 +56,8 @@ func (r *Reading) declareSelection(flags *pflag.FlagSet) {
 		"start at step N+1 of the loop, or after the steps that look like warm-up", parseSkip)
 	flags.StringVar(&r.stepRange, "range", "", "the `RANGE` that starts each step; by default the loop is found")
 	r.anchor = flagtype.Regexp(flags, "anchor", "or the name of the kernel that starts each step")
+	flags.StringArrayVar(&r.ignoredDomains, "ignore-domain", nil,
+		"leave out the ranges of the NVTX domain with this `NAME`; repeatable")
 	r.scope = flagtype.Enum(flags, "scope", defaults.Scope, "whose launches a range owns", model.Scopes)
 	r.fold = flagtype.Enum(flags, "fold", defaults.Fold, "what to cut from range names", framework.Folds)
 	flagtype.Repeatable(flags, "rename", "REGEX=NAME", "give the ranges that match one name; repeatable",
@@ -135,12 +138,13 @@ func (r *Reading) Settings() (session.Settings, error) {
 			Renames:      r.renames,
 			Selection:    selection,
 		},
-		Fold:       r.fold.Is,
-		Steps:      loop.Options{Range: r.stepRange, Anchor: r.anchor.Is, Skip: r.skip.Is},
-		ScopeGiven: r.scope.Given,
-		FoldGiven:  r.fold.Given,
-		Selected:   r.describe(),
-		Nsys:       r.nsys,
+		Fold:           r.fold.Is,
+		IgnoredDomains: r.ignoredDomains,
+		Steps:          loop.Options{Range: r.stepRange, Anchor: r.anchor.Is, Skip: r.skip.Is},
+		ScopeGiven:     r.scope.Given,
+		FoldGiven:      r.fold.Given,
+		Selected:       r.describe(),
+		Nsys:           r.nsys,
 		Limits: session.Limits{
 			Bytes:     r.maxSize.Is,
 			NameBytes: r.maxName.Is,
@@ -182,6 +186,9 @@ func (r *Reading) describe() string {
 	words.addIf(len(r.devices) > 0, "device %s", joinIDs(r.devices, " "))
 	words.addIf(r.skip.Given && !r.skip.Is.Auto, "from step %d", uint(r.skip.Is.N)+1)
 	words.addIf(r.skip.Is.Auto, "after warm-up")
+	for _, domain := range r.ignoredDomains {
+		words = append(words, fmt.Sprintf("without domain %q", domain))
+	}
 	return strings.Join(words, " ")
 }
 
@@ -202,6 +209,9 @@ func (r *Reading) Canonical() []string {
 	words.addIf(r.anchor.Given, "--anchor=%s", r.anchor)
 	words.addIf(r.scope.Is != defaults.Scope, "--scope=%s", r.scope.Is)
 	words.addIf(r.fold.Is != defaults.Fold, "--fold=%s", r.fold.Is)
+	for _, domain := range slices.Compact(slices.Sorted(slices.Values(r.ignoredDomains))) {
+		words = append(words, "--ignore-domain="+domain)
+	}
 	for _, rename := range r.renames { // their order matters
 		words = append(words, fmt.Sprintf("--rename=%s=%s", rename.Pattern, rename.Name))
 	}

@@ -53,6 +53,7 @@ var rangesCommand = &Command{
 func declareRanges(flags *Flags) Runner {
 	each := flags.Bool("each", false, "a row per instance")
 	tree := flags.Bool("tree", false, "a row per call path, indented, with self time")
+	by := flagtype.Several(flags.FlagSet, "by", "also tell instances apart by what NVTX attached", "payload", "category")
 	name := flagtype.Regexp(flags.FlagSet, "name", "only the rows whose name matches")
 	domain := flagtype.Text(flags.FlagSet, "domain", "NAME", `only the rows of this domain; "" is the default one`)
 	link := flags.Bool("link-backward", false,
@@ -62,10 +63,15 @@ func declareRanges(flags *Flags) Runner {
 		q := answer.Ranges{
 			Filter:       ranges.Filter{Name: name.Is, Domain: domain.Pointer()},
 			LinkBackward: *link,
+			Split:        ranges.Split{Payload: by("payload"), Category: by("category")},
 		}
 		switch {
 		case *each && *tree:
 			return nil, diag.Usagef("--each and --tree are different views; choose one")
+		case flags.Changed("by") && (*each || *tree):
+			return nil, diag.Usagef("--by, --each and --tree are different views; choose one")
+		case flags.Changed("by"):
+			q.View = answer.ByAnnotation
 		case *each && flags.perStep:
 			return nil, errSingleEvents
 		case *each:
@@ -116,6 +122,23 @@ func declareKernels(flags *Flags) Runner {
 	})
 }
 
+var graphsCommand = &Command{
+	Name:  "graphs",
+	Args:  "[FILE]",
+	Short: "Time and launch cost of each CUDA graph, and the ranges that its nodes were captured in",
+	Long: "By default nsys records each replay of a graph as one op. With --cuda-graph-trace=node it records the nodes, " +
+		"and this then also gives the idle time inside a graph, and its time by range.",
+	Example: "nsysq graphs report.sqlite\nnsysq graphs --table graph_ranges --per-step",
+	Tables:  answer.GraphsTables,
+	Declare: declareGraphs,
+}
+
+func declareGraphs(flags *Flags) Runner {
+	perStepFlag(flags)
+	flags.countsNoWaits()
+	return ofOne(always(answer.Graphs{}))
+}
+
 var transfersCommand = &Command{
 	Name:    "transfers",
 	Args:    "[FILE...]",
@@ -156,6 +179,7 @@ var linesCommand = &Command{
 	Args:  "[FILE]",
 	Short: "GPU time, CUDA call time and peak memory per source line or function",
 	Long: "Places come from ranges whose name carries file:line (examples/nvtx_lines.py makes them for Python), " +
+		"from OpenACC's records (nsys profile --trace=cuda,openacc), " +
 		"or from CUDA backtraces (nsys profile --cudabacktrace=all, with CPU sampling on), which give functions.",
 	Example: "nsysq lines report.sqlite --source .",
 	Tables:  answer.LinesTables,

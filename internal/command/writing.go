@@ -98,7 +98,8 @@ func (w *Writing) check(c *Command) error {
 			names = append(names, schema.Name)
 		}
 	}
-	if err := human.Choose("table", w.table, names); err != nil {
+	name, _, _ := strings.Cut(w.table, ":") // a report of stats may have a form after that
+	if err := human.Choose("table", name, names); err != nil {
 		return diag.Usagef("%s has %w", c.Name, err)
 	}
 	return nil

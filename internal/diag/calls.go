@@ -25,3 +25,13 @@ func OSCallWarnings(t *trace.Trace) List {
 	cure := CureFor(t, quality.OSCallData, "They are traced on Linux only. "+HowToTrace("osrt"))
 	return warning(NoOSCalls, "No OS call was read, so their time is unknown. %s", cure)
 }
+
+// SampleWarnings qualify one that is about samples of the CPU. The trace must have been loaded with those.
+func SampleWarnings(t *trace.Trace) List {
+	if len(t.Samples) > 0 {
+		return nil
+	}
+	cure := CureFor(t, quality.SampleData, "nsys takes them by default where the system allows it: "+
+		"`nsys status -e` says whether it does. If the capture turned sampling off, leave it on.")
+	return warning(NoSamples, "No CPU sample with a stack was read, so what the threads ran is unknown. %s", cure)
+}

@@ -25,6 +25,7 @@ const (
 	NoMemoryData       Code = "no-memory-data"
 	NoOSCalls          Code = "no-os-calls"
 	NoRanges           Code = "no-ranges"
+	NoSamples          Code = "no-samples"
 	OtherThreads       Code = "other-threads"
 	ProcessWithoutOps  Code = "process-without-ops"
 	SharedGPU          Code = "shared-gpu"

@@ -57,7 +57,8 @@ func warnOfCaptured(m *model.Model) List {
 		return nil
 	}
 	return warning(CapturedRanges, "Ranges enclose %s captured into a CUDA graph: that work counts under the range "+
-		"around the graph's launch, not theirs. Put a range around each replay.", human.Plural(inRanges, "launch"))
+		"around the graph's launch, not theirs. `nsysq graphs` gives it by their names, "+
+		"if the capture had --cuda-graph-trace=node.", human.Plural(inRanges, "launch"))
 }
 
 // ThreadNames lists the chosen threads for a sentence. Only a helper's name tells a reader more than its id.

@@ -171,7 +171,8 @@ func warnOfWholeGraphs(m *model.Model) List {
 		return nil
 	}
 	return warning(WholeGraphs, "CUDA graphs were traced whole (%s, %s): their kernels, and the idle time "+
-		"between them, are unseen and count as busy. Capture with --cuda-graph-trace=node to see inside.",
+		"between them, are unseen and count as busy. Capture with --cuda-graph-trace=node to see inside, "+
+		"with `nsysq graphs`.",
 		human.Plural(s.Graphs, "replay"), human.Duration(s.GraphTime))
 }
 

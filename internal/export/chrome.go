@@ -6,17 +6,18 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/nsysq/nsysq/internal/analysis/idle"
 	"github.com/nsysq/nsysq/internal/analysis/timeline"
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/base/order"
 	"github.com/nsysq/nsysq/internal/meter"
 	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/render"
+	"github.com/nsysq/nsysq/internal/table"
 	"github.com/nsysq/nsysq/trace"
 )
 
 // ChromeParts is what Chrome needs.
-const ChromeParts = trace.OpDetails | idle.Parts
+const ChromeParts = timeline.Parts | trace.Annotations
 
 type chrome struct {
 	model       *model.Model
@@ -30,7 +31,7 @@ type chrome struct {
 func Chrome(w io.Writer, m *model.Model) error {
 	c := &chrome{
 		model:       m,
-		events:      newEventWriter(w, model.FirstTime(m.Trace)),
+		events:      newEventWriter(w, firstTime(m.Trace)),
 		tracks:      map[trackKey]*track{},
 		namedGroups: map[int]bool{},
 	}
@@ -42,7 +43,16 @@ func Chrome(w io.Writer, m *model.Model) error {
 	c.addProjections()
 	c.addOps(callTIDs)
 	c.addGaps()
+	c.addMarks()
 	return c.events.close()
+}
+
+// firstTime keeps the times of marks from being negative too.
+func firstTime(t *trace.Trace) int64 {
+	if len(t.Marks) > 0 {
+		return min(model.FirstTime(t), t.Marks[0].Time)
+	}
+	return model.FirstTime(t)
 }
 
 func (c *chrome) addRanges() {
@@ -50,8 +60,39 @@ func (c *chrome) addRanges() {
 	for i := range m.Ranges {
 		r := &m.Ranges[i]
 		s := slice{category: "range", name: m.Label(int32(i)).String(), Span: model.RangeSpan(r)}
+		s.args = annotationArgs(m.Annotation(i))
 		c.place(trackKey{content: threadRanges, owner: r.Thread()}, s)
 	}
+}
+
+func (c *chrome) addMarks() {
+	for _, mark := range c.model.SelectedMarks() {
+		t := c.track(trackKey{content: threadMarks, owner: mark.Thread})
+		if len(t.lanes) == 0 {
+			c.addLane(t)
+		}
+		c.events.instant(row{t.pid, t.lanes[0].tid}, mark.Label.String(), mark.Time, annotationArgs(mark.Annotation))
+	}
+}
+
+func annotationArgs(a trace.Annotation) string {
+	var members []string
+	add := func(name string, value table.Value) {
+		members = append(members, `"`+name+`":`+string(render.AppendJSON(nil, value)))
+	}
+	switch a.Payload.Kind {
+	case trace.IntPayload:
+		add("payload", table.Int(a.Payload.Int))
+	case trace.FloatPayload:
+		add("payload", table.Float(a.Payload.Float))
+	}
+	if a.Category != 0 {
+		add("category", table.Int(a.Category))
+	}
+	if a.CategoryName != "" {
+		add("category_name", table.Str(a.CategoryName))
+	}
+	return strings.Join(members, ",")
 }
 
 // addCalls returns the tid of each call's row, or 0 for a call that is not selected.

@@ -26,6 +26,7 @@ type row struct{ pid, tid int }
 // The phases of events.
 const (
 	phaseSlice      = "X"
+	phaseInstant    = "i"
 	phaseMetadata   = "M"
 	phaseArrowStart = "s"
 	phaseArrowEnd   = "f"
@@ -105,6 +106,14 @@ func (e *eventWriter) slice(on row, s slice) {
 	if s.args != "" {
 		e.text(`,"args":{`, s.args, "}")
 	}
+	e.end()
+}
+
+// instant writes a mark on one row. Its args are as those of a slice.
+func (e *eventWriter) instant(on row, name string, time int64, args string) {
+	e.begin(phaseInstant, "mark", name, on)
+	e.micros(`,"ts":`, time-e.origin)
+	e.text(`,"s":"t","args":{`, args, "}")
 	e.end()
 }
 

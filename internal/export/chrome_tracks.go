@@ -14,13 +14,19 @@ const (
 	threadRanges content = iota
 	threadCalls
 	threadMPI
+	threadMarks
 	projectedRanges
 	streamOps
 	idleGaps
 )
 
 // threadSuffixes end the titles of a thread's tracks.
-var threadSuffixes = map[content]string{threadRanges: "", threadCalls: " CUDA calls", threadMPI: " MPI calls"}
+var threadSuffixes = map[content]string{
+	threadRanges: "",
+	threadCalls:  " CUDA calls",
+	threadMPI:    " MPI calls",
+	threadMarks:  " marks",
+}
 
 // trackKey names a track.
 type trackKey struct {

@@ -40,6 +40,7 @@ type class string
 const (
 	rangeClass      class = "range"
 	mpiClass        class = "mpi"
+	markClass       class = "mark"
 	projectionClass class = "projection"
 	kernelClass     class = "kernel"
 	graphClass      class = "graph"
@@ -115,6 +116,7 @@ var classColours = map[class]color.NRGBA{
 	rangeClass:      paleGrey,
 	projectionClass: tint(sky, 0.6),
 	mpiClass:        tint(purple, 0.5),
+	markClass:       black,
 	kernelClass:     blue,
 	graphClass:      purple,
 	memcpyClass:     orange,
@@ -133,6 +135,7 @@ const (
 	lanesPadding  = 4
 	leastOutlined = 2  // a narrower slice would be all outline
 	leastNamed    = 14 // only a wider range has room for a name
+	instantWidth  = 0.6
 	nameSize      = 6
 	nameInset     = 1.5
 )
@@ -170,6 +173,10 @@ func (d *timelineData) draw(a area) {
 	for _, s := range d.slices {
 		y := rowY(s.lane)
 		r := a.box(d.scale.of(float64(s.Start)), y-halfLane, d.scale.of(float64(s.End)), y+halfLane)
+		if s.class == markClass {
+			r.Min.X -= instantWidth / 2
+			r.Max.X = r.Min.X + instantWidth
+		}
 		width := r.Size().X
 		isOp := !s.class.showsNames() && s.class != gapClass
 		if isOp || width < leastOutlined {

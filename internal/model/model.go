@@ -70,6 +70,7 @@ type Model struct {
 	Narrowed bool
 
 	cut       []bool         // per range, whether it was clipped; nil if none was
+	inTrace   []int32        // per range, its index in the trace; nil if that is the same, or no range has an annotation
 	launching []interval.Set // per thread, when its launches and calls are selected
 	watching  []interval.Set // per GPU, when its time is selected
 	window    interval.Set   // when a process without threads is selected

@@ -176,7 +176,23 @@ func (m *Model) Marked(label trace.Label, ranges []trace.Range) *Model {
 	n := m.withFacts(&f)
 	n.Ranges = ranges
 	n.cut = nil
+	n.inTrace = Filled(len(ranges), int32(None))
 	return n
+}
+
+// Relaunched is the model with all ranges, as if each op had been launched at its point.
+// It selects the ops whose point has a thread.
+func (f *Facts) Relaunched(points []Point) *Model {
+	moved := *f
+	moved.moved = points
+	moved.derived = new(memo)
+	m := moved.Unselected()
+	m.Narrowed = true
+	m.opOut = make([]bool, len(points))
+	for op, point := range points {
+		m.opOut[op] = point.Thread == None
+	}
+	return m
 }
 
 func (m *Model) withFacts(f *Facts) *Model {

@@ -69,6 +69,9 @@ func (m *Model) derive(by narrowing) *Model {
 		if by.keep(i, &r) {
 			n.Ranges = append(n.Ranges, r)
 			n.cut = append(n.cut, m.Cut(i) || r != m.Ranges[i])
+			if len(m.Trace.Annotations) > 0 {
+				n.inTrace = append(n.inTrace, m.indexInTrace(i))
+			}
 		}
 	}
 	for op := range m.Trace.Ops {

@@ -49,6 +49,17 @@ func (m *Model) CallSelected(c *trace.Call) bool {
 	return !m.Narrowed || m.launching[c.Thread].Contains(c.Start)
 }
 
+// SelectedCalls lists the selected CUDA calls, by start.
+func (m *Model) SelectedCalls() []int32 {
+	var calls []int32
+	for i := range m.Trace.Calls {
+		if m.CallSelected(&m.Trace.Calls[i]) {
+			calls = append(calls, int32(i))
+		}
+	}
+	return calls
+}
+
 // ProcessSelected reports whether the process with that index is selected at all.
 func (m *Model) ProcessSelected(process int32) bool { return m.processes[process] }
 

@@ -126,6 +126,9 @@ func (t *textTimeline) laneLines(style lipgloss.Style, width int) []string {
 func (t *textTimeline) legend() string {
 	cellLength := human.Duration(t.window.Len() / int64(t.cells))
 	legend := fmt.Sprintf("A column is %s. %s is how much of it is filled.", cellLength, string(shades))
+	if slices.ContainsFunc(t.lanes, (*textLane).holdsMarks) {
+		legend += " " + markSign + " is one or more marks."
+	}
 	if causes := t.causesShown(); len(causes) > 0 {
 		legend += fmt.Sprintf(" Mostly idle, by cause: %s; %s is partly idle.", strings.Join(causes, ", "), partlyIdle)
 	}

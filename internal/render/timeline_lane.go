@@ -38,6 +38,8 @@ const (
 	partlyIdleShare = 0.05
 	partlyIdle      = "·"
 
+	markSign = "◆"
+
 	// bracketCells are taken by the brackets around a range's name.
 	bracketCells = 2
 )
@@ -71,12 +73,18 @@ func newTextLane(s timeSlice, cells int) *textLane {
 
 func (l *textLane) holdsGaps() bool { return l.class == "gap" }
 
+func (l *textLane) holdsMarks() bool { return l.class == "mark" }
+
 func (l *textLane) showsNames() bool {
 	return l.class == "range" || l.class == "projection" || l.class == "mpi"
 }
 
 // add draws a slice between two positions, which count in cells. It covers the share filled of that stretch.
 func (l *textLane) add(from, to, filled float64, name string) {
+	if l.holdsMarks() {
+		l.mark(min(int(from), len(l.cells)-1), name)
+		return
+	}
 	for i := int(from); i < len(l.cells) && float64(i) < to; i++ {
 		cell := &l.cells[i]
 		share := (min(to, float64(i+1)) - max(from, float64(i))) * filled
@@ -88,6 +96,18 @@ func (l *textLane) add(from, to, filled float64, name string) {
 	}
 	if l.showsNames() {
 		l.label(int(math.Round(from)), min(int(math.Round(to)), len(l.cells)), name)
+	}
+}
+
+// mark writes a sign, and after it the name, over which the next mark then writes.
+func (l *textLane) mark(at int, name string) {
+	cells := l.cells[at:]
+	clear(cells)
+	for i, letter := range []rune(markSign + Escape(name)) {
+		if i == len(cells) || ansi.StringWidth(string(letter)) != 1 {
+			return
+		}
+		cells[i].text = string(letter)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/nsysq/nsysq/internal/analysis/kernels"
 	"github.com/nsysq/nsysq/internal/analysis/ranks"
 	"github.com/nsysq/nsysq/internal/analysis/steps"
+	"github.com/nsysq/nsysq/internal/analysis/timeline"
 	"github.com/nsysq/nsysq/internal/analysis/util"
 	"github.com/nsysq/nsysq/internal/answer"
 	"github.com/nsysq/nsysq/internal/base/parallel"
@@ -74,6 +75,7 @@ func (d describer) summary() answer.Summary {
 // needs is what all the questions need together.
 func (d describer) needs() session.Needs {
 	needs := answer.Ranks{}.Needs()
+	needs.Parts |= timeline.Parts
 	for _, q := range d.questions(new(answers)) {
 		needs.Parts |= q.Needs().Parts
 	}

@@ -39,7 +39,7 @@ func drawTimeline(m *model.Model, steps *table.Result, shares int) *picture {
 	p := &picture{Start: extent.Start - m.Origin, End: extent.End - m.Origin, Places: []place{}}
 	layers := []*timeline.Layer{timeline.NewLayer(extent, overviewBins, overviewLeast)}
 	var gaps []timeline.GPUGap
-	if len(m.Ranges)+len(m.Trace.Ops)+len(m.Trace.MPICalls) <= fewEvents/shares {
+	if len(m.Ranges)+len(m.Trace.Ops)+len(m.Trace.MPICalls)+len(m.Trace.Marks) <= fewEvents/shares {
 		layers = append(layers, &timeline.Layer{Span: extent})
 		gaps = timeline.Gaps(m, 0)
 	} else {

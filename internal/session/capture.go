@@ -2,11 +2,16 @@ package session
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 
+	"github.com/nsysq/nsysq/internal/base/human"
+	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/loop"
 	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/session/prepare"
 	"github.com/nsysq/nsysq/internal/symbol"
+	"github.com/nsysq/nsysq/trace"
 )
 
 // Capture is a loaded export.
@@ -21,6 +26,8 @@ type Capture struct {
 	Steps    loop.Options
 	// Naming is the session's.
 	Naming symbol.Naming
+	// Notes are on the domains that were to be ignored, and are not there.
+	Notes diag.List
 
 	loop func() (*loop.Loop, error)
 }
@@ -28,6 +35,26 @@ type Capture struct {
 // Loop is the one that the user chose or else the likeliest, with the steps skipped that the user asked to.
 // It needs [loop.Parts], which is loaded anyway if Steps narrows the selection.
 func (c *Capture) Loop() (*loop.Loop, error) { return c.loop() }
+
+// ignoreDomains does not fail for one that the trace lacks: of two runs to compare, only one may have it.
+func (c *Capture) ignoreDomains(t *trace.Trace, ignored []string) {
+	if len(ignored) == 0 {
+		return
+	}
+	present := prepare.Domains(t)
+	named := slices.DeleteFunc(slices.Clone(present), func(domain string) bool { return domain == "" })
+	for _, domain := range ignored {
+		if slices.Contains(present, domain) {
+			continue
+		}
+		cure := "it has no named domain"
+		if len(named) > 0 {
+			cure = fmt.Sprintf("did you mean %q?", human.Clip(human.Nearest(domain, named)))
+		}
+		c.Notes.Addf(diag.NoMatch, "--ignore-domain left nothing out: the export has no range in %q (%s).", domain, cure)
+	}
+	prepare.DropDomains(t, ignored)
+}
 
 // selectSteps sets Model. With no loop there is nothing to skip, and nothing to divide by.
 func (c *Capture) selectSteps(needs Needs) error {

@@ -75,6 +75,7 @@ func (s *Session) LoadFrom(export *input.Export, name string, needs Needs) (*Cap
 		Steps:    s.Settings.Steps,
 		Naming:   s.Naming(),
 	}
+	capture.ignoreDomains(t, s.Settings.IgnoredDomains)
 	mostDepth := s.Settings.Limits.Depth
 	var tooDeep bool
 	parallel.Do(

@@ -12,6 +12,8 @@ import (
 type Settings struct {
 	model.Options
 	Fold framework.Fold
+	// IgnoredDomains are those of NVTX whose ranges and marks are left out.
+	IgnoredDomains []string
 	// Steps says which loop is meant, and which of its steps are selected.
 	Steps loop.Options
 	// ScopeGiven and FoldGiven are set if the user chose, so that [Needs.AsNsys] leaves the choice.

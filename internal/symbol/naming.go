@@ -1,7 +1,11 @@
 // Package symbol reads the demangled names of C++ functions, and gives kernels names that people can tell apart.
 package symbol
 
-import "github.com/nsysq/nsysq/trace"
+import (
+	"cmp"
+
+	"github.com/nsysq/nsysq/trace"
+)
 
 // Naming is a form of a kernel's name.
 type Naming uint8
@@ -16,13 +20,15 @@ const (
 	Base
 	// Full has all: "void at::native::reduce<4, MaxOps<float>>(int)".
 	Full
+	// Mangled is the compiler's symbol or, where the trace has none, the full name. It needs [trace.MangledNames].
+	Mangled
 )
 
-// Namings lists them, from the briefest.
+// Namings lists those for people, from the briefest.
 var Namings = []Naming{Short, Distinct, Base, Full}
 
 func (n Naming) String() string {
-	return [...]string{Short: "short", Distinct: "distinct", Base: "base", Full: "full"}[n]
+	return [...]string{Short: "short", Distinct: "distinct", Base: "base", Full: "full", Mangled: "mangled"}[n]
 }
 
 // Kernel is the two names that an export records of one.
@@ -47,6 +53,8 @@ func Names(t *trace.Trace, naming Naming) []string {
 			names[i] = BaseName(k.Full)
 		case Full:
 			names[i] = k.Full
+		case Mangled:
+			names[i] = cmp.Or(t.Shapes[i].MangledName, k.Full)
 		default:
 			names[i] = k.Short
 		}

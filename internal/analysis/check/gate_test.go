@@ -22,8 +22,8 @@ func TestGate(t *testing.T) {
 		"any finding":       {Gate{Any}, idling, Outcome{Failed: []string{"gpu-idle"}}},
 		"another's finding": {Gate{"transfer-bound"}, idling, Outcome{}},
 		"some unchecked": {Gate{Any}, busy, Outcome{
-			Unchecked: []string{"empty-range", "closed-early"},
-			Lacking:   []string{"NVTX ranges"},
+			Unchecked: []string{"empty-range", "closed-early", "small-grids"},
+			Lacking:   []string{"NVTX ranges", "a description of the GPU"},
 		}},
 		"all unchecked": {Gate{"sync-loop", "polling"}, idling, Outcome{
 			Unchecked: []string{"sync-loop", "polling"},

@@ -21,7 +21,7 @@ func partsOfShapes(t *trace.Trace, options Options) []string {
 	parts := make([]string, len(t.Shapes))
 	for shape, reading := range classes.OfShapes(t, options.Classes) {
 		if !isComm[shape] {
-			parts[shape] = kernelsPart + ": " + reading.Kind.String()
+			parts[shape] = kernelsPart + ": " + reading.String()
 		}
 	}
 	return parts

@@ -29,6 +29,8 @@ type blamer struct {
 	cursors []*threadCursors
 	// rest is the time that has no cause yet, and spare the memory for its next value.
 	rest, spare interval.Set
+	// sampler, unless it is nil, is shown the time that goes to Host.
+	sampler *sampler
 }
 
 // threadCursors remembers positions in one thread's layers.
@@ -99,6 +101,9 @@ func (b *blamer) blameThread(part interval.Span, thread int32, into *Causes, byC
 		}
 	}
 	into[Host] += left
+	if b.sampler != nil {
+		b.sampler.add(thread, b.rest)
+	}
 }
 
 // emptyBefore is the stretch between the span at that index and the one before it.

@@ -47,6 +47,9 @@ func newGapWalk(m *model.Model, options Options, index int, gpus []int32, thread
 	if options.Evidence {
 		w.witness = newWitness(m, gpus)
 	}
+	if options.Functions && len(m.Trace.Samples) > 0 {
+		w.blamer.sampler = newSampler(m.Facts)
+	}
 	return w
 }
 
@@ -82,6 +85,9 @@ func (w *gapWalk) walk(gaps []Gap) {
 		w.explain(part, of.Previous, w.firstLaunched(of.Following))
 	})
 	w.describeGPU()
+	if w.blamer.sampler != nil {
+		w.gpu.Functions = w.blamer.sampler.functions(w.options.Callers)
+	}
 	if w.witness != nil {
 		w.gpu.Evidence = w.witness.evidence()
 	}

@@ -31,6 +31,9 @@ type Options struct {
 	MergeProcesses bool
 	// Evidence fills GPU.Evidence and Gap.SlowFirstLaunch.
 	Evidence bool
+	// Functions fills GPU.Functions, if the trace has [trace.Samples]. Callers is how many of those tell them apart.
+	Functions bool
+	Callers   int
 }
 
 // DefaultThreshold is the length in nanoseconds from which a gap or wait is listed, unless the user says otherwise.
@@ -66,6 +69,8 @@ type GPU struct {
 	Before, After int64
 	Causes        Causes
 	Evidence      *Evidence
+	// Functions divide the time of the cause Host.
+	Functions []Function
 }
 
 // Gap is a stretch in which a GPU ran nothing.

@@ -1,7 +1,6 @@
 package lines
 
 import (
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -31,7 +30,7 @@ func inBacktrace(frames []trace.Frame) Place {
 			continue
 		}
 		if frame.Unresolved { // its caller would be a plausible wrong answer
-			return Place{Function: "[unresolved in " + moduleName(frame) + "]"}
+			return Place{Function: "[unresolved in " + symbol.Module(frame) + "]"}
 		}
 		return Place{Function: symbol.BaseName(frame.Function)}
 	}
@@ -60,7 +59,7 @@ func isRuntime(frame trace.Frame) bool {
 func isUsers(frame trace.Frame) bool { return !frame.Unresolved && !isLibrary(frame) }
 
 func isLibrary(frame trace.Frame) bool {
-	return isLibraryModule(moduleName(frame)) || libraryFunction.MatchString(symbol.BaseName(frame.Function))
+	return isLibraryModule(symbol.Module(frame)) || libraryFunction.MatchString(symbol.BaseName(frame.Function))
 }
 
 // isLibraryModule is false for a program of the user's that only has a library's name, such as "cuda-test".
@@ -69,8 +68,6 @@ func isLibraryModule(module string) bool {
 	interpreter := strings.HasPrefix(module, "python")
 	return (shared || interpreter) && libraryModule.MatchString(module)
 }
-
-func moduleName(frame trace.Frame) string { return path.Base(withSlashes(frame.Module)) }
 
 // withSlashes reads a path of the capture's machine, which may have run Windows.
 func withSlashes(name string) string { return strings.ReplaceAll(name, `\`, "/") }

@@ -21,7 +21,8 @@ type locator struct {
 	placeOf []placeID // per call
 }
 
-// locateCalls gives each call the innermost line among its ranges or, failing that, its backtrace's function.
+// locateCalls gives each call the line of its OpenACC directive, or else the innermost line among its ranges or,
+// failing that, its backtrace's function.
 func locateCalls(m *model.Model) (places []Place, placeOf []placeID) {
 	l := &locator{
 		places:  []Place{nowhere: {}},
@@ -29,6 +30,7 @@ func locateCalls(m *model.Model) (places []Place, placeOf []placeID) {
 		placeOf: make([]placeID, len(m.Trace.Calls)),
 	}
 	l.byRanges(m)
+	l.byDirectives(m.Trace)
 	l.byBacktraces(m.Trace.Backtraces)
 	return l.places, l.placeOf
 }
@@ -56,6 +58,31 @@ func (l *locator) byRanges(m *model.Model) {
 	for call, owner := range lined.CallOwners() {
 		if owner != model.None {
 			l.placeOf[call] = ofName[m.NameID(&lined.Ranges[owner])]
+		}
+	}
+}
+
+// byDirectives takes the innermost one in which a call starts. It goes through both lists once.
+func (l *locator) byDirectives(t *trace.Trace) {
+	if len(t.Directives) == 0 {
+		return
+	}
+	open := make([][]*trace.Directive, len(t.Threads))
+	next := 0
+	for i := range t.Calls {
+		call := &t.Calls[i]
+		for ; next < len(t.Directives) && t.Directives[next].Start <= call.Start; next++ {
+			d := &t.Directives[next]
+			open[d.Thread] = append(open[d.Thread], d)
+		}
+		stack := open[call.Thread]
+		for len(stack) > 0 && stack[len(stack)-1].End <= call.Start {
+			stack = stack[:len(stack)-1]
+		}
+		open[call.Thread] = stack
+		if len(stack) > 0 {
+			d := stack[len(stack)-1]
+			l.placeOf[i] = l.id(Place{File: d.File, Line: int(d.Line)})
 		}
 	}
 }

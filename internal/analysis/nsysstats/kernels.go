@@ -4,13 +4,19 @@ import (
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/base/order"
 	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/symbol"
 	"github.com/nsysq/nsysq/trace"
 )
 
 // RangeKernels sums, for each range and thread, the kernels that the thread launched inside it.
-func RangeKernels(m *model.Model) []Sum {
+func RangeKernels(m *model.Model, naming symbol.Naming) []Sum {
 	launches := launchesByThread(m)
-	s := &kernelSummary{keyedSummary: newKeyedSummary(), model: m, rowOf: map[variant]int{}}
+	s := &kernelSummary{
+		keyedSummary: newKeyedSummary(),
+		model:        m,
+		names:        symbol.Names(m.Trace, naming),
+		rowOf:        map[variant]int{},
+	}
 	for i := range m.Ranges {
 		r := &m.Ranges[i]
 		kernels := launches[r.Thread()].inside(r)
@@ -68,6 +74,7 @@ type variant struct {
 type kernelSummary struct {
 	*keyedSummary
 	model *model.Model
+	names []string // per shape
 	rowOf map[variant]int
 	// lastRange is, per row, the instance that was counted last.
 	lastRange []int
@@ -92,7 +99,7 @@ func (s *kernelSummary) rowFor(r *trace.Range, shape int32) int {
 	row := s.row(Key{
 		Name:   RangeName(m.Names[v.name]),
 		Style:  Style(r),
-		Kernel: m.Trace.Shapes[shape].FullName,
+		Kernel: s.names[shape],
 		Thread: v.thread,
 	})
 	s.rowOf[v] = row

@@ -8,6 +8,7 @@ import (
 	"github.com/nsysq/nsysq/internal/analysis/sample"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/model/modeltest"
+	"github.com/nsysq/nsysq/internal/symbol"
 	"github.com/nsysq/nsysq/trace"
 )
 
@@ -47,12 +48,12 @@ func TestOpsGoByFullNameAndOverlapCountsTwice(t *testing.T) {
 		memcpy 40 50 bytes=700
 		memcpy 50 60 bytes=-1`)
 	expect(t, []Sum{
-		{Key: Key{Name: "add<float>(float *)"}, Sample: micros(30), All: 60 * us},
-		{Key: Key{Name: "add<int>(float *)"}, Sample: micros(10, 20), All: 60 * us},
-	}, Ops(m, false, trace.Kernel))
+		{Key: Key{Name: "add<float>(float *)", Category: Kernel}, Sample: micros(30), All: 60 * us},
+		{Key: Key{Name: "add<int>(float *)", Category: Kernel}, Sample: micros(10, 20), All: 60 * us},
+	}, Ops(m, OpOptions{Naming: symbol.Full, Kinds: []trace.OpKind{trace.Kernel}}))
 	expect(t, []Sum{
-		{Key: Key{Name: "[CUDA memcpy Host-to-Device]"}, Sample: sample.Of([]int64{700}), All: 700},
-	}, Ops(m, true, trace.Memcpy, trace.Memset))
+		{Key: Key{Name: "[CUDA memcpy Host-to-Device]", Category: Memory}, Sample: sample.Of([]int64{700}), All: 700},
+	}, Ops(m, OpOptions{Sizes: true, Naming: symbol.Full, Kinds: []trace.OpKind{trace.Memcpy, trace.Memset}}))
 }
 
 func TestRangesGoByDomainNameAndStyle(t *testing.T) {
@@ -66,7 +67,7 @@ func TestRangesGoByDomainNameAndStyle(t *testing.T) {
 		{Key: Key{Name: ":a", Style: "PushPop"}, Sample: micros(100, 20), All: 177 * us},
 		{Key: Key{Name: ":a", Style: "StartEnd"}, Sample: micros(50), All: 177 * us},
 		{Key: Key{Name: "lib:a", Style: "PushPop"}, Sample: micros(7), All: 177 * us},
-	}, Ranges(m))
+	}, Ranges(m, ""))
 }
 
 // The first step launches kernels of 10 and 20, the second inside "inner". The next step launches one of 5, at its
@@ -93,7 +94,7 @@ func TestRangeKernels(t *testing.T) {
 	expect(t, []Sum{
 		{Key: key(":step"), Sample: micros(10, 20, 5), All: 55 * us, Instances: 2},
 		{Key: key(":inner"), Sample: micros(20), All: 55 * us, Instances: 1},
-	}, RangeKernels(modeltest.Of(t, nested)))
+	}, RangeKernels(modeltest.Of(t, nested), symbol.Full))
 }
 
 func TestProjections(t *testing.T) {

@@ -5,23 +5,30 @@ import (
 	"github.com/nsysq/nsysq/trace"
 )
 
-// Style is "PushPop" or "StartEnd".
+// The styles of range.
+const (
+	PushPop  = "PushPop"
+	StartEnd = "StartEnd"
+)
+
+// Style is that of a range.
 func Style(r *trace.Range) string {
 	if r.StartEnd() {
-		return "StartEnd"
+		return StartEnd
 	}
-	return "PushPop"
+	return PushPop
 }
 
 // RangeName reads "domain:name", or ":name".
 func RangeName(l trace.Label) string { return l.Domain + ":" + l.Name }
 
-// Ranges sums the ranges' durations by name and style.
-func Ranges(m *model.Model) []Sum {
+// Ranges sums the ranges' durations by name and style. Unless only is "", it takes those of that style alone.
+func Ranges(m *model.Model, only string) []Sum {
 	s := newRangeSummary(m)
 	for i := range m.Ranges {
-		r := &m.Ranges[i]
-		s.add(s.row(r), r.End-r.Start)
+		if r := &m.Ranges[i]; only == "" || Style(r) == only {
+			s.add(s.row(r), r.End-r.Start)
+		}
 	}
 	return s.finish()
 }

@@ -14,6 +14,23 @@ import (
 type Key struct {
 	Name, Style, Kernel string
 	Thread              int32
+	// Launch is the index of a shape with the row's grid and block.
+	Launch   int32
+	Category Category
+}
+
+// Category is the sort of event in a row of a report that has several.
+type Category uint8
+
+// The categories.
+const (
+	API Category = iota
+	Kernel
+	Memory
+)
+
+func (c Category) String() string {
+	return [...]string{API: "CUDA_API", Kernel: "CUDA_KERNEL", Memory: "MEMORY_OPER"}[c]
 }
 
 // Sum is a row of a summary.
@@ -68,6 +85,8 @@ func largestFirst(a, b Sum) int {
 		cmp.Compare(a.Style, b.Style),
 		cmp.Compare(a.Thread, b.Thread),
 		cmp.Compare(a.Kernel, b.Kernel),
+		cmp.Compare(a.Category, b.Category),
+		cmp.Compare(a.Launch, b.Launch),
 	)
 }
 

@@ -4,12 +4,14 @@ import (
 	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/internal/meter"
 	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/trace"
 )
 
 // Instance is the cost of one instance of a range.
 type Instance struct {
 	Range
 	PID, TID, Start int64
+	trace.Annotation
 }
 
 // Instances measures instances on demand, so that millions take little memory. It is not safe for concurrent use.
@@ -67,6 +69,7 @@ func (all *Instances) At(i int) Instance {
 	m := all.model
 	usage := &all.meter.Instance(i).Usage
 	in := Instance{Range: newRange(m.Trace, *m.Label(int32(i)), usage), Start: m.Ranges[i].Start}
+	in.Annotation = m.Annotation(i)
 	in.PID, in.TID = m.IDs(m.Ranges[i].Thread())
 	if m.HasOps() && !usage.AllUntraced() {
 		in.Work = new(newWork(usage, all.self[i]))

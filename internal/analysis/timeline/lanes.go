@@ -16,6 +16,7 @@ type Class string
 const (
 	Range      Class = "range"
 	MPI        Class = "mpi"
+	Instant    Class = "mark"
 	Projection Class = "projection"
 	Gap        Class = "gap"
 )

@@ -52,10 +52,7 @@ func (l *Layer) add(lane int, s Slice, isGap bool) {
 	if s.End <= l.Start || s.Start >= l.End {
 		return
 	}
-	for len(l.Tracks) <= lane {
-		l.Tracks = append(l.Tracks, Track{})
-	}
-	track := &l.Tracks[lane]
+	track := l.track(lane)
 	if s.Len() >= l.Least {
 		track.Slices = append(track.Slices, s)
 		return
@@ -77,6 +74,13 @@ func (l *Layer) add(lane int, s Slice, isGap bool) {
 		}
 		rest.Start += inside
 	}
+}
+
+func (l *Layer) track(lane int) *Track {
+	for len(l.Tracks) <= lane {
+		l.Tracks = append(l.Tracks, Track{})
+	}
+	return &l.Tracks[lane]
 }
 
 func (t *Track) makeBins(bins int, forGaps bool) {

@@ -9,7 +9,7 @@ import (
 )
 
 // belowRanges is the depth of a thread's MPI calls.
-const belowRanges = math.MaxInt
+const belowRanges = math.MaxInt32 - 1
 
 // drawMPI gives a lane to the calls of each of the threads that have most.
 func (b *builder) drawMPI() {

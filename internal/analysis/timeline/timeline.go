@@ -1,15 +1,20 @@
-// Package timeline lays a capture out in lanes: each thread's ranges and MPI calls, the ranges' projections, the ops
-// and the gaps. Whatever is too short to see at a layer's resolution is kept only as density.
+// Package timeline lays a capture out in lanes: each thread's ranges, MPI calls and marks, the ranges' projections,
+// the ops and the gaps. Whatever is too short to see at a layer's resolution is kept only as density.
 package timeline
 
 import (
 	"cmp"
 	"slices"
 
+	"github.com/nsysq/nsysq/internal/analysis/idle"
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/symbol"
+	"github.com/nsysq/nsysq/trace"
 )
+
+// Parts is what a trace must be loaded with.
+const Parts = idle.Parts | trace.OpDetails | trace.Marks
 
 // Limits keep the lanes readable.
 type Limits struct {
@@ -33,6 +38,9 @@ func Extent(m *model.Model) interval.Span {
 	for i := range m.Ranges {
 		extent = extent.Hull(model.RangeSpan(&m.Ranges[i]))
 	}
+	for _, mark := range m.SelectedMarks() {
+		extent = extent.Hull(spanOfMark(mark))
+	}
 	for _, gpu := range m.GPUs() {
 		observed := m.Observed(gpu)
 		extent = extent.Hull(observed[0]).Hull(observed[len(observed)-1])
@@ -51,6 +59,7 @@ func Draw(m *model.Model, limits Limits, gaps []GPUGap, layers ...*Layer) *Pictu
 	}
 	b.drawRanges()
 	b.drawMPI()
+	b.drawMarks()
 	for _, gpu := range m.GPUs() {
 		b.drawOps(gpu)
 	}

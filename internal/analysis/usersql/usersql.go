@@ -29,6 +29,9 @@ type database struct {
 
 // Run answers a query with a table named "result".
 func Run(ctx context.Context, path, text string, derived Derived) (*table.Table, error) {
+	if err := registerRegexp(); err != nil {
+		return nil, err
+	}
 	db, err := sqlite.OpenStrict(path)
 	if err != nil {
 		return nil, err

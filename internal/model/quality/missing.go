@@ -22,6 +22,7 @@ var (
 	RangeData      = Data{"NVTX_EVENTS"}
 	OSCallData     = Data{"OSRT_API"}
 	AllocationData = Data{"CUDA_GPU_MEMORY_USAGE_EVENTS"}
+	SampleData     = Data{"COMPOSITE_EVENTS", "SAMPLING_CALLCHAINS"}
 	LocationData   = Data{"CUDA_CALLCHAINS", "NVTX_EVENTS"}
 )
 
