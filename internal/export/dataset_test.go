@@ -56,7 +56,7 @@ func TestEveryFileRecordsTheSelection(t *testing.T) {
 			t.Errorf("%s has %s", path, got)
 		}
 	}
-	if len(paths) != 6 {
+	if len(paths) != 7 {
 		t.Errorf("wrote %v", paths)
 	}
 }
