@@ -2,7 +2,6 @@ package trace
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"sort"
 	"strings"
@@ -31,6 +30,8 @@ type rawFrame struct {
 	chain, depth   int64
 	symbol, module int64
 	unresolved     bool
+	// hidden is set for a sampled frame that is not the program's.
+	hidden bool
 }
 
 // wrapper is a row of the call table that refers to a call chain.
@@ -186,7 +187,7 @@ func (t *Trace) checkBacktrace(i int) error {
 	case outside(call, len(t.Calls)):
 		return badIndex("Call", call, "Calls", len(t.Calls))
 	case i > 0 && call < t.Backtraces[i-1].Call:
-		return errors.New("has an earlier Call than the one in front of it; sort them by Call")
+		return errCallOrder
 	}
 	return nil
 }

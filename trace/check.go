@@ -44,7 +44,10 @@ func checkEach(field string, length int, check func(i int) error) error {
 	return nil
 }
 
-var errOutOfOrder = errors.New("starts before the one in front of it; sort them by start")
+var (
+	errOutOfOrder = errors.New("starts before the one in front of it; sort them by start")
+	errCallOrder  = errors.New("has an earlier Call than the one in front of it; sort them by Call")
+)
 
 func outside(index int32, length int) bool { return index < 0 || int(index) >= length }
 

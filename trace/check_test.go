@@ -39,7 +39,12 @@ const twoOfEach = `
 	acc 1 2 a.c 3
 	acc 3 4 a.c 5
 	node 1 1
-	node 2 2`
+	node 2 2
+	sync 1 stream=7
+	sync 2 event=1
+	record 1 1
+	record 2 1
+	stream 7 null=1`
 
 // Every other test's trace is checked too, by read, and that includes the real exports.
 func TestCheckAcceptsSoundTraces(t *testing.T) {

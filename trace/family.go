@@ -42,6 +42,7 @@ func newFamilies() []family {
 		new(allocationFamily),
 		new(backtraceFamily),
 		new(nodeFamily),
+		new(dependencyFamily),
 		new(sampleFamily),
 		new(directiveFamily),
 	}

@@ -40,6 +40,10 @@ type Trace struct {
 	// GraphNodes says where the nodes of CUDA graphs were captured, by process and id.
 	GraphNodes []GraphNode
 
+	// These are loaded with Dependencies. Syncs and EventRecords are in the order of their calls.
+	Syncs, EventRecords []StreamUse
+	Streams             []Stream
+
 	// These are loaded with MPICalls. MPIArguments has an entry for each of those.
 	MPIArguments     []MPIArguments
 	MPICommunicators []MPICommunicator
@@ -82,6 +86,8 @@ const (
 	// GraphNodes fills Shape.GraphNode too.
 	GraphNodes
 	OtherTables
+	// Dependencies is what the export records of who waits for what.
+	Dependencies
 )
 
 // includes reports whether any of the parts is in the set. Every set includes always.

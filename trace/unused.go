@@ -50,10 +50,8 @@ func (f *File) hasRows(table string) (found bool, err error) {
 	return found, err
 }
 
-// callDetailTables only say more about CUDA calls that are read, and nearly every export has them.
-var callDetailTables = []string{
-	"CUPTI_ACTIVITY_KIND_SYNCHRONIZATION", "CUPTI_ACTIVITY_KIND_CUDA_EVENT", "CUDA_GRAPH_EVENTS",
-}
+// graphEventsTable only says more about CUDA calls that are read.
+const graphEventsTable = "CUDA_GRAPH_EVENTS"
 
 // knownTables lists those that any part reads. It finds them by planning to load a file that has none.
 func (l *loader) knownTables() []string {
@@ -68,7 +66,7 @@ func (l *loader) knownTables() []string {
 }
 
 func (l *loader) listOtherTables() error {
-	known := slices.Concat(l.knownTables(), callDetailTables, l.trace.Unread)
+	known := slices.Concat(l.knownTables(), []string{graphEventsTable}, l.trace.Unread)
 	for _, entry := range l.file.tables {
 		isKnown := slices.ContainsFunc(known, func(name string) bool { return strings.EqualFold(name, entry.name) })
 		if isView := entry.root == 0; isView || isKnown {

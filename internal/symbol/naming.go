@@ -43,20 +43,29 @@ func Names(t *trace.Trace, naming Naming) []string {
 	for i := range t.Shapes {
 		kernels[i] = Of(&t.Shapes[i])
 	}
+	names := NamesOf(kernels, naming)
+	if naming == Mangled {
+		for i := range names {
+			names[i] = cmp.Or(t.Shapes[i].MangledName, names[i])
+		}
+	}
+	return names
+}
+
+// NamesOf is Names for any kernels. It knows no mangled names.
+func NamesOf(kernels []Kernel, naming Naming) []string {
 	if naming == Distinct {
 		return Distinguish(kernels)
 	}
 	names := make([]string, len(kernels))
 	for i, k := range kernels {
 		switch naming {
+		case Short:
+			names[i] = k.Short
 		case Base:
 			names[i] = BaseName(k.Full)
-		case Full:
-			names[i] = k.Full
-		case Mangled:
-			names[i] = cmp.Or(t.Shapes[i].MangledName, k.Full)
 		default:
-			names[i] = k.Short
+			names[i] = k.Full
 		}
 	}
 	return names

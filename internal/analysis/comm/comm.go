@@ -105,7 +105,7 @@ func OfGPU(f *model.Facts, isComm []bool, gpu int32) *peers.Party {
 		if kinds[op.Shape] == nil {
 			kinds[op.Shape] = kernelKind(f.Trace.Shapes[op.Shape].Name)
 		}
-		e := peers.Exchange{Span: model.OpSpan(op), Kind: kinds[op.Shape], Asked: op.Start, Bytes: unknown}
+		e := peers.Exchange{Span: model.OpSpan(op), Kind: kinds[op.Shape], Asked: op.Start, Bytes: unknown, Index: i}
 		if launch := f.Launch(int(i)); launch.Thread != model.None {
 			e.Asked = launch.Time
 		}

@@ -106,6 +106,7 @@ func OfProcess(f *model.Facts, process int32) *peers.Party {
 				Kind:  &function.Kind,
 				Asked: call.Start,
 				Bytes: arguments.Bytes,
+				Index: i,
 			})
 		}
 		l.add(index, call.Thread, function, arguments)

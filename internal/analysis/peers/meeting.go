@@ -66,9 +66,31 @@ func (m meeting) holdsAll() bool {
 	return !slices.ContainsFunc(m, func(s seat) bool { return s.done.Kind.Role != Symmetric })
 }
 
+// endsApart reports whether its parties are known to have left at different times.
+func (m meeting) endsApart() bool { return !m.holdsAll() && !m.endsTogether() && m.onOneClock() }
+
+// Seat is a party's part in a collective or a message. Posted starts it, and Done waits for it, for Wait.
+type Seat struct {
+	Posted, Done *Exchange
+	Wait         int64
+}
+
+// Meetings visits the seats of each match, and whether they all end one transfer after the last has arrived.
+func (o *Outcome) Meetings(visit func(seats []Seat, together bool) bool) {
+	for _, m := range o.meetings {
+		var seats []Seat
+		for _, s := range m {
+			seats = append(seats, Seat{s.posted, s.done, s.wait})
+		}
+		if !visit(seats, !m.endsApart()) {
+			return
+		}
+	}
+}
+
 // settle says how long each party waited. It goes by durations where it can, since those need no common clock.
 func (m meeting) settle() {
-	if !m.holdsAll() && !m.endsTogether() && m.onOneClock() {
+	if m.endsApart() {
 		m.settleByArrival()
 		return
 	}

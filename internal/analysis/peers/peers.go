@@ -51,6 +51,8 @@ type Exchange struct {
 	Kind *Kind
 	// Asked is when the CPU called or launched it. Bytes is -1 if it was not recorded.
 	Asked, Bytes int64
+	// Index is that of the op or the MPI call in its trace.
+	Index int32
 
 	// Wait is how long from its start it waited, and For is for whom. [Match] sets them.
 	Wait int64
@@ -73,6 +75,9 @@ func (e *Exchange) Waiting() interval.Span {
 func (e *Exchange) Transferring() interval.Span {
 	return interval.Span{Start: e.Start + e.Wait, End: e.End}
 }
+
+// Shift is what puts its times on the job's clock. [Match] sets it.
+func (e *Exchange) Shift() int64 { return e.shift }
 
 // began and ended are on the job's clock.
 func (e *Exchange) began() int64 { return e.Start + e.shift }
@@ -131,6 +136,8 @@ type Outcome struct {
 	Delays []Delay
 	// Absent counts the processes of an MPI job that are in no export.
 	Absent int64
+
+	meetings []meeting
 }
 
 // Match fills in the exchanges of a job's exports.
@@ -152,6 +159,7 @@ func Match(exports []Export) Outcome {
 	for _, m := range meetings {
 		m.settle()
 	}
+	outcome.meetings = meetings
 	outcome.Delays = findDelays(parties, meetings)
 	return outcome
 }

@@ -18,7 +18,8 @@ import (
 const Micro = 1000
 
 const allParts = trace.OpDetails | trace.OSCalls | trace.MPICalls | trace.Stalls | trace.Allocations |
-	trace.Backtraces | trace.Marks | trace.Annotations | trace.Samples | trace.Directives | trace.GraphNodes
+	trace.Backtraces | trace.Marks | trace.Annotations | trace.Samples | trace.Directives | trace.GraphNodes |
+	trace.Dependencies
 
 // Of is the model of a script with all its parts, after some SQL has edited its export.
 func Of(t testing.TB, script string, edits ...string) *model.Model {
