@@ -95,8 +95,16 @@ func (f *sampleFamily) readFrames(l *loader) (err error) {
 		if frame.unresolved { // its symbol is an address, and there are as many of those as samples
 			frame.symbol = noString
 		}
-		return r[frameInKernel].Int == 0 && r[frameSpecial].Int == 0 && wanted[frame.chain]
+		frame.hidden = r[frameInKernel].Int != 0 || r[frameSpecial].Int != 0
+		return wanted[frame.chain]
 	}))
+	// A sample whose frames are all hidden was in the operating system. One that has none says nothing.
+	hasStack := make(map[int64]bool, len(f.samples))
+	for _, frame := range f.frames {
+		hasStack[frame.chain] = true
+	}
+	f.samples = slices.DeleteFunc(f.samples, func(s rawSample) bool { return !hasStack[s.id] })
+	f.frames = slices.DeleteFunc(f.frames, func(frame rawFrame) bool { return frame.hidden })
 	for _, frame := range f.frames {
 		l.strings.want(frame.symbol)
 		l.strings.want(frame.module)

@@ -80,9 +80,13 @@ func (q Compare) rowNotes(c comparison) diag.List {
 				human.Percent(100*v.NewCompared), c.sides[i+1].title)
 		}
 	}
-	if len(rows) == 0 {
-		notes.Addf(diag.NoMatch, "There is no %s to compare. `nsysq compare --table runs` has the verdict, "+
-			"and `nsysq compare --by kernel` needs no ranges.", q.By)
+	switch {
+	case len(rows) > 0:
+	case q.By == compare.ByRange:
+		notes.Addf(diag.NoMatch, "There is no range to compare. `nsysq compare --table runs` has the verdict, "+
+			"and `nsysq compare --by kernel` needs no ranges.")
+	default:
+		notes.Addf(diag.NoMatch, "There is no kernel to compare. `nsysq compare --table runs` has the verdict.")
 	}
 	if n := countRows(rows, (*compare.Row).Recounted); n > 0 {
 		notes.Addf(diag.Method, "The count differs in %s. That changes totals, not the cost of an instance: "+

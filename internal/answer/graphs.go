@@ -36,7 +36,7 @@ func (Graphs) answer(c *session.Capture) (*table.Result, error) {
 	}
 	list := graphsTable.Of(rows)
 	if c.HasOps() {
-		list.IfEmpty = "No CUDA graph ran in what is selected."
+		list.IfEmpty = "What is selected holds no traced launch of a CUDA graph."
 	}
 	byRange := graphRangesTable.Of(captured.Ranges)
 	byRange.Quiet = byRange.Len == 0

@@ -48,10 +48,10 @@ type sampledRow struct {
 
 func addFunctions(result *table.Result, t *trace.Trace, report *idle.Report) {
 	functions := tabulateFunctions(report)
-	if len(t.Samples) > 0 {
+	if len(t.Ops) > 0 {
 		functions.IfEmpty = "No idle time was due to the program's own code."
 	}
-	if functions.Len > 0 && functions.Row(0).Get("samples").Int < leastSamples {
+	if len(t.Samples) > 0 && functions.Len > 0 && functions.Row(0).Get("samples").Int < leastSamples {
 		result.Notes.Addf(diag.TooLittle, "No function has %d samples, so their order is mostly chance.", leastSamples)
 	}
 	result.Tables = append(result.Tables, functions)

@@ -52,6 +52,14 @@ var missingReports = strings.Fields(`cuda_kern_exec_sum dx11_pix_sum dx12_gpu_ma
 	um_cpu_page_faults_sum um_sum um_total_sum
 	vulkan_api_sum vulkan_api_trace vulkan_gpu_marker_sum vulkan_marker_sum wddm_queue_sum`)
 
+// formerNames are what older versions of nsys called the reports.
+var formerNames = map[string]string{
+	"cudaapisum": "cuda_api_sum", "cudaapitrace": "cuda_api_trace", "osrtsum": "osrt_sum", "nvtxsum": "nvtx_sum",
+	"gpukernsum": "cuda_gpu_kern_sum", "gpusum": "cuda_gpu_sum", "gputrace": "cuda_gpu_trace",
+	"gpumemtimesum": "cuda_gpu_mem_time_sum", "gpumemsizesum": "cuda_gpu_mem_size_sum",
+	"nvtxppsum": "nvtx_pushpop_sum", "nvtxsesum": "nvtx_startend_sum", "nvtxkernsum": "nvtx_kern_sum",
+}
+
 // NsysReportNames lists the reports.
 func NsysReportNames() []string {
 	var names []string
@@ -69,6 +77,9 @@ func FindNsysReport(typed string) (*NsysReport, error) {
 	if slices.Contains(missingReports, name) {
 		return nil, fmt.Errorf("%s is a report of nsys that is missing in nsysq; "+
 			"`nsysq sql` can query its tables, and `nsysq stats --help` lists the reports that are there", name)
+	}
+	if current, renamed := formerNames[name]; renamed {
+		return nil, fmt.Errorf("%s is the name that older versions of nsys gave to %s; use that", name, current)
 	}
 	if err := human.Choose("report", name, names); err != nil {
 		return nil, err

@@ -26,10 +26,12 @@ var (
 		`(Load|Store)With\w*Cast`, `[aA]rray`, `tuple`,
 		`\w*([pP]olicy|_traits|Params)\w*`, `\w*Agent`, `\w*_iterator`, `device_ptr`, `op_wrapper`, // CUB and Thrust
 		`(unary|binary)_transform_f(unctor)?`, `for_each_f`, `wrapped_function`, `cublas\w*`,
+		`\w*_tag`, `identity_decomposer_t`, `ScanTileState`, `functor`, `Cta_tile`,
 		`Parallel(For|Reduce|Scan)`, `enable_sm\w*`, // Kokkos and FlashAttention
 	}, "|") + `)$`)
 	// filler is what PyTorch puts around the name of an operation.
-	filler = regexp.MustCompile(`\B(?:_kernel_cuda|_kernel_impl|_cuda_out|CUDAKernelImpl)$|^gpu_kernel_impl_(nocast)$`)
+	filler = regexp.MustCompile(`^(gpu_kernel_impl)$|^gpu_kernel_impl_(nocast)$|` +
+		`\B(?:_kernel_cuda|_kernel_impl|_cuda_out|CUDAKernelImpl)$`)
 )
 
 // tellingPart is the first template argument that says what a kernel does, or "".
@@ -62,7 +64,7 @@ func newDraft(k Kernel) *draft {
 
 func (d *draft) add(part string) {
 	if part != "" {
-		d.parts = append(d.parts, filler.ReplaceAllString(part, "$1"))
+		d.parts = append(d.parts, filler.ReplaceAllString(part, "$1$2"))
 	}
 }
 

@@ -23,6 +23,8 @@ func TestHead(t *testing.T) {
 
 func TestTheTellingPart(t *testing.T) {
 	for full, want := range map[string]string{
+		"std::enable_if<!T7, void>::type a::k<int, Op>(T)": "k<Op>",
+		"void k<thrust::no_stencil_tag, square>(T)":        "k<square>",
 		"k(float *)":                        "k",
 		"void k<(int)128, float>(T2 *)":     "k",
 		"void a::k<simt_sgemm_64>(T1::Par)": "k<simt_sgemm_64>",

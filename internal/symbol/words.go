@@ -1,24 +1,47 @@
 package symbol
 
 import (
+	"iter"
 	"regexp"
 	"strings"
+	"unicode"
 )
 
 // Names are too irregular to parse: demanglers differ, and lambdas bring signatures along. So they are read as words.
 
 var (
-	// noise says nothing of a kernel: the casts in front of numbers, and the signature of a lambda's call operator.
-	noise = regexp.MustCompile(`\((?:bool|int|long|unsigned|char|short)[a-z ]*\)(-?\d)|operator ?\(\)(?:\(\))?|` +
-		`<unnamed>|\(anonymous namespace\)`)
+	// noise says nothing of a kernel: the signature of a lambda's call operator, and a namespace without a name.
+	noise = strings.NewReplacer(
+		"operator ()()", "", "operator()()", "", "operator ()", "", "operator()", "",
+		"<unnamed>", "", "(anonymous namespace)", "",
+	)
 	lambdaNumber = regexp.MustCompile(`\(instance (\d+)\)`)
-	// A word is followed by "::" if it is a namespace.
-	wordPattern = regexp.MustCompile(`(#?[\pL\pN_$]+)(::)?`)
 )
 
-// tidy drops the noise, and writes the third lambda of a function as "#3".
+// tidy drops the noise and a return type that is a template, and writes the third lambda of a function as "#3".
 func tidy(full string) string {
-	return lambdaNumber.ReplaceAllString(noise.ReplaceAllString(full, "$1"), "#$1")
+	if _, function, found := strings.Cut(full, ">::type "); found && strings.HasPrefix(full, "std::enable_if<") {
+		full = function
+	}
+	return lambdaNumber.ReplaceAllString(noise.Replace(full), "#$1")
+}
+
+// eachWord gives the words of a text, and the text after each.
+func eachWord(text string) iter.Seq2[string, string] {
+	isInWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) || strings.ContainsRune("_$#", r) }
+	return func(yield func(word, rest string) bool) {
+		for {
+			start := strings.IndexFunc(text, isInWord)
+			if start < 0 {
+				return
+			}
+			rest := strings.TrimLeftFunc(text[start:], isInWord)
+			if !yield(text[start:len(text)-len(rest)], rest) {
+				return
+			}
+			text = rest
+		}
+	}
 }
 
 // Head is a name without the parameters of the kernel, or of any function in its template arguments. Those of a
@@ -50,10 +73,11 @@ func Head(full string) string {
 func Arguments(full string) []string {
 	_, arguments, _ := strings.Cut(Head(full), "<")
 	var words []string
-	for _, match := range wordPattern.FindAllStringSubmatch(arguments, -1) {
-		isFunction := strings.Contains(arguments, match[0]+"[lambda") || strings.Contains(arguments, match[0]+"{lambda")
-		if match[2] == "" || isFunction {
-			words = append(words, match[1])
+	for word, rest := range eachWord(arguments) {
+		inner, isScope := strings.CutPrefix(rest, "::")
+		isFunction := strings.HasPrefix(inner, "[lambda") || strings.HasPrefix(inner, "{lambda")
+		if !isScope || isFunction {
+			words = append(words, word)
 		}
 	}
 	return words
@@ -62,8 +86,8 @@ func Arguments(full string) []string {
 // allWords has those of the namespaces and parameters too.
 func allWords(full string) []string {
 	var words []string
-	for _, match := range wordPattern.FindAllStringSubmatch(tidy(full), -1) {
-		words = append(words, match[1])
+	for word := range eachWord(tidy(full)) {
+		words = append(words, word)
 	}
 	return words
 }

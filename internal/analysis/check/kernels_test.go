@@ -59,3 +59,12 @@ func TestSmallGridsThatCostNothing(t *testing.T) {
 		testkit.Equal(t, 0, len(findSmallGrids(newChecker(modeltest.Of(t, script), options))))
 	}
 }
+
+func TestASmallGridIsAloneAgainAfterAShortKernel(t *testing.T) {
+	// It is alone for 1000 - 90 - 100 µs, and three quarters of that beyond the first 10 are 600.
+	const script = `gpu 0 A100 sms=100
+		kernel 0 1000 grid=25
+		kernel 10 100 grid=100 stream=8
+		kernel 500 600 grid=100 stream=8`
+	raisesIfItMatters(t, smallGrids, script, 600, 1000)
+}

@@ -85,29 +85,37 @@ func (g *gridTally) add(t *trace.Trace, op *trace.Op, alone int64) {
 	g.gpuOf[op.Shape] = op.GPU
 }
 
-// eachAlone visits the selected kernels of a physical GPU, with the time from when all earlier ones have ended until
-// the next starts.
+// eachAlone visits the selected kernels of a physical GPU, with the time in which no other ran.
 func (c *checker) eachAlone(sharers []int32, visit func(op *trace.Op, alone int64)) {
-	var last *trace.Op
-	var from int64
-	busyUntil := int64(math.MinInt64)
-	finishLast := func(next int64) {
-		if last != nil {
-			visit(last, min(last.End, next)-from)
+	// Of the kernels so far, only the last to end can still be alone, and only after othersEnd.
+	last := int32(model.None)
+	var alone int64
+	othersEnd := int64(math.MinInt64)
+	ops := c.Trace.Ops
+	countUntil := func(t int64) { alone += max(min(t, ops[last].End)-max(othersEnd, ops[last].Start), 0) }
+	finishLast := func() {
+		if ops[last].Kind == trace.Kernel && c.OpSelected(int(last)) {
+			visit(&ops[last], alone)
 		}
 	}
 	for _, i := range c.OpsOnAll(sharers) {
-		op := &c.Trace.Ops[i]
-		if !model.Computes(op) {
+		if !model.Computes(&ops[i]) {
 			continue
 		}
-		finishLast(op.Start)
-		last = nil
-		if op.Kind == trace.Kernel && c.OpSelected(int(i)) {
-			last = op
-			from = max(op.Start, busyUntil)
+		if last == model.None {
+			last = i
+			continue
 		}
-		busyUntil = max(busyUntil, op.End)
+		countUntil(ops[i].Start)
+		othersEnd = max(othersEnd, min(ops[i].End, ops[last].End))
+		if ops[i].End > ops[last].End {
+			finishLast()
+			last = i
+			alone = 0
+		}
 	}
-	finishLast(math.MaxInt64)
+	if last != model.None {
+		countUntil(math.MaxInt64)
+		finishLast()
+	}
 }

@@ -15,6 +15,7 @@ import (
 const (
 	Gemm          = "gemm"
 	Convolution   = "convolution"
+	Attention     = "attention"
 	Communication = "communication"
 	Other         = "other"
 )
@@ -86,11 +87,11 @@ func Read(k symbol.Kernel, overrides []Override) Reading {
 	class, cores := name.class(overrides)
 	r := Reading{Kind: Kind{Class: class.is, Cores: cores}}
 	if !class.hidesPrecision {
-		r.Precision = name.precision()
+		r.Precision = name.precision(class)
 	}
 	r.Evidence = strings.Join(name.evidence, ", ")
 	r.CouldUseTF32 = class.ofMatrices && r.Precision == "fp32" && r.Cores == Plain
-	r.ShowsTF32 = builtForTF32.MatchString(name.head)
+	r.ShowsTF32 = builtForTF32.matches(name.head)
 	return r
 }
 
@@ -116,12 +117,12 @@ type reader struct {
 	evidence []string
 }
 
-func (r *reader) finds(pattern *regexp.Regexp, text string) bool {
-	at := pattern.FindStringIndex(text)
-	if at == nil {
+func (r *reader) finds(p pattern, text string) bool {
+	match, found := p.find(text)
+	if !found {
 		return false
 	}
-	part := strings.Trim(text[at[0]:at[1]], "_<>(), :")
+	part := strings.Trim(match, "_<>(), :")
 	isKnown := slices.ContainsFunc(r.evidence, func(known string) bool { return strings.Contains(known, part) })
 	if part != "" && !isKnown {
 		r.evidence = slices.DeleteFunc(r.evidence, func(known string) bool { return strings.Contains(part, known) })
@@ -135,7 +136,8 @@ func (r *reader) class(overrides []Override) (classRule, Cores) {
 	for _, o := range overrides {
 		builtIn := r.evidence
 		r.evidence = nil
-		if r.finds(o.Pattern, r.Short) || r.finds(o.Pattern, r.Full) {
+		own := pattern{{Regexp: o.Pattern}}
+		if r.finds(own, r.Short) || r.finds(own, r.Full) {
 			rule.is = o.Class
 			break
 		}
@@ -174,19 +176,35 @@ func wordsOf(function string) string {
 	return "_" + strings.ToLower(camelHump.ReplaceAllString(function, "${1}_$2")) + "_"
 }
 
-// precision goes by the name's own words first, and else by the first template argument that is a type of float.
-func (r *reader) precision() string {
-	for _, rule := range precisionRules {
-		if r.finds(rule.pattern, r.head) {
-			return rule.precision
+// precision goes by the first template argument that is a type of data, and else by the name's own words.
+func (r *reader) precision(class classRule) string {
+	multiplies := class.ofMatrices || class.is == Gemm || class.is == Convolution || class.is == Attention
+	typed, word := firstType(r.Full)
+	// In a product, float may be the type of the sum alone.
+	if word == "" || multiplies && typed.precision == "fp32" {
+		named := slices.DeleteFunc(slices.Clone(precisionRules), func(rule precisionRule) bool {
+			return !rule.pattern.matches(r.head)
+		})
+		// Of the two types in convert_f32_to_f16, nothing says which is the input's.
+		if len(named) == 1 || len(named) > 1 && multiplies {
+			r.finds(named[0].pattern, r.head)
+			return named[0].precision
 		}
 	}
-	for _, word := range symbol.Arguments(r.Full) {
+	if typed.precision != "" {
+		r.finds(typed.pattern, word)
+	}
+	return typed.precision
+}
+
+// firstType gives no word if no argument is a type of data.
+func firstType(full string) (rule precisionRule, word string) {
+	for _, word := range symbol.Arguments(full) {
 		for _, rule := range typeRules {
-			if r.finds(rule.pattern, word) {
-				return rule.precision
+			if rule.pattern.matches(word) {
+				return rule, word
 			}
 		}
 	}
-	return ""
+	return precisionRule{}, ""
 }

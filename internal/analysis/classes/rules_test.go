@@ -95,6 +95,29 @@ scan - - prefix_sum(int *)
 reduction - - void clover::par_reduce_kernel<calc_dt_kernel(int, double)::[lambda (instance 1)]>(T1)
 copy - - copy_grid_74(double *)
 fft - - fft_radix2(float2 *)
+convolution fp16 no void implicit_convolve_sgemm<__half, __half, (int)1024>(int)
+convolution fp32 no _5x_cudnn_ampere_scudnn_128x64_relu_interior_nn_v1
+convolution int8 - trt_volta_fp32_icudnn_int8x4_128x128_relu_small_nn_v1
+gemm int8 yes sm80_xmma_gemm_i8f32_i8i32_f32_tn_n_tensor16x8x32_execute_kernel_trt
+gemm int8 yes cutlass3x_sm90_tensorop_i64x128x32gemm_s8_s8_s32_f16_f16_128x128x128
+gemm int4 yes void cutlass::Kernel<cutlass_80_tensorop_i16864gemm_s4_128x64_128x3_tn_align32>(P)
+gemm fp4 yes cutlass3x_sm100_bstensorop_s256x256x64gemm_block_scaled_ue4m3xe2m1_f32_bf16
+gemm tf32 yes cutlass3x_sm90_tensorop_s64x128x8tf32gemm_f32_f32_f32
+gemm bf16 yes void cutlass::Kernel<cutlass_80_tensorop_s1688bf16gemm_256x128>(P)
+gemm int8 - void cutlass::device_kernel<cutlass_3x_gemm_sm90<signed char, cutlass::bfloat16_t>>(P)
+gemm fp4 - void cutlass::Kernel<cutlass::gemm::Mma<cutlass::float_e2m1_t, float>>(P)
+gemm tf32 yes void cutlass::Kernel<cutlass::gemm::Gemm<Iterator<float>, MmaTensorOp<cutlass::tfloat32_t>>>(P)
+gemm fp32 no void sgemm_largek_lds64<true, false, 5>(float *)
+attention - - void masked_attention_kernel<unsigned short, __nv_fp8_e4m3>(int)
+sort fp32 no void at::native::sbtopk::gatherTopK<float, unsigned int>(T2)
+other fp16 - void dynamic_scaled_int8_quant_kernel<c10::Half, float>(T1 *)
+other - - convert_f32_to_f16(float *)
+other - - compute_flowgrad(double *)
+other - - compute_heat_loss(double *)
+other - - conv_check(double *)
+other - - neighbor_list_immap(int *)
+other fp64 - void monte_carlo_paths<curandStateXORWOW, double>(T1 *)
+other fp64 - void stencil_update<nvshmem_halo, double>(T1 *)
 other - - test(double *, unsigned long long)
 other - - check_convergence(float *)
 other - - norm_sq_kernel(const float *)
@@ -119,30 +142,30 @@ func TestEachRuleReadsItsExamples(t *testing.T) {
 
 func TestEveryRuleDecidesAnExample(t *testing.T) {
 	// Each table is tried on one view of a name, and its first match decides.
-	check := func(patterns []*regexp.Regexp, views func(symbol.Kernel) []string) {
-		unused := slices.Clone(patterns)
+	check := func(patterns []pattern, views func(symbol.Kernel) []string) {
+		used := map[int]bool{}
 		for line := range strings.Lines(strings.TrimSpace(examples)) {
 			for _, text := range views(kernelOf(strings.SplitN(strings.TrimSpace(line), " ", 4)[3])) {
-				if i := slices.IndexFunc(patterns, func(p *regexp.Regexp) bool { return p.MatchString(text) }); i >= 0 {
-					unused = slices.DeleteFunc(unused, func(p *regexp.Regexp) bool { return p == patterns[i] })
-				}
+				used[slices.IndexFunc(patterns, func(p pattern) bool { return p.matches(text) })] = true
 			}
 		}
-		for _, pattern := range unused {
-			t.Errorf("no example for %s", pattern)
+		for i, p := range patterns {
+			if !used[i] {
+				t.Errorf("no example for %s", p)
+			}
 		}
 	}
 	head := func(k symbol.Kernel) []string { return []string{symbol.Head(k.Full)} }
-	ofClass := func(r classRule) *regexp.Regexp { return r.pattern }
-	ofPrecision := func(r precisionRule) *regexp.Regexp { return r.pattern }
+	ofClass := func(r classRule) pattern { return r.pattern }
+	ofPrecision := func(r precisionRule) pattern { return r.pattern }
 	check(patternsOf(libraryRules, ofClass), head)
 	check(patternsOf(wordRules, ofClass), func(k symbol.Kernel) []string { return []string{wordsOf(k.Short)} })
-	check(patternsOf(coreRules, func(r coreRule) *regexp.Regexp { return r.pattern }), head)
+	check(patternsOf(coreRules, func(r coreRule) pattern { return r.pattern }), head)
 	check(patternsOf(precisionRules, ofPrecision), head)
 	check(patternsOf(typeRules, ofPrecision), func(k symbol.Kernel) []string { return symbol.Arguments(k.Full) })
 }
 
-func patternsOf[T any](rules []T, of func(T) *regexp.Regexp) (patterns []*regexp.Regexp) {
+func patternsOf[T any](rules []T, of func(T) pattern) (patterns []pattern) {
 	for _, rule := range rules {
 		patterns = append(patterns, of(rule))
 	}
@@ -171,5 +194,19 @@ func TestOnlyProductsOfFP32MatricesCouldUseTF32(t *testing.T) {
 	} {
 		got := Read(kernelOf(name), nil)
 		testkit.Equal(t, want, [2]bool{got.CouldUseTF32, got.ShowsTF32})
+	}
+}
+
+func TestLongestLiteral(t *testing.T) {
+	for expression, want := range map[string]string{`[sh]\d*cudnn_`: "cudnn_", `a|bc`: "", `ab?cd`: "cd", `(?i)ab`: ""} {
+		testkit.Equal(t, want, longestLiteral(expression))
+	}
+}
+
+func BenchmarkRead(b *testing.B) {
+	const tile = "cutlass::gemm::Tile<cutlass::MatrixShape<(int)128, (int)64>, cutlass::half_t>, "
+	k := kernelOf("void cutlass::Kernel<" + strings.Repeat(tile, 30) + "int>(T1::Params)")
+	for b.Loop() {
+		Read(k, nil)
 	}
 }

@@ -1,6 +1,8 @@
 package compare
 
 import (
+	"regexp"
+
 	"github.com/nsysq/nsysq/internal/symbol"
 	"github.com/nsysq/nsysq/trace"
 )
@@ -13,8 +15,8 @@ func kernelOf(label trace.Label) symbol.Kernel {
 	return symbol.Kernel{Short: label.Domain, Full: label.Name}
 }
 
-// nameKernels labels the kernels of the runs that are unnamed. Kernels with one telling name stay one row unless
-// some run has two of them: a kernel that gained a parameter, or another tile size, is still to be compared.
+// nameKernels labels the kernels of the runs that are unnamed. Kernels that are alike stay one row unless some
+// run has two of them: a kernel that gained a parameter, or another tile size, is still to be compared.
 func nameKernels(sides [][]Run) {
 	var runs []*Run
 	for _, side := range sides {
@@ -42,29 +44,55 @@ func nameKernels(sides [][]Run) {
 	}
 }
 
-// standIns gives each label its own kernel, or one with the telling name that all of its row have.
+var tileSize = regexp.MustCompile(`\d+(x\d+)+`)
+
+// standIns gives each label its own kernel, or one with a name that fits all of its row.
 func standIns(runs []*Run) map[trace.Label]symbol.Kernel {
 	telling := map[trace.Label]string{}
-	isShared := map[string]bool{}
+	untiled := map[trace.Label]string{}
 	for _, run := range runs {
-		seen := map[string]bool{}
 		for label := range run.costs {
 			if _, known := telling[label]; !known {
-				telling[label] = kernelOf(label).Telling()
+				k := kernelOf(label)
+				telling[label] = k.Telling()
+				untiled[label] = k.Short + tileSize.ReplaceAllString(telling[label][len(k.Short):], "*")
 			}
-			name := telling[label]
-			isShared[name] = isShared[name] || seen[name]
-			seen[name] = true
 		}
 	}
+	tilings := map[string]map[string]bool{}
+	for label, name := range untiled {
+		if tilings[name] == nil {
+			tilings[name] = map[string]bool{}
+		}
+		tilings[name][telling[label]] = true
+	}
+	sharesTelling := sharedInARun(runs, telling)
+	sharesUntiled := sharedInARun(runs, untiled)
 	standsFor := map[trace.Label]symbol.Kernel{}
 	for label, name := range telling {
+		if anyTile := untiled[label]; len(tilings[anyTile]) > 1 && !sharesUntiled[anyTile] {
+			name = anyTile
+		}
 		standsFor[label] = symbol.Kernel{Short: name, Full: name}
-		if isShared[name] {
+		if sharesTelling[name] {
 			standsFor[label] = kernelOf(label)
 		}
 	}
 	return standsFor
+}
+
+// sharedInARun says which names two kernels of one run have.
+func sharedInARun(runs []*Run, names map[trace.Label]string) map[string]bool {
+	isShared := map[string]bool{}
+	for _, run := range runs {
+		seen := map[string]bool{}
+		for label := range run.costs {
+			name := names[label]
+			isShared[name] = isShared[name] || seen[name]
+			seen[name] = true
+		}
+	}
+	return isShared
 }
 
 func relabel[T any](old map[trace.Label]T, final map[trace.Label]trace.Label) map[trace.Label]T {

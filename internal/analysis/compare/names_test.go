@@ -33,6 +33,17 @@ func TestDistinctNamesPairTheKernelsOfTwoRuns(t *testing.T) {
 	testkit.Equal(t, map[string]Change{"tile": Faster, "map<float>": NoneShown, "map<long>": OnlyBase}, got)
 }
 
+func TestATileSizeInTheTellingPartMayChange(t *testing.T) {
+	c := compared(t, Options{By: ByKernel, Naming: symbol.Distinct},
+		rounds([]string{"k<sgemm_128x128>", "k<dgemm_8x8>"}, 100, 50),
+		rounds([]string{"k<sgemm_128x64>", "k<dgemm_8x8>"}, 150, 50))
+	got := map[string]Change{}
+	for _, row := range c.Rows {
+		got[row.String()] = row.Change
+	}
+	testkit.Equal(t, map[string]Change{"k<sgemm_*>": Slower, "k<dgemm_8x8>": NoneShown}, got)
+}
+
 func TestChangesByClass(t *testing.T) {
 	c := compared(t, Options{By: ByClass},
 		rounds([]string{"ampere_sgemm_64", "relu"}, 100, 20),

@@ -46,11 +46,13 @@ type Report struct {
 	Busy, InGraphs int64
 }
 
-// Analyse takes a replay as selected if its launch is.
+// Analyse takes a replay as selected if any of its ops is, and measures the whole of it.
 func Analyse(m *model.Model) *Report {
 	report := &Report{}
 	all, cut := findGraphs(m.Facts)
-	selected := func(r *replay) bool { return m.OpSelected(int(r.ops[0])) }
+	selected := func(r *replay) bool {
+		return slices.ContainsFunc(r.ops, func(op int32) bool { return m.OpSelected(int(op)) })
+	}
 	for i, replays := range all {
 		replays = slices.DeleteFunc(replays, func(r *replay) bool { return !selected(r) })
 		if len(replays) > 0 {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/model/modeltest"
 	"github.com/nsysq/nsysq/internal/testkit"
 )
@@ -63,4 +64,10 @@ func TestNodesWithoutAKnownCapture(t *testing.T) {
 	c := ByCapture(modeltest.Of(t, nodes+replayOf(100, "node=1", "node=2", "node=3", "node=4", "node=5")))
 	testkit.Equal(t, 1, len(c.Ranges))
 	testkit.Equal(t, []int64{10 * us, 10 * us, 30 * us}, []int64{c.Ranges[0].Work.Kernel, c.OutsideRanges, c.Unknown})
+}
+
+func TestAGraphOnTwoGPUsIsSelectedByEither(t *testing.T) {
+	onSecond := model.Options{Selection: model.Selection{Devices: []int64{1}}}
+	m := modeltest.With(t, onSecond, replayOf(100, "node=1", "node=2 device=1"))
+	testkit.Equal(t, []int64{1}, replaysOf(Analyse(m)))
 }

@@ -38,6 +38,12 @@ func TestOnlyTheLaunchingThreadsOwnSamplesCount(t *testing.T) {
 	testkit.Equal(t, []Function{{Code{"mine", "app", ""}, 10, 10_000 * modeltest.Micro}}, got)
 }
 
+func TestHostTimeWithoutStacksIsNotSampled(t *testing.T) {
+	want := []Function{{Code{Name: NotSampled}, 0, 10_000 * modeltest.Micro}}
+	testkit.Equal(t, want, functionsIn(t, ""))
+	testkit.Equal(t, want, functionsIn(t, modeltest.Repeat(10, 1000, "sample # @10")+"sampled 99 elsewhere app"))
+}
+
 func TestCallersSkipARecursion(t *testing.T) {
 	stack := []trace.Frame{
 		{Module: `C:\Users\someone\z.dll`, Unresolved: true}, {Function: "walk(int)"}, {Function: "walk(int)"},

@@ -47,7 +47,7 @@ func newGapWalk(m *model.Model, options Options, index int, gpus []int32, thread
 	if options.Evidence {
 		w.witness = newWitness(m, gpus)
 	}
-	if options.Functions && len(m.Trace.Samples) > 0 {
+	if options.Functions {
 		w.blamer.sampler = newSampler(m.Facts)
 	}
 	return w
