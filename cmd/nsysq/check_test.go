@@ -30,7 +30,11 @@ func repeated(period int, lines ...string) string {
 	return script
 }
 
-const launch = "call cudaLaunchKernel @1 @6 id=#"
+const (
+	launch = "call cudaLaunchKernel @1 @6 id=#"
+	// Without a wait, the CPU sets the pace, and faster work on the GPU gains nothing.
+	wait = "call cudaDeviceSynchronize @7 @999"
+)
 
 var healthyRun = repeated(1000, launch, "range step @0 @999", "kernel @10 @990 id=#",
 	"call cudaDeviceSynchronize @7 @995")
@@ -42,8 +46,8 @@ var faultyRuns = map[string]string{
 	"gpu-idle":        repeated(1000, launch, "kernel @10 @300 id=#"),
 	"empty-range":     healthyRun + "range outer 20000 25000\nrange inner 20001 24000",
 	"closed-early":    repeated(1000, launch, "range step @0 @9", "kernel @10 @990 id=#"),
-	"transfer-bound":  repeated(1000, launch, "memcpy @10 @800 id=#", "kernel @800 @999 id=#"),
-	"pageable-copies": repeated(1000, launch, "memcpy @10 @300 id=# src=0 bytes=1000000", "kernel @300 @999 id=#"),
+	"transfer-bound":  repeated(1000, launch, "memcpy @10 @800 id=#", "kernel @800 @999 id=#", wait),
+	"pageable-copies": repeated(1000, launch, "memcpy @10 @300 id=# src=0 bytes=1000000", "kernel @300 @999 id=#", wait),
 	"sync-loop":       repeated(1000, launch, "kernel @10 @700 id=#", "call cudaStreamSynchronize @7 @705"),
 	"polling": "call cudaLaunchKernel 0 1 id=1\nkernel 1 4000 id=1\n" +
 		repeated(200, "call cudaEventQuery @2 @4 error=600"),
@@ -51,7 +55,7 @@ var faultyRuns = map[string]string{
 		repeated(100, "call cudaLaunchKernel @2000 @2099 id=#00", "kernel @2099 @2158 id=#00"),
 	"slow-first-call":   healthyRun + "call cudaMalloc -9000 -100\ncall cudaMalloc -90 -10",
 	"profiler-overhead": repeated(1000, launch, "kernel @10 @800 id=#", "overhead @800 @999"),
-	"no-tensor-cores":   repeated(1000, launch, "kernel @10 @990 id=# name=ampere_sgemm_128x64_tn"),
+	"no-tensor-cores":   repeated(1000, launch, "kernel @10 @990 id=# name=ampere_sgemm_128x64_tn", wait),
 	"small-grids":       "gpu 0 A100 sms=108\n" + healthyRun,
 	"exposed-comm":      repeated(1000, launch, "kernel @10 @600 id=#", "kernel @600 @999 id=# nccl=1"),
 	"peer-wait": repeated(1000, launch, "kernel @10 @400 id=#", "kernel @400 @999 id=# nccl=1",

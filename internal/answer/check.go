@@ -39,23 +39,32 @@ type checked struct {
 // Of answers for one export, or for those of one job.
 func (q Check) Of(s *session.Session, names []string) (*table.Result, error) {
 	var all []checked
+	var members []member
+	keep := func(_ string, one checked) {
+		all = append(all, one)
+		members = append(members, one.member)
+		if !fitsInMemory(members, len(names)) {
+			one.Release()
+		}
+	}
 	_, err := session.ForEach(s, names, session.Work[checked]{
 		Batch:   session.DefaultBatch,
 		Needs:   session.Needs{Parts: check.Parts},
 		Compute: q.measure,
-		Use:     func(_ string, one checked) { all = append(all, one) },
+		Use:     keep,
 	})
 	if err != nil {
 		return nil, err
 	}
-	var members []member
-	for _, one := range all {
-		members = append(members, one.member)
-	}
 	if err := requireOneJob(s, members, q.As); err != nil {
 		return nil, err
 	}
-	return q.present(s, all), nil
+	result := q.present(s, all)
+	if !fitsInMemory(members, len(names)) {
+		result.Notes.Addf(diag.LeftOut, "The job is too large to replay in passing, so no cure has a gain; "+
+			"`nsysq whatif` replays it, with all exports in memory.")
+	}
+	return result, nil
 }
 
 func (q Check) measure(c *session.Capture) (checked, error) {
@@ -102,6 +111,9 @@ func (q Check) present(s *session.Session, all []checked) *table.Result {
 	result.Notes = notes.list()
 	if len(all) > 1 && len(report.Findings) > 0 {
 		result.Notes.Addf(diag.Method, "Times at stake are added over the exports that have the finding.")
+	}
+	if slices.ContainsFunc(report.Findings, func(f check.Finding) bool { return f.Price != nil }) {
+		result.Notes.Addf(diag.Method, "Each gain is predicted by a replay of that cure alone; `nsysq whatif` tries others.")
 	}
 	if len(q.Gate) > 0 {
 		reportGate(result, q.Gate.Judge(report))
@@ -172,6 +184,8 @@ func StakeInWords(r table.Row) string {
 		return fmt.Sprintf(format, human.Duration(r.Get(time).Int), human.Percent(r.Get(share).Number()))
 	}
 	switch {
+	case r.Get("gain_ns").Int > r.Get("at_stake_ns").Int:
+		return words("gain_ns", "gain_pct", "%s to gain (%s of the run)")
 	case r.Get("steady_ns") != table.Null:
 		return words("steady_ns", "steady_pct", "%s at stake in steady state (%s of it)")
 	case r.Get("phase").Str == string(check.StartUp):
@@ -180,10 +194,20 @@ func StakeInWords(r table.Row) string {
 	return words("at_stake_ns", "share_pct", "%s at stake (%s of the run)")
 }
 
+// CureInWords says what to try for a row of table findings, and what that would gain.
+func CureInWords(r table.Row) string {
+	cure := r.Get("cure").Str
+	if r.Get("gain_ns") == table.Null {
+		return cure
+	}
+	return fmt.Sprintf("%s That would gain %s (%s of the run) if %s.", cure,
+		human.Duration(r.Get("gain_ns").Int), human.Percent(r.Get("gain_pct").Number()), r.Get("assumes").Str)
+}
+
 func findingInWords(r table.Row) []string {
 	return []string{
 		fmt.Sprintf("%s, %s: %s", r.Get("code").Str, StakeInWords(r), r.Get("evidence").Str),
-		"→ " + r.Get("cure").Str,
+		"→ " + CureInWords(r),
 	}
 }
 
@@ -191,7 +215,7 @@ var findingsTable = table.Define(
 	table.Schema{
 		Name:      "findings",
 		Title:     "Findings",
-		Doc:       "A row per finding: the steady ones first, and then by the time at stake.",
+		Doc:       "A row per finding: the steady ones first, and then by the gain or, without one, the time at stake.",
 		LongestBy: "at_stake_ns",
 		GroupedBy: "phase", // steady sorts after start-up
 		Prose:     findingInWords,
@@ -219,5 +243,15 @@ var findingsTable = table.Define(
 			func(s *check.Stake) int64 { return s.Time }).OrNone("-"),
 		table.Col("steady_pct", "Share of it", percent, "That time as a share of steady state.",
 			func(s *check.Stake) table.Value { return table.Share(s.Time, max(s.Of, 1)) }).OrNone("-"),
+	),
+	table.Within(func(f *check.Finding) *check.Price { return f.Price },
+		table.IntCol("gain_ns", "Gain", nanos,
+			"What a replay with the cure saves over the selection; null if the cure cannot be replayed.",
+			func(p *check.Price) int64 { return p.Gain }).OrNone("-"),
+		table.Col("gain_pct", "Of the run", percent,
+			"That as a share of the time from the first launch to the last op's end.",
+			func(p *check.Price) table.Value { return table.Share(p.Gain, max(p.Of, 1)) }).OrNone("-"),
+		table.TextCol("assumes", "If", "What the replay changed.",
+			func(p *check.Price) string { return p.Assumes }).OrNone("-"),
 	),
 )

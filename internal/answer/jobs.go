@@ -14,10 +14,26 @@ import (
 type member struct {
 	name string
 	sign jobs.Sign
+	// events says about how much memory it takes.
+	events int
 }
 
 func memberOf(c *session.Capture, extraComm *regexp.Regexp) member {
-	return member{c.Name, jobs.SignOf(c.Facts, extraComm)}
+	t := c.Trace
+	events := len(t.Ops) + len(t.Calls) + len(t.Ranges) + len(t.OSCalls) + len(t.MPICalls)
+	return member{c.Name, jobs.SignOf(c.Facts, extraComm), events}
+}
+
+// mostJobEvents is how many the exports of a job may have together, for a command to replay them in passing.
+const mostJobEvents = 10_000_000
+
+// fitsInMemory is true of any single export.
+func fitsInMemory(members []member, exports int) bool {
+	events := 0
+	for _, m := range members {
+		events += m.events
+	}
+	return exports == 1 || events <= mostJobEvents
 }
 
 func (m member) signOf() jobs.Sign { return m.sign }

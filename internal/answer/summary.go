@@ -56,6 +56,7 @@ func (q Summary) answer(c *session.Capture) (*table.Result, error) {
 	var top, byClass []kernels.Kernel
 	var gpus []summaryGPU
 	var found []check.Finding
+	var advice *check.Advice
 	var phases loop.Phases
 	var err error
 	parallel.Do(
@@ -66,7 +67,9 @@ func (q Summary) answer(c *session.Capture) (*table.Result, error) {
 		func() {
 			phases, err = phasesOf(c)
 			options := check.Options{Thresholds: check.DefaultThresholds, CommKernels: q.Comm}
-			found = check.Join([]*check.Export{check.Measure(m, c.Title, phases, options)}, options).Findings
+			checked := check.Join([]*check.Export{check.Measure(m, c.Title, phases, options)}, options)
+			found = checked.Findings
+			advice = checked.Advise(q.Classes)
 		},
 	)
 	if err != nil {
@@ -103,7 +106,8 @@ func (q Summary) answer(c *session.Capture) (*table.Result, error) {
 		},
 		Notes:    otherTablesNote(m.Trace),
 		Warnings: afterMerging(m, report.Warnings, q.MergeProcesses),
-		Hints:    []string{"More: nsysq steps, ranges, idle, kernels, check; --table capture lists the settings."},
+		Hints:    []string{"More: nsysq steps, ranges, idle, kernels, check, whatif; --table capture lists the settings."},
+		Closing:  closingAdvice(advice),
 	}, nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/nsysq/nsysq/internal/analysis/jobs"
+	"github.com/nsysq/nsysq/internal/analysis/replay"
 	"github.com/nsysq/nsysq/internal/analysis/timeline"
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/base/interval"
@@ -31,6 +32,8 @@ var TimelineTables = []*table.Schema{&slicesTable.Schema}
 type sketched struct {
 	member
 	*timeline.Sketch
+	// model is nil once the job is too large to be kept in memory.
+	model    *model.Model
 	headline string
 	// origin is the time that users call 0. unix turns its times into Unix time, if hasUnix.
 	origin, unix    int64
@@ -43,6 +46,7 @@ func (q Timeline) sketch(c *session.Capture) (sketched, error) {
 	one := sketched{
 		member:   memberOf(c, nil),
 		Sketch:   timeline.NewSketch(c.Model, q.Limits),
+		model:    c.Model,
 		headline: headline(c),
 		origin:   c.Origin,
 		notes:    SelectionNotes(c),
@@ -65,8 +69,11 @@ func (q Timeline) Of(s *session.Session, names []string) (*table.Result, error) 
 		Needs:   session.Needs{Parts: timeline.Parts, Began: began},
 		Compute: q.sketch,
 		Use: func(_ string, one sketched) {
-			all = append(all, one)
 			members = append(members, one.member)
+			if !fitsInMemory(members, len(names)) {
+				one.model = nil
+			}
+			all = append(all, one)
 		},
 	})
 	if err != nil {
@@ -75,10 +82,31 @@ func (q Timeline) Of(s *session.Session, names []string) (*table.Result, error) 
 	if err := requireOneJob(s, members, q.As); err != nil {
 		return nil, err
 	}
+	hasPath := addPath(all)
 	if len(all) == 1 {
 		return all[0].present(), nil
 	}
-	return stackSketches(s, all).present(), nil
+	job := stackSketches(s, all)
+	if !hasPath {
+		job.notes.Addf(diag.LeftOut, "The job is too large for its critical path to be drawn; `nsysq path` finds it.")
+	}
+	return job.present(), nil
+}
+
+// addPath gives each sketch its part of the critical path, if all models were kept.
+func addPath(all []sketched) (added bool) {
+	var models []*model.Model
+	for _, one := range all {
+		models = append(models, one.model)
+	}
+	if slices.Contains(models, nil) || len(models) > replay.MostExports {
+		return false
+	}
+	path := replay.PathOf(models...)
+	for i, one := range all {
+		one.AddPath(path.In(i))
+	}
+	return true
 }
 
 // beginnings gives [session.Needs.Began], so that a window shows the same moments of all ranks. That takes reading
@@ -188,9 +216,9 @@ var slicesTable = table.Define(
 			func(m *timeline.Mark) string { return m.Lane.Group }).Names(),
 		table.TextCol("title", "Title", "What the lane shows of it.",
 			func(m *timeline.Mark) string { return m.Lane.Title }),
-		table.TextCol("class", "Class", "range, mpi, mark, projection, kernel, memcpy, memset, graph or gap.",
+		table.TextCol("class", "Class", "range, mpi, mark, projection, kernel, memcpy, memset, graph, gap or path.",
 			func(m *timeline.Mark) string { return string(m.Lane.Class) }),
-		table.Col("name", "Name", text, "The range's, call's or op's name, or the gap's main cause.",
+		table.Col("name", "Name", text, "The range's, call's or op's name, the gap's main cause, or the kind on the path.",
 			func(m *timeline.Mark) table.Value { return table.StrOrNull(m.Name) }).Names().OrNone("(several)"),
 		table.IntCol("start_ns", "Start", instant, "Where the slice begins in the window.",
 			func(m *timeline.Mark) int64 { return m.Start }),

@@ -99,7 +99,7 @@ func declareUtil(flags *Flags) Runner {
 var checkCommand = &Command{
 	Name:  "check",
 	Args:  "[FILE...]",
-	Short: "The usual mistakes, ranked by the time at stake, each with a cure",
+	Short: "The usual mistakes, each with a cure and what that would gain",
 	Long: "A healthy capture gets no finding. What costs time in every step comes before what is paid once, " +
 		"at start-up. Several exports must be the ranks of one job.\n\nFindings:" + listRules(),
 	Example:  "nsysq check report.sqlite\nnsysq check --fail-on gpu-unused,lost-data",
@@ -146,8 +146,9 @@ func declareCheck(flags *Flags) Runner {
 
 func thresholdFlags(flags *pflag.FlagSet) func() check.Thresholds {
 	defaults := check.DefaultThresholds
-	minTime := flagtype.Duration(flags, "min-time", defaults.MinTime, "least time at stake in a finding")
-	minShare := flagtype.Percent(flags, "min-share", defaults.MinShare, "least share of the run at stake in a finding")
+	minTime := flagtype.Duration(flags, "min-time", defaults.MinTime, "least time at stake in a finding, and least gain")
+	minShare := flagtype.Percent(flags, "min-share", defaults.MinShare,
+		"least share of the run at stake in a finding, and least gain")
 	repeats := flagtype.Count(flags, "repeats", defaults.Repeats, "how often something happens in a loop",
 		1, math.MaxInt32)
 	flatter := flagtype.Positive(flags, "flatter", defaults.Flatter,

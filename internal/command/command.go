@@ -30,6 +30,7 @@ var All = []*Command{
 	summaryCommand, rangesCommand, kernelsCommand, graphsCommand, transfersCommand,
 	callsCommand, linesCommand, memoryCommand,
 	idleCommand, utilCommand, checkCommand, ranksCommand,
+	pathCommand, whatIfCommand,
 	stepsCommand, compareCommand, sweepCommand,
 	methodsCommand, timelineCommand, sqlCommand, statsCommand,
 }

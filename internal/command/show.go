@@ -55,7 +55,7 @@ var timelineCommand = &Command{
 	Args:  "[FILE...]",
 	Short: "Ranges, their GPU work and the gaps, drawn in the terminal",
 	Long: "Each thread's ranges stand above their projection on the GPU, its kernels and copies, " +
-		"and its gaps by cause. Zoom with --from and --to, or --within. " +
+		"its gaps by cause, and the critical path. Zoom with --from and --to, or --within. " +
 		"The exports of one job are drawn on one clock.",
 	Example: "nsysq timeline report.sqlite\nnsysq timeline --from 100ms --to 130ms",
 	Tables:  answer.TimelineTables,

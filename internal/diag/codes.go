@@ -30,6 +30,7 @@ const (
 	ProcessWithoutOps  Code = "process-without-ops"
 	SharedGPU          Code = "shared-gpu"
 	Skew               Code = "skew"
+	UncertainPath      Code = "uncertain-path"
 	Unclosed           Code = "unclosed"
 	UnreadTable        Code = "unread-table"
 	UntracedProcess    Code = "untraced-process"

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/nsysq/nsysq/internal/analysis/replay"
 	"github.com/nsysq/nsysq/internal/analysis/timeline"
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/base/order"
@@ -36,7 +37,7 @@ func Chrome(w io.Writer, m *model.Model) error {
 		namedGroups: map[int]bool{},
 	}
 	// The tids follow all pids, since viewers take tid = pid for a main thread.
-	c.nextTID = c.pidOfGPU(int32(len(m.Trace.GPUs)))
+	c.nextTID = c.pidOfPath() + 1
 	c.addRanges()
 	callTIDs := c.addCalls()
 	c.addMPICalls()
@@ -44,6 +45,7 @@ func Chrome(w io.Writer, m *model.Model) error {
 	c.addOps(callTIDs)
 	c.addGaps()
 	c.addMarks()
+	c.addPath()
 	return c.events.close()
 }
 
@@ -182,5 +184,11 @@ func (c *chrome) addGaps() {
 	for _, gap := range gaps {
 		s := slice{category: "gap", name: "idle: " + gap.Cause.String(), Span: gap.Span}
 		c.place(trackKey{content: idleGaps, owner: gap.GPU}, s)
+	}
+}
+
+func (c *chrome) addPath() {
+	for s := range replay.PathOf(c.model).In(0) {
+		c.place(trackKey{content: criticalPath}, slice{category: "path", name: "path: " + s.Kind.String(), Span: s.Span})
 	}
 }

@@ -18,6 +18,7 @@ const (
 	projectedRanges
 	streamOps
 	idleGaps
+	criticalPath
 )
 
 // threadSuffixes end the titles of a thread's tracks.
@@ -110,15 +111,20 @@ func (c *chrome) track(key trackKey) *track {
 	return t
 }
 
-// The viewer's pids count from 1: first the processes, and then the GPUs.
+// The viewer's pids count from 1: first the processes, then the GPUs, and last the critical path.
 
 func (c *chrome) pidOfProcess(process int32) int { return 1 + int(process) }
 
 func (c *chrome) pidOfGPU(gpu int32) int { return 1 + len(c.model.Trace.Processes) + int(gpu) }
 
+func (c *chrome) pidOfPath() int { return c.pidOfGPU(int32(len(c.model.Trace.GPUs))) }
+
 // describe gives an empty track, and the title of its group.
 func (c *chrome) describe(key trackKey) (t *track, group string) {
 	m := c.model
+	if key.content == criticalPath {
+		return &track{pid: c.pidOfPath(), title: "Kind"}, "Critical path"
+	}
 	if suffix, ofThread := threadSuffixes[key.content]; ofThread {
 		thread := &m.Trace.Threads[key.owner]
 		title := strings.TrimSpace(fmt.Sprint("Thread ", thread.TID, " ", thread.Name)) + suffix

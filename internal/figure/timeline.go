@@ -47,6 +47,7 @@ const (
 	memcpyClass     class = "memcpy"
 	memsetClass     class = "memset"
 	gapClass        class = "gap"
+	pathClass       class = "path"
 )
 
 // showsNames is true of ranges, their projections, and MPI calls.
@@ -117,6 +118,7 @@ var classColours = map[class]color.NRGBA{
 	projectionClass: tint(sky, 0.6),
 	mpiClass:        tint(purple, 0.5),
 	markClass:       black,
+	pathClass:       rgb(70, 70, 70),
 	kernelClass:     blue,
 	graphClass:      purple,
 	memcpyClass:     orange,

@@ -101,6 +101,7 @@ func (s *screen) caveats(r *table.Result) {
 	s.paragraphs(s.plain, "", notes...)
 	s.paragraphs(s.alert, "! ", Remarks(r.Warnings)...)
 	s.paragraphs(s.faint, "", r.Hints...)
+	s.paragraphs(s.strong, "", r.Closing...)
 }
 
 // paragraphs writes texts as one block, if there are any.

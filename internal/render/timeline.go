@@ -34,6 +34,7 @@ var classColours = map[string]lipgloss.Color{
 	"memcpy":     yellow,
 	"memset":     green,
 	"gap":        red,
+	"path":       white,
 }
 
 // timeSlice is a row of table slices.

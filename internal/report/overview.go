@@ -79,7 +79,7 @@ func findingCards(findings *table.Table) []card {
 			Title:  finding.Get("code").Str,
 			Value:  answer.StakeInWords(finding),
 			Detail: render.Escape(finding.Get("evidence").Str),
-			Advice: finding.Get("cure").Str,
+			Advice: answer.CureInWords(finding),
 		})
 	}
 	return cards

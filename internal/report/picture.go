@@ -143,7 +143,7 @@ func (e *encoder) sliceID(class timeline.Class, index int32, in *layer) int32 {
 			in.Owns[index] = runs
 		}
 		return index
-	case timeline.Gap, timeline.MPI, timeline.Instant:
+	case timeline.Gap, timeline.MPI, timeline.Instant, timeline.Path:
 		return index
 	}
 	return e.opIDs[index]

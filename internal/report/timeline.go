@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/nsysq/nsysq/internal/analysis/replay"
 	"github.com/nsysq/nsysq/internal/analysis/timeline"
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/base/interval"
@@ -57,6 +58,7 @@ func drawTimeline(m *model.Model, steps *table.Result, shares int) *picture {
 			"For another, make a report with --from and --to.", human.Duration(leastGap))
 	}
 	drawn := timeline.Draw(m, limits, gaps, layers...)
+	drawn.AddPath(replay.PathOf(m).In(0))
 	if drawn.Hidden > 0 {
 		p.Note += fmt.Sprintf(" Not drawn: %s, more than %d deep or beyond the %d busiest threads.",
 			human.Plural(drawn.Hidden, "range"), limits.Depth, limits.Threads)

@@ -23,6 +23,8 @@ type Result struct {
 	Notes diag.List
 	// Hints are only for a terminal.
 	Hints []string
+	// Closing is what a terminal shows last.
+	Closing []string
 	// Picture draws what a terminal shows before the tables.
 	Picture func(width int, colour bool) string
 	// Exit is the exit code once the result is written, and Verdict the reason for it.

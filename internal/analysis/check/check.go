@@ -3,21 +3,22 @@
 // Each kind of finding is a [Rule], declared in a file with the function that finds it. A new one needs such a
 // file, and a line in [Rules].
 //
-// [Measure] reads each export by itself, so that only one need be in memory. [Join] then gives the findings of the job.
+// [Measure] reads each export by itself, so that only one need be in memory. [Join] then gives the findings of the job,
+// and prices their cures if it has all its traces.
 package check
 
 import (
 	"cmp"
 	"slices"
 
-	"github.com/nsysq/nsysq/internal/analysis/comm"
+	"github.com/nsysq/nsysq/internal/analysis/replay"
 	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/trace"
 )
 
 // Thresholds keep trivial findings out.
 type Thresholds struct {
-	// A finding needs both MinTime nanoseconds at stake and MinShare of the run.
+	// A finding needs both MinTime nanoseconds and MinShare of the run: at stake, and gained if it has a price.
 	MinTime  int64
 	MinShare float64
 	// Repeats is how often something must happen to be a loop.
@@ -44,7 +45,7 @@ var DefaultThresholds = Thresholds{
 }
 
 // Parts is what a trace must be loaded with for the rules.
-const Parts = trace.Stalls | trace.OpDetails | comm.Parts
+const Parts = trace.Stalls | replay.Parts
 
 // Finding is something worth changing.
 type Finding struct {
@@ -55,6 +56,10 @@ type Finding struct {
 	// Phase is set by [Join]. Steady is then the part at stake in steady state, if that was measured by itself.
 	Phase  Phase
 	Steady *Stake
+	// Price is set by [Join], if its cure can be replayed.
+	Price *Price
+	// isWeak is set if too little is at stake, so that only a Price can make it worth mention.
+	isWeak bool
 	// subject tells apart the findings of one rule.
 	subject string
 	// behind, unless it is 0, is the stake of a finding that explains this one, and so comes before it.
@@ -72,6 +77,8 @@ type Rule struct {
 	find func(*checker) []Finding
 	// ofJob takes its place in a rule about all ranks together.
 	ofJob func(*traffic) Finding
+	// remedy is nil if its cure cannot be replayed.
+	remedy *remedy
 }
 
 // Rules lists every kind. Findings with equal time at stake come in this order.

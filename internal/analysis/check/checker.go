@@ -65,8 +65,8 @@ func (c *checker) wholeFor(r Rule) int64 {
 }
 
 // matters reports whether some time, out of a whole, passes the thresholds.
-func (c *checker) matters(atStake, of int64) bool {
-	return atStake > 0 && atStake >= c.MinTime && float64(atStake) >= c.MinShare*float64(of)
+func (t Thresholds) matters(atStake, of int64) bool {
+	return atStake > 0 && atStake >= t.MinTime && float64(atStake) >= t.MinShare*float64(of)
 }
 
 // ifMatters is a list with the finding if that passes the thresholds, and else empty.

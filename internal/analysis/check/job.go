@@ -31,20 +31,22 @@ type Report struct {
 	// lacks has, by code, what any export is missing for a rule. lacksOps is set if any has no selected op.
 	lacks    map[string]string
 	lacksOps bool
+	pricer   *pricer
 }
 
-// Export is what is kept of one. It holds nothing of the trace.
+// Export is what is kept of one. After Release, it holds nothing of the trace.
 type Export struct {
-	title string
-	own   Report
-	ranks ranks.Export
+	title   string
+	own     Report
+	subject *subject
+	ranks   ranks.Export
 	// steady is the steady state of each of its ranks.
 	steady map[*ranks.Rank]interval.Set
 }
 
 // Measure applies the rules about one export, whose title the evidence of a job may name.
 func Measure(m *model.Model, title string, phases loop.Phases, o Options) *Export {
-	e := &Export{title: title, steady: map[*ranks.Rank]interval.Set{}}
+	e := &Export{title: title, subject: &subject{m, phases}, steady: map[*ranks.Rank]interval.Set{}}
 	e.own = Report{
 		Findings: inPhases(m, phases, o),
 		lacks:    map[string]string{},
@@ -81,11 +83,12 @@ func Join(exports []*Export, o Options) *Report {
 	}
 	job := ranks.Join(parts, ranks.Options{})
 	whole, steady := measureTraffic(job, exports)
-	own := merge(exports)
+	pricer := newPricer(exports, o)
+	own := pricer.price(merge(exports))
 	ofJob := findInTraffic(whole, steady, o.Thresholds)
 	putBehind(own, ofJob, whole, steady)
 
-	report := &Report{Findings: slices.Concat(ofJob, own), lacks: map[string]string{}}
+	report := &Report{Findings: slices.Concat(ofJob, own), lacks: map[string]string{}, pricer: pricer}
 	slices.SortStableFunc(report.Findings, byUrgency)
 	for _, rule := range Rules {
 		report.lacks[rule.Code] = rule.lacksInJob(job)
@@ -140,6 +143,7 @@ func merge(exports []*Export) []Finding {
 func (f *Finding) add(other *Finding) {
 	f.AtStake += other.AtStake
 	f.Of += other.Of
+	f.isWeak = f.isWeak && other.isWeak
 	if f.Steady != nil && other.Steady != nil {
 		f.Steady = &Stake{f.Steady.Time + other.Steady.Time, f.Steady.Of + other.Steady.Of}
 	}

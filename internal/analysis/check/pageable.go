@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 
+	"github.com/nsysq/nsysq/internal/analysis/replay"
 	"github.com/nsysq/nsysq/internal/analysis/transfers"
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/model"
@@ -14,6 +15,21 @@ var pageableCopies = Rule{
 	Doc:   "Copies of 64 kB or more use pageable memory. At stake: their time.",
 	needs: needsOps,
 	find:  findPageableCopies,
+	remedy: &remedy{
+		assumes: "those copies became twice as fast",
+		change:  func(*pricer, *Finding) replay.Change { return fasterCopies(2, pinningWouldHelp) },
+	},
+}
+
+func fasterCopies(factor float64, isMeant func(*trace.Shape) bool) replay.Change {
+	return replay.FasterOps{Of: func(m *model.Model) func(*trace.Op) float64 {
+		return func(op *trace.Op) float64 {
+			if op.Kind == trace.Memcpy && isMeant(&m.Trace.Shapes[op.Shape]) {
+				return factor
+			}
+			return 0
+		}
+	}}
 }
 
 const (
@@ -49,5 +65,5 @@ func findPageableCopies(c *checker) []Finding {
 }
 
 func pinningWouldHelp(copied *trace.Shape) bool {
-	return model.Pageable(copied) && copied.Bytes/copied.Copies >= smallCopy && transfers.RouteOf(copied).CrossesBus()
+	return model.Pageable(copied) && copied.Bytes/copied.Copies >= smallCopy && crossesBus(copied)
 }

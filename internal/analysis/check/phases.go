@@ -43,8 +43,9 @@ func inPhases(m *model.Model, phases loop.Phases, o Options) []Finding {
 	whole := overall.run(Rules)
 	var steady, outside []Finding
 	if phases.Steady != nil {
-		rules := rulesWhere(func(r Rule) bool { return r.when != onlyAtStart })
-		steady = newChecker(m.During(*phases.Steady), o).run(rules)
+		inSteadyState := newChecker(m.During(*phases.Steady), o)
+		steady = inSteadyState.run(rulesWhere(func(r Rule) bool { return r.when != onlyAtStart }))
+		steady = append(steady, inSteadyState.weakSyncLoop(slices.Concat(whole, steady))...)
 	}
 	rest := slices.DeleteFunc(slices.Clone(whole), func(f Finding) bool { return f.in(steady) != nil })
 	if phases.Steady != nil {
@@ -121,17 +122,21 @@ func (f *Finding) stake() int64 {
 	return f.AtStake
 }
 
-// byUrgency puts the steady findings first, by what they cost there.
+// byUrgency puts the steady findings first, by what their cures gain or else by what they cost there.
 func byUrgency(a, b Finding) int {
-	stake := func(f Finding) int64 {
-		if f.behind > 0 {
-			return min(f.stake(), f.behind-1)
+	weight := func(f Finding) int64 {
+		weight := f.stake()
+		if f.Price != nil {
+			weight = f.Price.Gain
 		}
-		return f.stake()
+		if f.behind > 0 {
+			return min(weight, f.behind-1)
+		}
+		return weight
 	}
 	phases := []Phase{Steady, StartUp}
 	return cmp.Or(
 		cmp.Compare(slices.Index(phases, a.Phase), slices.Index(phases, b.Phase)),
-		cmp.Compare(stake(b), stake(a)),
+		cmp.Compare(weight(b), weight(a)),
 	)
 }

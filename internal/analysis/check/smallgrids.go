@@ -6,6 +6,7 @@ import (
 
 	"github.com/nsysq/nsysq/internal/analysis/classes"
 	"github.com/nsysq/nsysq/internal/analysis/kernels"
+	"github.com/nsysq/nsysq/internal/analysis/replay"
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/trace"
@@ -15,8 +16,27 @@ var smallGrids = Rule{
 	Code: "small-grids",
 	Doc: "Kernels have blocks for at most half of the GPU's multiprocessors, and no other runs beside them. " +
 		"At stake: the unused share of their time beyond the first 10 µs.",
-	needs: needsHardware,
-	find:  findSmallGrids,
+	needs:  needsHardware,
+	find:   findSmallGrids,
+	remedy: &remedy{assumes: "their work were spread evenly over the GPU", change: fullerGrids},
+}
+
+// fullerGrids takes from each launch of a shape the share that all of them waste.
+func fullerGrids(p *pricer, _ *Finding) replay.Change {
+	return replay.FasterOps{Of: func(m *model.Model) func(*trace.Op) float64 {
+		wasted := tallyGrids(m, p.Options).wasted
+		totals := make([]int64, len(wasted))
+		for _, i := range m.SelectedOps(trace.Kernel) {
+			op := &m.Trace.Ops[i]
+			totals[op.Shape] += op.End - op.Start
+		}
+		return func(op *trace.Op) float64 {
+			if op.Kind != trace.Kernel || wasted[op.Shape] == 0 {
+				return 0
+			}
+			return float64(totals[op.Shape]) / float64(totals[op.Shape]-wasted[op.Shape])
+		}
+	}}
 }
 
 const (
@@ -35,21 +55,27 @@ type gridTally struct {
 	readings []classes.Reading
 }
 
-func findSmallGrids(c *checker) []Finding {
-	t := c.Trace
+func tallyGrids(m *model.Model, o Options) *gridTally {
+	t := m.Trace
 	tally := &gridTally{
 		wasted:   make([]int64, len(t.Shapes)),
 		gpuOf:    make([]int32, len(t.Shapes)),
-		readings: readingsOf(c.Facts),
+		readings: readingsOf(m.Facts),
 	}
-	if c.CommKernels != nil {
-		tally.readings = classes.OfShapes(t, classes.WithComm(nil, c.CommKernels))
+	if o.CommKernels != nil {
+		tally.readings = classes.OfShapes(t, classes.WithComm(nil, o.CommKernels))
 	}
-	for _, sharers := range c.Groups(model.MergeCertain) {
+	for _, sharers := range m.Groups(model.MergeCertain) {
 		if isDescribed(t.GPUs[sharers[0]]) {
-			c.eachAlone(sharers, func(op *trace.Op, alone int64) { tally.add(t, op, alone) })
+			eachAlone(m, sharers, func(op *trace.Op, alone int64) { tally.add(t, op, alone) })
 		}
 	}
+	return tally
+}
+
+func findSmallGrids(c *checker) []Finding {
+	t := c.Trace
+	tally := tallyGrids(c.Model, c.Options)
 	var atStake int64
 	for _, wasted := range tally.wasted {
 		atStake += wasted
@@ -86,19 +112,19 @@ func (g *gridTally) add(t *trace.Trace, op *trace.Op, alone int64) {
 }
 
 // eachAlone visits the selected kernels of a physical GPU, with the time in which no other ran.
-func (c *checker) eachAlone(sharers []int32, visit func(op *trace.Op, alone int64)) {
+func eachAlone(m *model.Model, sharers []int32, visit func(op *trace.Op, alone int64)) {
 	// Of the kernels so far, only the last to end can still be alone, and only after othersEnd.
 	last := int32(model.None)
 	var alone int64
 	othersEnd := int64(math.MinInt64)
-	ops := c.Trace.Ops
+	ops := m.Trace.Ops
 	countUntil := func(t int64) { alone += max(min(t, ops[last].End)-max(othersEnd, ops[last].Start), 0) }
 	finishLast := func() {
-		if ops[last].Kind == trace.Kernel && c.OpSelected(int(last)) {
+		if ops[last].Kind == trace.Kernel && m.OpSelected(int(last)) {
 			visit(&ops[last], alone)
 		}
 	}
-	for _, i := range c.OpsOnAll(sharers) {
+	for _, i := range m.OpsOnAll(sharers) {
 		if !model.Computes(&ops[i]) {
 			continue
 		}

@@ -2,7 +2,9 @@ package check
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/nsysq/nsysq/internal/analysis/replay"
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/model"
@@ -11,10 +13,45 @@ import (
 )
 
 var syncLoop = Rule{
-	Code:  "sync-loop",
-	Doc:   "The GPU ran dry during --repeats or more waits. At stake: each gap, up to the length of its wait.",
-	needs: needsLaunches,
-	find:  findSyncLoop,
+	Code:   "sync-loop",
+	Doc:    "The GPU ran dry during --repeats or more waits. At stake: each gap, up to the length of its wait.",
+	needs:  needsLaunches,
+	find:   findSyncLoop,
+	remedy: &remedy{assumes: "the loop never waited for the GPU", change: withoutLoopWaits},
+}
+
+// withoutLoopWaits keeps the waits before and after the loop, of which a steady finding does not speak.
+func withoutLoopWaits(p *pricer, f *Finding) replay.Change {
+	if f.Steady == nil {
+		return replay.NoWait{}
+	}
+	return replay.NoWait{Where: func(m *model.Model) []interval.Set {
+		phases := p.subjectOf(m).phases
+		looping := interval.Always
+		if phases.Main != nil {
+			looping = phases.Main.Launching()
+		}
+		if phases.SecondIsSteady {
+			looping = looping.Hull(phases.Second.Launching())
+		}
+		return model.Filled(len(m.Trace.Threads), interval.Set{looping})
+	}}
+}
+
+// weakSyncLoop is the finding whatever is at stake, unless it is among some. A wait costs more than the gap that
+// follows it, since all later gaps come of the lead that the CPU lost there.
+func (c *checker) weakSyncLoop(found []Finding) []Finding {
+	if slices.ContainsFunc(found, func(f Finding) bool { return f.Code == syncLoop.Code }) {
+		return nil
+	}
+	lenient := *c
+	lenient.MinTime = 0
+	lenient.MinShare = 0
+	weak := syncLoop.apply(&lenient)
+	for i := range weak {
+		weak[i].isWeak = true
+	}
+	return weak
 }
 
 func findSyncLoop(c *checker) []Finding {
@@ -25,9 +62,8 @@ func findSyncLoop(c *checker) []Finding {
 	return c.ifMatters(Finding{
 		AtStake: dry.fillable,
 		Of:      c.observed,
-		Evidence: fmt.Sprintf("Synchronising in a loop let the GPU run dry %s times; "+
-			"running ahead could have filled up to %s of those gaps.",
-			human.Count(dry.gaps), human.Duration(dry.fillable)),
+		Evidence: fmt.Sprintf("Synchronising in a loop let the GPU run dry %s times. "+
+			"After each wait, the GPU has no queue to work off while the CPU is busy.", human.Count(dry.gaps)),
 		Cure: "Synchronise less often: read results (.item(), .cpu(), cudaMemcpy) later or less, " +
 			"and let the CPU run ahead.",
 	})

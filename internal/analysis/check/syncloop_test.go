@@ -15,8 +15,8 @@ func waiting(rounds int, line string) string {
 func TestSyncLoop(t *testing.T) {
 	const sync = "call cudaStreamSynchronize "
 	f := raisesIfItMatters(t, syncLoop, waiting(11, sync+"@10 @610"), 10*410, 10_590)
-	testkit.Equal(t, "Synchronising in a loop let the GPU run dry 10 times; "+
-		"running ahead could have filled up to 4.1 ms of those gaps.", f.Evidence)
+	testkit.Equal(t, "Synchronising in a loop let the GPU run dry 10 times. "+
+		"After each wait, the GPU has no queue to work off while the CPU is busy.", f.Evidence)
 	// A wait of 200 costs no more than that. It counts though it ends together with the kernel.
 	raises(t, syncLoop, waiting(11, sync+"@400 @600"), 10*200, 10_590)
 	// A blocking copy of 110 is a wait too.

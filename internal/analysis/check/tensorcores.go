@@ -6,6 +6,7 @@ import (
 
 	"github.com/nsysq/nsysq/internal/analysis/classes"
 	"github.com/nsysq/nsysq/internal/analysis/kernels"
+	"github.com/nsysq/nsysq/internal/analysis/replay"
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/model"
@@ -17,22 +18,41 @@ var noTensorCores = Rule{
 	Code: "no-tensor-cores",
 	Doc: "By their names, FP32 matrix products use no tensor cores, on a GPU that has TF32. " +
 		"At stake: the time in which they ran.",
-	needs: needsKernels,
-	find:  findNoTensorCores,
+	needs:  needsKernels,
+	find:   findNoTensorCores,
+	remedy: &remedy{assumes: "those products became twice as fast", change: fasterProducts},
+}
+
+// fasterProducts is cautious: on an A100, the peak rate of TF32 is eight times that of FP32.
+func fasterProducts(*pricer, *Finding) replay.Change {
+	return replay.FasterOps{Of: func(m *model.Model) func(*trace.Op) float64 {
+		isMeant := lacksTensorCores(m.Facts)
+		return func(op *trace.Op) float64 {
+			if isMeant(op) {
+				return 2
+			}
+			return 0
+		}
+	}}
 }
 
 var readingsOf = model.PerTrace(func(f *model.Facts) []classes.Reading { return classes.OfShapes(f.Trace, nil) })
 
-func findNoTensorCores(c *checker) []Finding {
-	t := c.Trace
-	readings := readingsOf(c.Facts)
-	couldBeFaster := func(op *trace.Op) bool {
+// lacksTensorCores says of an op whether it could use TF32, and does not.
+func lacksTensorCores(f *model.Facts) func(*trace.Op) bool {
+	readings := readingsOf(f)
+	return func(op *trace.Op) bool {
 		if op.Kind != trace.Kernel || !readings[op.Shape].CouldUseTF32 {
 			return false
 		}
-		gpu := t.GPUs[op.GPU].Multiprocessors
+		gpu := f.Trace.GPUs[op.GPU].Multiprocessors
 		return kernels.HasTF32(gpu) || gpu.Major == 0 && readings[op.Shape].ShowsTF32
 	}
+}
+
+func findNoTensorCores(c *checker) []Finding {
+	t := c.Trace
+	couldBeFaster := lacksTensorCores(c.Facts)
 	var atStake int64
 	byShape := make([]int64, len(t.Shapes))
 	for _, sharers := range c.Groups(model.MergeCertain) {

@@ -2,9 +2,12 @@ package check
 
 import (
 	"fmt"
+	"math"
 
+	"github.com/nsysq/nsysq/internal/analysis/replay"
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/trace"
 )
 
@@ -14,6 +17,26 @@ var tinyKernels = Rule{
 		"At stake: each gap, up to the length of the launch.",
 	needs: needsLaunches,
 	find:  findTinyKernels,
+	remedy: &remedy{
+		assumes: "launching took no time",
+		change: func(*pricer, *Finding) replay.Change {
+			return replay.FasterCPU{Kind: replay.Launch, Factor: math.Inf(1), Where: outsideLongCalls}
+		},
+	},
+}
+
+// outsideLongCalls leaves out each thread's calls that wait or load, which no graph would save.
+func outsideLongCalls(m *model.Model) []interval.Set {
+	sets := make([]interval.Set, len(m.Trace.Threads))
+	for i := range m.Trace.Calls {
+		if call := &m.Trace.Calls[i]; call.End-call.Start >= m.BlockedAfter {
+			sets[call.Thread] = sets[call.Thread].Add(model.CallSpan(call))
+		}
+	}
+	for thread, long := range sets {
+		sets[thread] = interval.Set{interval.Always}.Minus(long)
+	}
+	return sets
 }
 
 func findTinyKernels(c *checker) []Finding {

@@ -2,12 +2,15 @@ package check
 
 import (
 	"fmt"
+	"math"
 
+	"github.com/nsysq/nsysq/internal/analysis/replay"
 	"github.com/nsysq/nsysq/internal/analysis/transfers"
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/model/quality"
+	"github.com/nsysq/nsysq/trace"
 )
 
 var transferBound = Rule{
@@ -16,7 +19,13 @@ var transferBound = Rule{
 	needs: needsOps,
 	when:  onlyIfSteady,
 	find:  findTransferBound,
+	remedy: &remedy{
+		assumes: "no copy between host and device were left",
+		change:  func(*pricer, *Finding) replay.Change { return fasterCopies(math.Inf(1), crossesBus) },
+	},
 }
+
+func crossesBus(shape *trace.Shape) bool { return transfers.RouteOf(shape).CrossesBus() }
 
 // balance holds the copies between host and device against the kernels, in unions that are added over GPUs.
 type balance struct {
@@ -50,13 +59,13 @@ func findTransferBound(c *checker) []Finding {
 }
 
 func (c *checker) weighTransfers() balance {
-	crossesBus := make([]bool, len(c.Trace.Shapes))
+	crossing := make([]bool, len(c.Trace.Shapes))
 	for i := range c.Trace.Shapes {
-		crossesBus[i] = transfers.RouteOf(&c.Trace.Shapes[i]).CrossesBus()
+		crossing[i] = crossesBus(&c.Trace.Shapes[i])
 	}
 	var b balance
 	for _, gpu := range c.GPUs() {
-		copying := c.timeOfShapes(gpu, crossesBus)
+		copying := c.timeOfShapes(gpu, crossing)
 		if len(copying) == 0 && len(c.Trace.GPUs) == 1 { // nothing is exposed, so the kernels need no measuring
 			return balance{}
 		}

@@ -19,6 +19,7 @@ const (
 	Instant    Class = "mark"
 	Projection Class = "projection"
 	Gap        Class = "gap"
+	Path       Class = "path"
 )
 
 // Lane is one row of the picture.

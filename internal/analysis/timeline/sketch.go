@@ -51,7 +51,7 @@ func NewSketch(m *model.Model, limits Limits) *Sketch {
 	picture := Draw(m, limits, Gaps(m, s.LeastGap), layer)
 	s.Hidden = picture.Hidden
 	for row := range layer.Tracks {
-		s.addLane(layer, row, &picture.Lanes[row])
+		s.addLane(layer, &layer.Tracks[row], row, &picture.Lanes[row])
 	}
 	return s
 }
@@ -66,8 +66,7 @@ func leastGap(window interval.Span, ops int) int64 {
 }
 
 // addLane adds a lane's bins that are not empty, and then its slices.
-func (s *Sketch) addLane(layer *Layer, row int, lane *Lane) {
-	track := &layer.Tracks[row]
+func (s *Sketch) addLane(layer *Layer, track *Track, row int, lane *Lane) {
 	for bin, covered := range track.Covered {
 		if covered == 0 {
 			continue
@@ -87,12 +86,16 @@ func (s *Sketch) addLane(layer *Layer, row int, lane *Lane) {
 	}
 }
 
+func (s *Sketch) rows() int {
+	if len(s.Marks) == 0 {
+		return 0
+	}
+	return s.Marks[len(s.Marks)-1].Row + 1
+}
+
 // Append puts the lanes of another export's sketch below its own, under that export's name and so much later.
 func (s *Sketch) Append(other *Sketch, name string, shift int64) {
-	firstRow := 0
-	if len(s.Marks) > 0 {
-		firstRow = s.Marks[len(s.Marks)-1].Row + 1
-	}
+	firstRow := s.rows()
 	renamed := map[int]*Lane{}
 	for _, mark := range other.Marks {
 		if renamed[mark.Row] == nil {

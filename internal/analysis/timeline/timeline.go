@@ -1,5 +1,5 @@
 // Package timeline lays a capture out in lanes: each thread's ranges, MPI calls and marks, the ranges' projections,
-// the ops and the gaps. Whatever is too short to see at a layer's resolution is kept only as density.
+// the ops, the gaps and the critical path. Whatever is too short to see in a layer is kept only as density.
 package timeline
 
 import (
@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/nsysq/nsysq/internal/analysis/idle"
+	"github.com/nsysq/nsysq/internal/analysis/replay"
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/symbol"
@@ -14,7 +15,7 @@ import (
 )
 
 // Parts is what a trace must be loaded with.
-const Parts = idle.Parts | trace.OpDetails | trace.Marks
+const Parts = idle.Parts | replay.Parts | trace.Marks
 
 // Limits keep the lanes readable.
 type Limits struct {

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/nsysq/nsysq/internal/analysis/idle"
+	"github.com/nsysq/nsysq/internal/analysis/replay"
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/model/modeltest"
 	"github.com/nsysq/nsysq/internal/testkit"
@@ -145,4 +146,23 @@ func TestOnlyALargeSketchLeavesOutGaps(t *testing.T) {
 	testkit.Equal(t, 20*us, leastGap(span(0, 192_000), manyOps+1))
 	testkit.Equal(t, 0, leastGap(span(0, 192_000), manyOps))
 	testkit.Equal(t, 0, leastGap(span(0, 96_000), manyOps+1))
+}
+
+func TestTheCriticalPathHasALanePerResource(t *testing.T) {
+	m := modeltest.Of(t, `range step 0 600
+		call cudaLaunchKernel 0 10 id=1
+		kernel 20 300 id=1
+		call cudaDeviceSynchronize 10 300
+		call cudaLaunchKernel 490 500 id=2
+		kernel 500 600 id=2`)
+	sketch := NewSketch(m, DefaultLimits)
+	rows := sketch.rows()
+	sketch.AddPath(replay.PathOf(m).In(0))
+	var got []string
+	for _, mark := range sketch.Marks {
+		if mark.Lane.Class == Path {
+			got = append(got, fmt.Sprint(mark.Row-rows, " ", mark.Lane.Title, " ", mark.Start/1000, mark.End/1000))
+		}
+	}
+	testkit.Equal(t, []string{"0 GPU 20 300", "0 GPU 500 600", "1 host 0 10", "1 host 300 500"}, got)
 }

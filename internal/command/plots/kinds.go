@@ -85,6 +85,14 @@ var Kinds = []Kind{
 		unused: []string{"top", "min-share"},
 		shows:  "every rank in every step",
 	},
+	{
+		Name:    "whatif",
+		Short:   "The gain against the factor, for each --faster or for the changes worth trying",
+		draw:    figure.WhatIf,
+		presets: map[string]string{"curve": "true"},
+		unused:  []string{"top", "unit"},
+		shows:   "shares of the run",
+	},
 }
 
 // Names lists the kinds' names.

@@ -12,8 +12,13 @@ func ShellQuote(path string) string {
 	if strings.HasPrefix(path, "-") {
 		path = "./" + path
 	}
-	if plainWord.MatchString(path) {
-		return path
+	return ShellWord(path)
+}
+
+// ShellWord makes any text one word of such a command.
+func ShellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
 	}
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
