@@ -72,6 +72,14 @@ func TestRealExports(t *testing.T) {
 			"run kernels --by class",
 			"expect kernels class=gemm : precision=fp32 tensor_cores=false share_pct=~91.4",
 		},
+		// The same program with half the work took 109.6 ms.
+		"concurrent-8": {
+			"run whatif --from 781066860ns --faster copy=1.875 --faster kernel:test0=1.808 --faster kernel:test1=1.864 " +
+				"--faster kernel:test2=1.954 --faster kernel:test3=1.870 --faster kernel:test4=1.902",
+			"expect whatif : speedup=~1.95",
+		},
+		// Each block waits for a copy of 8 bytes.
+		"fsdp-after": {"run check", "expect findings code=sync-loop : gain_pct=~17"},
 		"fsdp-before": {
 			"run ranks",
 			"expect ranks pid=145 : exposed_comm_ns=8229100",

@@ -127,6 +127,7 @@ var noMatchCures = map[string]string{
 	replay.AllCopies:  "`nsysq transfers` lists the copies",
 	replay.HostTime:   "it needs a thread that launches GPU work, or that such a thread is seen to wait for",
 	replay.LaunchTime: "`nsysq calls` lists the calls",
+	replay.CallTime:   "`nsysq calls` lists the calls",
 	replay.Transfers:  "it needs communication that is matched across ranks, so name the exports of all",
 }
 

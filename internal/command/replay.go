@@ -61,6 +61,7 @@ WHAT is one of:
   copy           all copies, or with :h2d, :d2h, :d2d, :h2h or :p2p those in one direction
   host           the CPU's time between CUDA calls, or with :RANGE that inside a range
   launch         the calls that launch, or with :RANGE those inside a range
+  api            the other CUDA calls, such as cudaMalloc, but not their waiting; it takes :RANGE too
   comm           the transfer between ranks, but not the waiting
 
 A FACTOR under 1 slows, and inf removes. Where changes meet, their factors multiply.`,

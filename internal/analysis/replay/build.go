@@ -51,8 +51,8 @@ type part struct {
 	// hasStops marks the threads that are in the graph.
 	hasStops []bool
 
-	// These have an entry per thread.
-	hostTime, launchTime func() []*interval.Cover
+	// cpuTime gives each thread's time of each of the cpuKinds.
+	cpuTime [len(cpuKinds)]func() []*interval.Cover
 }
 
 // launched is when an op counts as launched.

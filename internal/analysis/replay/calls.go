@@ -7,6 +7,7 @@ import (
 	"github.com/nsysq/nsysq/internal/base/huge"
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/trace"
 )
 
 // lookBack is how many calls before the window are searched for one that reaches into it.
@@ -39,8 +40,9 @@ func (b *partBuilder) listCalls() {
 			p.calls[calls[i].Thread] = append(own, int32(i))
 		}
 	}
-	p.launchTime = sync.OnceValue(func() []*interval.Cover { return p.coverEach(p.inLaunches) })
-	p.hostTime = sync.OnceValue(func() []*interval.Cover { return p.coverEach(p.betweenCalls) })
+	for i, kind := range cpuKinds {
+		p.cpuTime[i] = sync.OnceValue(func() []*interval.Cover { return p.coverEach(kind) })
+	}
 }
 
 // inWindow gives a call's position in stopOf and firstOp, if it has one.
@@ -49,19 +51,33 @@ func (b *partBuilder) inWindow(call int32) (position int, found bool) {
 	return position, call != model.None && position >= 0 && position < len(b.stopOf)
 }
 
-// coverEach has an entry per thread, which it makes of that thread's calls.
-func (p *part) coverEach(timeOf func(calls []int32) *interval.Cover) []*interval.Cover {
+// cpuKinds divide a thread's time.
+var cpuKinds = [...]Kind{Host, Launch, API}
+
+func kindOfCall(call *trace.Call) Kind {
+	if call.Launched() {
+		return Launch
+	}
+	return API
+}
+
+// coverEach gives each thread's time of a kind.
+func (p *part) coverEach(kind Kind) []*interval.Cover {
 	covers := make([]*interval.Cover, len(p.calls))
 	for thread, calls := range p.calls {
-		covers[thread] = timeOf(calls)
+		if kind == Host {
+			covers[thread] = p.betweenCalls(calls)
+		} else {
+			covers[thread] = p.inCalls(calls, kind)
+		}
 	}
 	return covers
 }
 
-func (p *part) inLaunches(calls []int32) *interval.Cover {
+func (p *part) inCalls(calls []int32, kind Kind) *interval.Cover {
 	cover := interval.NewCover(len(calls))
 	for _, i := range calls {
-		if call := &p.Trace.Calls[i]; call.Launched() && call.End > call.Start {
+		if call := &p.Trace.Calls[i]; kindOfCall(call) == kind && call.End > call.Start {
 			cover.Add(model.CallSpan(call))
 		}
 	}
@@ -93,11 +109,7 @@ func (p *part) divideBack(thread int32, span interval.Span, cursor *int, visit f
 	for i := *cursor - 1; i >= 0 && all[own[i]].End > span.Start; i-- {
 		call := &all[own[i]]
 		visit(Host, interval.Span{Start: call.End, End: span.End})
-		kind := API
-		if call.Launched() {
-			kind = Launch
-		}
-		visit(kind, model.CallSpan(call).Clip(span))
+		visit(kindOfCall(call), model.CallSpan(call).Clip(span))
 		span.End = call.Start
 	}
 	visit(Host, span)

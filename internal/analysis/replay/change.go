@@ -2,6 +2,7 @@ package replay
 
 import (
 	"math"
+	"slices"
 
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/model"
@@ -20,7 +21,7 @@ type FasterOps struct {
 	Of func(m *model.Model) func(op *trace.Op) float64
 }
 
-// FasterCPU shortens the threads' time of one Kind: Host or Launch.
+// FasterCPU shortens the threads' time of one Kind: Host, Launch or API.
 type FasterCPU struct {
 	Kind   Kind
 	Factor float64
@@ -60,8 +61,8 @@ type partPlan struct {
 	keepOfComm float64
 	changesCPU bool
 	// These have an entry per thread.
-	host, launch []cpuPlan
-	noWait       []interval.Set
+	cpu    [][len(cpuKinds)]cpuPlan
+	noWait []interval.Set
 }
 
 func (c FasterOps) addTo(plan *partPlan) bool {
@@ -91,14 +92,13 @@ func (p *part) selectedIn(where func(m *model.Model) []interval.Set) []interval.
 }
 
 func (c FasterCPU) addTo(plan *partPlan) (matched bool) {
-	plans, work := plan.host, plan.hostTime
-	if c.Kind == Launch {
-		plans, work = plan.launch, plan.launchTime
-	}
+	kind := slices.Index(cpuKinds[:], c.Kind)
+	work := plan.cpuTime[kind]
 	for thread, set := range plan.selectedIn(c.Where) {
 		if len(set) > 0 && work()[thread].WithinSet(set) > 0 {
-			plans[thread].work = work()[thread]
-			plans[thread].layers = overlay(plans[thread].layers, set, 1/c.Factor)
+			own := &plan.cpu[thread][kind]
+			own.work = work()[thread]
+			own.layers = overlay(own.layers, set, 1/c.Factor)
 			plan.changesCPU = true
 			matched = true
 		}
@@ -165,8 +165,7 @@ func (g *Graph) newPlan(changes []Change) (_ *plan, matched []bool) {
 			part:       own,
 			graph:      g,
 			keepOfComm: 1,
-			host:       make([]cpuPlan, threads),
-			launch:     make([]cpuPlan, threads),
+			cpu:        make([][len(cpuKinds)]cpuPlan, threads),
 			noWait:     make([]interval.Set, threads),
 		}
 		for i, change := range changes {
@@ -239,7 +238,11 @@ func (pp *partPlan) keepOfExchange(end *point) float64 {
 
 // savedIn is by how much some time of a thread gets shorter.
 func (pp *partPlan) savedIn(thread int32, span interval.Span) int64 {
-	return int64(math.Round(pp.host[thread].savedIn(span) + pp.launch[thread].savedIn(span)))
+	var sum float64
+	for kind := range cpuKinds {
+		sum += pp.cpu[thread][kind].savedIn(span)
+	}
+	return int64(math.Round(sum))
 }
 
 func (c *cpuPlan) savedIn(span interval.Span) (sum float64) {

@@ -129,7 +129,7 @@ func cpuOptions(path *Path, inRanges []InRange) (options []Option) {
 	for _, name := range largest(byRange, path.Length) {
 		options = append(options, Option{Target: Target{Sort: HostTime, Detail: name}})
 	}
-	for kind, sort := range [KindCount]string{Host: HostTime, Launch: LaunchTime} {
+	for kind, sort := range [KindCount]string{Host: HostTime, Launch: LaunchTime, API: CallTime} {
 		if sort != "" && leastPart*path.ByKind[kind] >= path.Length {
 			options = append(options, Option{Target: Target{Sort: sort}})
 		}

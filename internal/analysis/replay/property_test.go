@@ -191,7 +191,7 @@ func checkPath(t *testing.T, r *Replay, models []*model.Model, isMeasured bool) 
 }
 
 func TestOnAnyCaptureAReplayIsExactAddsUpAndNeverLosesByAGain(t *testing.T) {
-	targets := strings.Fields("kernel:a kernel graph copy host host:load launch comm")
+	targets := strings.Fields("kernel:a kernel graph copy host host:load launch api comm")
 	for seed := range uint64(300) {
 		r := rand.New(rand.NewPCG(seed, 61))
 		var options model.Options

@@ -190,6 +190,17 @@ func TestWhereChangesMeetTheyMultiply(t *testing.T) {
 	predicts(t, script, 100+200+10, faster("host", 2), faster("host:load", 3), faster("kernel", 2), faster("kernel", 3))
 }
 
+func TestEachKindOfCPUTimeChangesAlone(t *testing.T) {
+	const script = `call cudaLaunchKernel 0 40 id=1
+		kernel 40 41 id=1
+		call cudaMalloc 100 500
+		call cudaLaunchKernel 600 640 id=2
+		kernel 640 700 id=2`
+	predicts(t, script, 700-80, faster("host", 2))
+	predicts(t, script, 700-40, faster("launch", 2))
+	predicts(t, script, 700-200, faster("api", 2))
+}
+
 func TestAChangeThatMatchesNothing(t *testing.T) {
 	g := graphOf(t, "call cudaLaunchKernel 0 1 id=1\nkernel 1 2 id=1")
 	for _, what := range []string{"kernel:other", "class:gemm", "graph", "copy", "host:load", "comm"} {

@@ -33,8 +33,11 @@ const (
 	AllCopies  = "copy"
 	HostTime   = "host"
 	LaunchTime = "launch"
+	CallTime   = "api"
 	Transfers  = "comm"
 )
+
+var kindsOfSorts = map[string]Kind{HostTime: Host, LaunchTime: Launch, CallTime: API}
 
 // AllRanges stands for everywhere in [WithoutWaits].
 const AllRanges = "all"
@@ -59,7 +62,7 @@ var directionWords = strings.NewReplacer(
 func ParseTarget(text string) (Target, error) {
 	sort, detail, hasDetail := strings.Cut(text, ":")
 	t := Target{Sort: strings.ToLower(strings.TrimSpace(sort)), Detail: detail}
-	sorts := []string{Kernels, Class, Graphs, AllCopies, HostTime, LaunchTime, Transfers}
+	sorts := []string{Kernels, Class, Graphs, AllCopies, HostTime, LaunchTime, CallTime, Transfers}
 	if err := human.Choose("thing to make faster", t.Sort, sorts); err != nil {
 		return t, err
 	}
@@ -92,7 +95,10 @@ func (t Target) String() string {
 }
 
 // InRange reports whether its Detail is the name of a range.
-func (t Target) InRange() bool { return t.Detail != "" && (t.Sort == HostTime || t.Sort == LaunchTime) }
+func (t Target) InRange() bool {
+	_, isOfCPU := kindsOfSorts[t.Sort]
+	return isOfCPU && t.Detail != ""
+}
 
 // Words are for people, as in "h2d copies".
 func (t Target) Words() string {
@@ -117,17 +123,16 @@ var sortWords = map[string]string{
 	AllCopies:  "copies",
 	HostTime:   "host code",
 	LaunchTime: "launch calls",
+	CallTime:   "CUDA calls that launch nothing",
 	Transfers:  "transfers between ranks",
 }
 
 // Faster is the change that makes it so many times as fast. The overrides are for a class.
 func (t Target) Faster(factor float64, overrides []classes.Override) Change {
-	switch t.Sort {
-	case HostTime:
-		return FasterCPU{Kind: Host, Factor: factor, Where: inRange(t.Detail)}
-	case LaunchTime:
-		return FasterCPU{Kind: Launch, Factor: factor, Where: inRange(t.Detail)}
-	case Transfers:
+	if kind, isOfCPU := kindsOfSorts[t.Sort]; isOfCPU {
+		return FasterCPU{Kind: kind, Factor: factor, Where: inRange(t.Detail)}
+	}
+	if t.Sort == Transfers {
 		return FasterTransfers{factor}
 	}
 	return FasterOps{func(m *model.Model) func(*trace.Op) float64 {
