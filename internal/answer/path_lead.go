@@ -44,27 +44,31 @@ func (r *run) pathLead(p located) []string {
 	if p.Length == 0 {
 		return nil
 	}
-	lead := capitalised(bindsClause(&p.ByKind, "the run")) + "."
-	if peer := r.peerSentence(p); peer != "" {
-		lead = peer + " Along that path, " + bindsClause(&p.ByKind, "it") + "."
-	}
+	lead := r.bindsSentence(p.Path)
 	if where := whereSentence(p); where != "" {
 		lead += " " + where
 	}
 	return append([]string{lead}, r.steadyLead(p.Path)...)
 }
 
+func (r *run) bindsSentence(p *replay.Path) string {
+	if peer := r.peerSentence(p); peer != "" {
+		return peer + " Along that path, " + bindsClause(&p.ByKind, "it") + "."
+	}
+	return capitalised(bindsClause(&p.ByKind, "the run")) + "."
+}
+
 // peerSentence is "" unless ranks wait for another during a quarter of the path.
-func (r *run) peerSentence(p located) string {
+func (r *run) peerSentence(p *replay.Path) string {
 	const leastPart = 4
 	var awaited int64
-	for _, process := range p.processes {
-		awaited += process.Awaited
+	for _, time := range p.Awaited {
+		awaited += time
 	}
 	if leastPart*awaited < p.Length {
 		return ""
 	}
-	worst := slices.MaxFunc(p.processes, func(a, b pathProcessRow) int { return cmp.Compare(a.Awaited, b.Awaited) })
+	worst := slices.MaxFunc(r.processRows(p), func(a, b pathProcessRow) int { return cmp.Compare(a.Awaited, b.Awaited) })
 	who := fmt.Sprintf("process %d", worst.pid)
 	if len(r.captures) > 1 {
 		who = r.captures[worst.Export].Title

@@ -128,6 +128,15 @@ func addDoubts(result *table.Result, p *replay.Path, which string) {
 			"That may be waiting for a peer, and keeps its length in a replay; name the exports of all ranks.",
 			human.Share(p.Unmatched, p.Length), which)
 	}
+	if p.IsMuchWaiting() {
+		result.Warnings.Addf(diag.UncertainPath, "In %s of %s, a thread waits for something that could not be followed, "+
+			"such as a loader process. A replay keeps those waits, though they would grow as the rest gets faster; "+
+			"so see to them first.", human.Share(p.Waiting, p.Length), which)
+	}
+	if 100*p.Unselected > p.Length {
+		result.Notes.Addf(diag.LeftOut, "%s of %s is work that is not selected, but that the selected work waits for. "+
+			"It is in no range, and no change applies to it.", human.Share(p.Unselected, p.Length), which)
+	}
 }
 
 // pathShare is some time of a path.
@@ -153,6 +162,7 @@ func doubtRows(p *replay.Path) []doubtRow {
 		{pathShare{p.Doubts.NoLaunch, p.Length}, "no-launch", "ops without a launch"},
 		{pathShare{p.Doubts.Any, p.Length}, "any", ""},
 		{pathShare{p.Unmatched, p.Length}, "unmatched", ""},
+		{pathShare{p.Waiting, p.Length}, "waiting", ""},
 	}
 }
 
@@ -169,7 +179,8 @@ var doubtsTable = table.Define(
 	table.Schema{Name: "path_doubts", Title: "Doubts", Doc: "A row per reason not to trust a part of the path."},
 	table.Fields(
 		table.TextCol("doubt", "Doubt", "inferred (an edge that the export lacks), lost (launches), no-launch (ops without "+
-			"one), any (of those three), or unmatched (communication with no counterpart).",
+			"one), any (of those three), unmatched (communication with no counterpart), "+
+			"or waiting (for a thread or process that could not be followed).",
 			func(r *doubtRow) string { return r.code }),
 	),
 	pathShareColumns("The time that is on the path only because of it.",

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/nsysq/nsysq/internal/analysis/classes"
 	"github.com/nsysq/nsysq/internal/analysis/replay"
@@ -134,7 +135,7 @@ var noMatchCures = map[string]string{
 // lacksRange is nil if any export has a range with that name.
 func (r *run) lacksRange(name string) (err error) {
 	for _, m := range slices.Backward(r.models) {
-		if _, _, err = loop.FindRange(m, name); err == nil {
+		if _, _, err = loop.FindRange(m.Unselected(), name); err == nil {
 			return nil
 		}
 	}
@@ -148,13 +149,13 @@ func (q WhatIf) presentPrediction(r *run, p prediction) *table.Result {
 	next := pathTable.Of(kindRows(p.path))
 	next.Title = "The critical path after that"
 	result := r.resultWith(whatIfTable.Of([]prediction{p}), next, quietDoubts(p.path))
-	result.Lead = predictionLead(p)
+	result.Lead = r.predictionLead(p)
 	result.Notes.Addf(diag.Method, modelNote)
 	if len(q.NoWait) > 0 {
 		result.Notes.Addf(diag.Method, "A wait can go only if the program does not yet need what it waited for.")
 	}
 	// The prediction is a difference of two paths, and no better than the less certain.
-	if measured := r.graph.Replay().Path(); measured.IsDoubtful() && !p.path.IsDoubtful() {
+	if measured := r.graph.Replay().Path(); isUncertain(measured) && !isUncertain(p.path) {
 		addDoubts(result, measured, "the measured path")
 	} else {
 		addDoubts(result, p.path, "the predicted path")
@@ -169,7 +170,9 @@ func (q WhatIf) presentPrediction(r *run, p prediction) *table.Result {
 	return result
 }
 
-func predictionLead(p prediction) []string {
+func isUncertain(p *replay.Path) bool { return p.IsDoubtful() || p.IsMuchWaiting() }
+
+func (r *run) predictionLead(p prediction) []string {
 	predicted := p.path.Length
 	lead := fmt.Sprintf("With %s, the run would take %s instead of %s",
 		p.changes, human.Precise(predicted), human.Precise(p.measured))
@@ -186,7 +189,8 @@ func predictionLead(p prediction) []string {
 			duration(p.periods.Median()), duration(p.measuredPeriods.Median()))
 	}
 	if predicted > 0 {
-		lead += fmt.Sprintf(" After that, %s.", bindsClause(&p.path.ByKind, "the run"))
+		binds := r.bindsSentence(p.path)
+		lead += " After that, " + strings.ToLower(binds[:1]) + binds[1:]
 	}
 	return []string{lead}
 }
@@ -207,7 +211,7 @@ func (q WhatIf) presentOptions(r *run, p prediction) *table.Result {
 	result.Main = ranking.Name
 	result.Headline += " · " + human.Duration(p.measured) + " from the first launch to the end of the last op"
 	if p.measured > 0 {
-		result.Lead = append([]string{capitalised(bindsClause(&p.path.ByKind, "the run")) + "."}, r.steadyLead(p.path)...)
+		result.Lead = append([]string{r.bindsSentence(p.path)}, r.steadyLead(p.path)...)
 	}
 	if len(options) > 0 {
 		result.Notes.Addf(diag.Method, "Each change was replayed alone, so the gains do not add up. "+modelNote)

@@ -34,7 +34,7 @@ func (r *Report) Advise(overrides []classes.Override) *Advice {
 	if path.IsMuchUnmatched() {
 		return &Advice{}
 	}
-	best := &Advice{IsDoubtful: path.IsDoubtful()}
+	best := &Advice{IsDoubtful: path.IsDoubtful() || path.IsMuchWaiting()}
 	if options := run.Options(path, classes.WithComm(overrides, p.CommKernels)); len(options) > 0 {
 		best.Option = &options[0]
 		best.Gain = options[0].Gain

@@ -53,6 +53,8 @@ type part struct {
 
 	// cpuTime gives each thread's time of each of the cpuKinds.
 	cpuTime [len(cpuKinds)]func() []*interval.Cover
+	// waiting gives each thread's time in OS calls that wait for another thread or process.
+	waiting func() []*interval.Cover
 }
 
 // launched is when an op counts as launched.
@@ -140,7 +142,7 @@ func (b *builder) makeRoom(ops int) {
 	points := 3*ops + ops/4
 	b.points = huge.Make[point](0, points)
 	b.latest = huge.Make[int64](0, points)
-	b.loose = huge.Make[edge](0, 4*ops+ops/2)
+	b.loose = huge.Make[edge](0, 4*ops+2*ops/3)
 	b.ends = huge.Make[pointID](0, ops)
 }
 
@@ -172,8 +174,11 @@ type partBuilder struct {
 	// firstOp has an entry like stopOf, and nextOp one per op. They chain the ops that a call launched.
 	firstOp, nextOp []int32
 	// before has, for each op, the one before it in its stream, or model.None.
-	before []int32
-	gpusOf [][]int32 // per process
+	before    []int32
+	inStreams *streamLists
+	gpusOf    [][]int32 // per process
+	// branchEnds is only memory to reuse.
+	branchEnds []int32
 }
 
 func newPartBuilder(b *builder, p *part, job *exchanges) *partBuilder {

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"regexp"
 	"sort"
 	"sync"
 
@@ -40,6 +41,7 @@ func (b *partBuilder) listCalls() {
 			p.calls[calls[i].Thread] = append(own, int32(i))
 		}
 	}
+	p.waiting = sync.OnceValue(p.coverWaits)
 	for i, kind := range cpuKinds {
 		p.cpuTime[i] = sync.OnceValue(func() []*interval.Cover { return p.coverEach(kind) })
 	}
@@ -98,6 +100,32 @@ func (p *part) betweenCalls(calls []int32) *interval.Cover {
 		cover.Add(rest)
 	}
 	return cover
+}
+
+var waitsForOther = regexp.MustCompile(waitsForThread.String() + `|^(p?poll|p?select|epoll_p?wait|recv|wait(pid|4))`)
+
+func (p *part) coverWaits() []*interval.Cover {
+	t := p.Trace
+	isWait := matchingCalls(t, waitsForOther)
+	covers := make([]*interval.Cover, len(t.Threads))
+	for thread := range covers {
+		covers[thread] = interval.NewCover(0)
+	}
+	for i := range t.OSCalls {
+		if call := &t.OSCalls[i]; isWait[call.Name] && call.End > call.Start {
+			covers[call.Thread].Add(model.CallSpan(call))
+		}
+	}
+	return covers
+}
+
+// matchingCalls has an entry per name of a call.
+func matchingCalls(t *trace.Trace, pattern *regexp.Regexp) []bool {
+	matches := make([]bool, len(t.CallNames))
+	for i, name := range t.CallNames {
+		matches[i] = pattern.MatchString(name)
+	}
+	return matches
 }
 
 // divideBack splits some time of a thread into its calls and the host time between them, the latest first.

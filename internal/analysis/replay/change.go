@@ -185,6 +185,7 @@ func (p *plan) prepare(pp *partPlan) {
 		p.changes[works] = true
 		p.changes[worksAndLaunches] = true
 		p.changes[worksAndWaits] = true
+		p.changes[unblocks] = true
 	}
 }
 
@@ -195,15 +196,17 @@ func (p *plan) length(e *edge) (length int64, kept bool) {
 	}
 	to := &p.points[e.to]
 	pp := p.ofParts[to.part]
-	switch e.kind {
-	case returns:
-		return e.length, !pp.holdsWait(pp.noWait[to.of], to)
-	case runs:
+	switch {
+	case e.kind == returns && pp.holdsWait(pp.noWait[to.of], to):
+		return 0, false
+	case e.kind == runs:
 		return e.length - saved(e.length, pp.keepOfOp(to)), true
-	case transfers:
+	case e.kind == transfers:
 		return e.length - saved(p.transfer[e.to], pp.keepOfExchange(to)), true
+	case e.isThreads():
+		return e.length - pp.savedIn(to.of, p.spanOf(e)), true
 	}
-	return e.length - pp.savedIn(to.of, p.spanOf(e)), true
+	return e.length, true
 }
 
 // spanOf is the measured time that an edge takes, on the clock of the export that it leads into.

@@ -22,8 +22,12 @@
 //
 //	stops.go      finds the calls at which a thread launches or waits
 //	threads.go    joins those, also from one thread to another that works for it
-//	streams.go    follows events and barriers, and says what each wait was for
-//	ops.go        joins each op to its launch, its stream and the resource that it waited for
+//	teams.go      finds the threads that work for another without saying so
+//	streams.go    follows events and barriers
+//	waits.go      says what each wait was for
+//	ops.go        joins each op to its launch and its stream
+//	resources.go  joins those that took turns on a GPU or a bus
+//	queues.go     keeps a thread from running further ahead than a queue allows
 //	meetings.go   joins the ranks
 //	graph.go      puts the points in order, and gives the edges their lengths
 package replay

@@ -54,7 +54,11 @@ const (
 	edgeKindCount
 )
 
-func (k edgeKind) isThreads() bool { return k <= worksAndWaits }
+// isThreads reports whether its time passes on the thread of the later point. So does what a call takes after its wait,
+// if that is more than latency.
+func (e *edge) isThreads() bool {
+	return e.kind <= worksAndWaits || (e.kind == returns || e.kind == unblocks) && e.length > longestLatency
+}
 
 // usualLags apply to a kind of which no edge binds. They are about what the real exports show.
 var usualLags = [edgeKindCount]int64{

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"slices"
 	"sort"
 
 	"github.com/nsysq/nsysq/internal/base/huge"
@@ -21,7 +22,7 @@ func (b *partBuilder) addOps() {
 		ops := len(b.OpsOn(int32(gpu)))
 		b.byEnd[gpu] = huge.Make[int32](0, ops)
 	}
-	lasts := newLastOps(b.Facts)
+	b.inStreams = newStreamLists(b.Facts)
 	for i := range int32(len(t.Ops)) {
 		op := &t.Ops[i]
 		isSelected := b.selects(i)
@@ -35,9 +36,7 @@ func (b *partBuilder) addOps() {
 		}
 		b.ops = append(b.ops, i)
 		b.byEnd[op.GPU] = append(b.byEnd[op.GPU], i)
-		last := lasts.inStreamOf(op)
-		b.before[i] = *last
-		*last = i
+		b.before[i] = b.inStreams.add(i)
 	}
 	for k := len(b.ops) - 1; k >= 0; k-- {
 		if position, found := b.inWindow(t.Ops[b.ops[k]].Launch); found {
@@ -50,28 +49,36 @@ func (b *partBuilder) addOps() {
 	}
 }
 
-// lastOps keeps the last op of each stream.
-type lastOps struct {
+// streamLists has the ops of each stream.
+type streamLists struct {
 	facts   *model.Facts
-	byQueue map[model.Queue]*int32
+	lists   [][]int32
+	indexOf map[model.Queue]int
 	// recent is the stream of the op before, which mostly spares the map.
-	recent     model.Queue
-	recentLast *int32
+	recent      model.Queue
+	recentIndex int
 }
 
-func newLastOps(f *model.Facts) *lastOps {
-	return &lastOps{facts: f, byQueue: map[model.Queue]*int32{}}
+func newStreamLists(f *model.Facts) *streamLists {
+	return &streamLists{facts: f, indexOf: map[model.Queue]int{}}
 }
 
-func (l *lastOps) inStreamOf(op *trace.Op) *int32 {
-	if queue := l.facts.QueueOf(op); queue != l.recent || l.recentLast == nil {
-		if l.byQueue[queue] == nil {
-			l.byQueue[queue] = new(int32(model.None))
+// add returns the op before it in its stream, or model.None.
+func (l *streamLists) add(op int32) (before int32) {
+	if queue := l.facts.QueueOf(&l.facts.Trace.Ops[op]); queue != l.recent || len(l.lists) == 0 {
+		if _, known := l.indexOf[queue]; !known {
+			l.indexOf[queue] = len(l.lists)
+			l.lists = append(l.lists, nil)
 		}
 		l.recent = queue
-		l.recentLast = l.byQueue[queue]
+		l.recentIndex = l.indexOf[queue]
 	}
-	return l.recentLast
+	list := l.lists[l.recentIndex]
+	l.lists[l.recentIndex] = append(list, op)
+	if len(list) == 0 {
+		return model.None
+	}
+	return list[len(list)-1]
 }
 
 // endedBy counts the ops of some GPUs that have ended at a time.
@@ -119,14 +126,6 @@ func (b *partBuilder) isPartOfMPI(op *trace.Op) bool {
 	return launch != nil && launch.holdsWhole(op)
 }
 
-// device is one physical GPU, with all processes that use it.
-type device struct {
-	gpus []int32
-	// These are the last op and the last kernel to start, and the last kernel of another process than that one's.
-	lastOp, lastKernel, lastOfOther int32
-	doubt                           doubt
-}
-
 // linkOps joins each op to its launch, its stream and, if it starts late for none of those, to a resource.
 func (b *partBuilder) linkOps() {
 	devices := b.findDevices()
@@ -150,9 +149,14 @@ func (b *partBuilder) linkOps() {
 		}
 		on := devices[op.GPU]
 		b.linkStream(i)
+		b.linkBranches(i)
 		b.linkSharers(i, on)
+		b.linkCopies(i, on)
 		b.linkResource(i, on)
 		on.lastOp = i
+	}
+	for _, ops := range b.inStreams.lists {
+		b.linkQueue(ops)
 	}
 }
 
@@ -176,70 +180,26 @@ func (b *partBuilder) linkStream(index int32) {
 	b.link(e)
 }
 
-// linkSharers keeps the kernels of different processes on one GPU apart, and in their order.
-func (b *partBuilder) linkSharers(index int32, on *device) {
+// linkBranches lets the last node of a graph follow the end of each branch. The export does not say where they join.
+func (b *partBuilder) linkBranches(last int32) {
 	ops := b.Trace.Ops
-	op := &ops[index]
-	if len(on.gpus) == 1 || !model.Computes(op) {
+	position, found := b.inWindow(ops[last].Launch)
+	if !found || b.nextOp[last] != model.None || b.firstOp[position] == last {
 		return
 	}
-	if on.lastKernel != model.None && ops[on.lastKernel].GPU != op.GPU {
-		on.lastOfOther = on.lastKernel
-	}
-	on.lastKernel = index
-	if other := on.lastOfOther; other != model.None && ops[other].End <= op.Start+slack {
-		b.link(edge{from: b.endOf(other), to: b.starts[index], kind: afterResource, doubt: on.doubt})
-	}
-}
-
-// linkResource takes an op that starts late to have waited for the last op that ended by then.
-func (b *partBuilder) linkResource(index int32, on *device) {
-	op := &b.Trace.Ops[index]
-	start := b.starts[index]
-	if op.Launch == model.None && on.lastOp != model.None {
-		// With nothing to hang on, it would stay where it was measured, and hold up all that follows it.
-		b.link(edge{from: b.starts[on.lastOp], to: start, kind: afterResource, doubt: withoutLaunch})
-	}
-	ready := b.explainedUntil(start)
-	if op.Start-ready <= slack {
-		return
-	}
-	startedBefore := func(other *trace.Op) bool { return other.Start < op.Start && !b.isPartOfMPI(other) }
-	holder := b.lastToEnd(on.gpus, op.Start+slack, startedBefore)
-	if holder != model.None && b.Trace.Ops[holder].End > ready {
-		b.link(edge{from: b.endOf(holder), to: start, kind: afterResource, doubt: inferred | doubtOf(op)})
-	}
-}
-
-// findDevices has an entry per GPU of the trace. Where the export does not say which are one, equal device numbers
-// are taken as one if their kernels take turns.
-func (b *partBuilder) findDevices() []*device {
-	newDevice := func(gpus ...int32) *device {
-		return &device{gpus: gpus, lastOp: model.None, lastKernel: model.None, lastOfOther: model.None}
-	}
-	devices := make([]*device, len(b.Trace.GPUs))
-	for _, group := range b.Unselected().Groups(model.MergeAll) {
-		shared := newDevice(group...)
-		if !b.Hardware(group[0]).Certain {
-			shared.doubt = inferred
-		}
-		areOne := len(group) == 1 || shared.doubt == 0 || b.takeTurns(group)
-		for _, gpu := range group {
-			devices[gpu] = shared
-			if !areOne {
-				devices[gpu] = newDevice(gpu)
-			}
+	// A branch ends at a node that no other follows in its stream.
+	ends := b.branchEnds[:0]
+	for node := b.firstOp[position]; node != model.None; node = b.nextOp[node] {
+		if i := slices.Index(ends, b.before[node]); i >= 0 {
+			ends[i] = node
+		} else {
+			ends = latest(append(ends, node), mostStreams)
 		}
 	}
-	return devices
-}
-
-// takeTurns reports whether the kernels of some GPUs overlap for under a fiftieth of their time.
-func (b *partBuilder) takeTurns(gpus []int32) bool {
-	const mostPart = 50
-	var sum int64
-	for _, gpu := range gpus {
-		sum += b.CoverOf(gpu, model.Computes).Len()
+	for _, end := range ends {
+		if end != last && ops[end].End <= ops[last].Start+slack {
+			b.link(edge{from: b.endOf(end), to: b.starts[last], kind: afterEvent, doubt: inferred})
+		}
 	}
-	return mostPart*(sum-b.CoverOfOps(b.OpsOnAll(gpus), model.Computes).Len()) < sum
+	b.branchEnds = ends
 }

@@ -65,6 +65,10 @@ type Path struct {
 	Doubts    Doubts
 	// Unmatched is the part of Communication of which it is unknown how much was waiting for another rank.
 	Unmatched int64
+	// Waiting is the part of Host in which a thread waited for another, or for a process, that could not be followed.
+	Waiting int64
+	// Unselected is the time of the ops on it that are not selected, and so never change.
+	Unselected int64
 	// Awaited is, for each process, the time on the path in which other ranks were already waiting for it.
 	Awaited map[Process]int64
 }
@@ -89,6 +93,9 @@ func (p *Path) IsDoubtful() bool { return doubtfulPart*p.Doubts.Any > p.Length }
 
 // IsMuchUnmatched reports whether much of it may be waiting for a rank that is not there.
 func (p *Path) IsMuchUnmatched() bool { return doubtfulPart*p.Unmatched > p.Length }
+
+// IsMuchWaiting reports whether much of it is waiting for something that could not be followed.
+func (p *Path) IsMuchWaiting() bool { return doubtfulPart*p.Waiting > p.Length }
 
 // walker goes back along the edges that bind.
 type walker struct {
@@ -190,7 +197,7 @@ func (w *walker) cross(e *edge, from int64) {
 		return
 	}
 	to := &w.points[e.to]
-	if e.kind.isThreads() {
+	if e.isThreads() {
 		plan := w.ofParts[to.part]
 		cursor := &w.callCursors[to.part][to.of]
 		passedOver := w.times[e.to] - w.cursor
@@ -199,7 +206,11 @@ func (w *walker) cross(e *edge, from int64) {
 				return
 			}
 			length := span.Len() - plan.savedIn(to.of, span)
-			w.add(to, kind, min(length-passedOver, w.cursor-from))
+			onPath := min(length-passedOver, w.cursor-from)
+			w.add(to, kind, onPath)
+			if kind == Host && onPath > 0 {
+				w.path.Waiting += min(plan.waiting()[to.of].Within(span, new(interval.Cursor)), onPath)
+			}
 			passedOver = max(passedOver-length, 0)
 		})
 		w.add(to, Host, w.cursor-from) // what rounding has left
@@ -209,6 +220,9 @@ func (w *walker) cross(e *edge, from int64) {
 	kind := w.kindOf(e, length)
 	if kind == Communication && e.kind == runs {
 		w.path.Unmatched += length
+	}
+	if to.onGPU && e.kind != arrives && !w.parts[to.part].selects(to.of) {
+		w.path.Unselected += length
 	}
 	w.add(to, kind, length)
 }

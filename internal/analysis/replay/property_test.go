@@ -36,6 +36,8 @@ type simulator struct {
 	noWaits bool
 	now     [2]int
 	freeAt  [2][3]int
+	// busFree is when each rank's last copy ends.
+	busFree [2]int
 	id, end int
 }
 
@@ -86,7 +88,9 @@ func (s *simulator) do(rank int, a action, arrival int) {
 	case "a", "b":
 		s.op(rank, a.stream, "kernel %d %d name="+a.what, after)
 	case "copy":
+		freeAt[a.stream] = max(freeAt[a.stream], s.busFree[rank])
 		s.op(rank, a.stream, "memcpy %d %d", after)
+		s.busFree[rank] = freeAt[a.stream]
 	case "collective":
 		s.op(rank, 0, "kernel %d %d nccl=1", func(int) int { return arrival + 400*a.lengths[0]/factor })
 	case "event":

@@ -25,7 +25,7 @@ type Sample struct {
 func (g *Graph) Whole() *Sample { return &Sample{Graph: g, Scale: 1} }
 
 // SampleOf takes some steps from the middle of a loop, which stand for all its kept steps. It is nil if that would not
-// save much, or if the loop's tracks do not run at the same time.
+// save much, if they are unlike the others, or if the loop's tracks do not run at the same time.
 func SampleOf(m *model.Model, l *loop.Loop, comm *regexp.Regexp) *Sample {
 	return sampleOf(m, l, comm, sampledOps)
 }
@@ -41,6 +41,11 @@ func sampleOf(m *model.Model, l *loop.Loop, comm *regexp.Regexp, ops int) *Sampl
 		return nil
 	}
 	chosen := steps[(len(steps)-count)/2:][:count]
+	// Rare long steps, such as those that save a checkpoint, make the sample too fast or too slow.
+	scaled := timeOf(chosen) / int64(count) * int64(len(steps))
+	if !IsMostOf(scaled, timeOf(steps)) || !IsMostOf(timeOf(steps), scaled) {
+		return nil
+	}
 	span := chosen[0].Launching.Hull(chosen[count-1].Launching)
 	g := Build([]*model.Model{m}, Options{Comm: comm, Sample: &span})
 	if g == nil {

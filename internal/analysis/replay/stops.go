@@ -209,10 +209,15 @@ func (f *stopFinder) blocker(call *trace.Call) int32 {
 
 // addPoll makes one stop of the polls that follow each other closely.
 func (f *stopFinder) addPoll(call, previous *trace.Call) {
-	const longestPause = 1_000_000
+	// A longer pause is a sleep only if the poll before it found the work unfinished.
+	const shortPause, longestSleep = 1_000_000, 200_000_000
 	last := f.lastStop[call.Thread]
 	goesOn := last != model.None && f.stops[last].kind == polling && f.polls[previous.Name]
-	if !goesOn || call.Start-previous.End > longestPause {
+	if goesOn {
+		pause := call.Start - previous.End
+		goesOn = pause <= shortPause || previous.Failed() && pause <= longestSleep
+	}
+	if !goesOn {
 		f.add(polling, call.Thread, model.CallSpan(call))
 		return
 	}

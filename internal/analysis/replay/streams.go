@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -9,10 +10,9 @@ import (
 )
 
 const (
-	// mostStreams is how many of a process's streams, the most recently used, a barrier or a device-wide wait covers.
-	mostStreams = 64
-	// mostAwaited bounds the ops that one stream or event waits for at a time. The latest are kept.
-	mostAwaited = 32
+	// mostStreams is how many of a process's streams a barrier or a device-wide wait covers, and mostAwaited how many ops
+	// a stream or an event waits for at a time. Those that end last are kept.
+	mostStreams, mostAwaited = 128, 128
 )
 
 // stream is what has been put into one so far.
@@ -48,7 +48,8 @@ type eventKey struct {
 // streamFollower goes through the calls by start, and keeps what the driver would.
 type streamFollower struct {
 	*partBuilder
-	streams map[streamKey]*stream
+	// streams mostly has one for a key. But nothing promises that two GPUs never use one id.
+	streams map[streamKey][]*stream
 	// recent has each process's streams with an op, the last used last.
 	recent [][]*stream
 	// lastUsed has each thread's stream of its last launch.
@@ -60,13 +61,13 @@ func (b *partBuilder) followStreams() {
 	t := b.Trace
 	f := &streamFollower{
 		partBuilder: b,
-		streams:     map[streamKey]*stream{},
+		streams:     map[streamKey][]*stream{},
 		recent:      make([][]*stream, len(t.Processes)),
 		lastUsed:    make([]*stream, len(t.Threads)),
 		events:      map[eventKey][]int32{},
 	}
 	for _, listed := range t.Streams {
-		s := f.stream(listed.Process, listed.ID)
+		s := f.named(listed.Process, &trace.StreamUse{Stream: listed.ID})
 		s.blocks = true
 		s.isNull = listed.IsNull
 	}
@@ -94,12 +95,37 @@ func takeUse(uses *[]trace.StreamUse, call int32) *trace.StreamUse {
 	return &(*uses)[0]
 }
 
-func (f *streamFollower) stream(process int32, id int64) *stream {
-	key := streamKey{process, id}
+// named is the stream that a call names. Its device counts only if several streams have that id.
+func (f *streamFollower) named(process int32, use *trace.StreamUse) *stream {
+	key := streamKey{process, use.Stream}
 	if f.streams[key] == nil {
-		f.streams[key] = &stream{gpu: model.None, last: model.None}
+		f.streams[key] = []*stream{{gpu: model.None, last: model.None}}
 	}
-	return f.streams[key]
+	namesakes := f.streams[key]
+	for _, s := range namesakes[1:] {
+		if f.Trace.GPUs[s.gpu].Device == use.Device {
+			return s
+		}
+	}
+	return namesakes[0]
+}
+
+func (f *streamFollower) streamOf(op *trace.Op) *stream {
+	key := streamKey{f.Trace.GPUs[op.GPU].Process, f.Trace.Shapes[op.Shape].Stream}
+	namesakes := f.streams[key]
+	for _, s := range namesakes {
+		if s.gpu == op.GPU || s.gpu == model.None {
+			s.gpu = op.GPU
+			return s
+		}
+	}
+	s := &stream{gpu: op.GPU, last: model.None}
+	if len(namesakes) > 0 {
+		s.blocks = namesakes[0].blocks
+		s.isNull = namesakes[0].isNull
+	}
+	f.streams[key] = append(namesakes, s)
+	return s
 }
 
 func (f *streamFollower) follow(position int, sync, record *trace.StreamUse) {
@@ -129,9 +155,7 @@ func (f *streamFollower) follow(position int, sync, record *trace.StreamUse) {
 func (f *streamFollower) enqueue(index int32) *stream {
 	op := &f.Trace.Ops[index]
 	process := f.Trace.GPUs[op.GPU].Process
-	id := f.Trace.Shapes[op.Shape].Stream
-	s := f.stream(process, id)
-	s.gpu = op.GPU
+	s := f.streamOf(op)
 	for _, awaited := range f.withBarriers(process, s, s.awaited) {
 		if f.Trace.Ops[awaited].End <= op.Start+slack {
 			f.link(edge{from: f.endOf(awaited), to: f.starts[index], kind: afterEvent})
@@ -145,12 +169,28 @@ func (f *streamFollower) enqueue(index int32) *stream {
 	s.guesses = nil
 	if recent := f.recent[process]; len(recent) == 0 || recent[len(recent)-1] != s {
 		recent = slices.DeleteFunc(recent, func(other *stream) bool { return other == s })
-		f.recent[process] = latest(append(recent, s), mostStreams)
+		if len(recent) == mostStreams {
+			done := slices.MinFunc(recent, func(a, b *stream) int { return f.byEndTime(a.last, b.last) })
+			recent = slices.DeleteFunc(recent, func(other *stream) bool { return other == done })
+		}
+		f.recent[process] = append(recent, s)
 	}
 	return s
 }
 
 func latest[T any](items []T, most int) []T { return items[max(len(items)-most, 0):] }
+
+func (f *streamFollower) byEndTime(a, b int32) int {
+	return cmp.Or(cmp.Compare(f.Trace.Ops[a].End, f.Trace.Ops[b].End), cmp.Compare(a, b))
+}
+
+// bounded keeps the mostAwaited ops that end last.
+func (f *streamFollower) bounded(ops []int32) []int32 {
+	if len(ops) <= mostAwaited {
+		return ops
+	}
+	return latest(slices.Compact(slices.SortedFunc(slices.Values(ops), f.byEndTime)), mostAwaited)
+}
 
 // withBarriers adds to some ops those that a stream waits for because it, or theirs, is the null stream.
 func (f *streamFollower) withBarriers(process int32, s *stream, ops []int32) []int32 {
@@ -167,8 +207,8 @@ func (f *streamFollower) withBarriers(process int32, s *stream, ops []int32) []i
 }
 
 func (f *streamFollower) record(process int32, use *trace.StreamUse) {
-	s := f.stream(process, use.Stream)
-	ops := latest(f.withBarriers(process, s, s.pending()), mostAwaited)
+	s := f.named(process, use)
+	ops := f.bounded(f.withBarriers(process, s, s.pending()))
 	f.events[eventKey{process, use.Event, use.Recording}] = ops
 	f.events[eventKey{process, use.Event, model.None}] = ops
 }
@@ -183,9 +223,9 @@ func (f *streamFollower) recorded(process int32, use *trace.StreamUse) (ops []in
 }
 
 func (f *streamFollower) waitForEvent(process int32, use *trace.StreamUse) {
-	s := f.stream(process, use.Stream)
+	s := f.named(process, use)
 	if ops, found := f.recorded(process, use); found {
-		s.awaited = latest(slices.Concat(s.awaited, ops), mostAwaited)
+		s.awaited = f.bounded(slices.Concat(s.awaited, ops))
 		return
 	}
 	s.guesses = nil
@@ -214,91 +254,4 @@ func (f *streamFollower) likeliest(lasts []int32, start int64) int32 {
 		}
 	}
 	return best
-}
-
-// linkWait joins the end of a stop to the ops that it waited for.
-func (f *streamFollower) linkWait(s *stop, call *trace.Call, use *trace.StreamUse) {
-	waitFor := func(op int32, kind edgeKind, doubt doubt) {
-		f.link(edge{from: f.endOf(op), to: s.leave, kind: kind, doubt: doubt})
-	}
-	switch {
-	case s.kind == copying:
-		waitFor(s.culprit, returns, 0)
-	case s.kind == polling && s.culprit != model.None:
-		waitFor(s.culprit, returns, inferred)
-	case s.kind == launching && s.culprit != model.None:
-		waitFor(s.culprit, unblocks, 0)
-	case s.kind == blocked:
-		waitFor(s.culprit, unblocks, inferred)
-	case s.kind == synchronising || s.kind == freeing:
-		kind := returns
-		if s.kind == freeing {
-			kind = unblocks
-		}
-		ops, doubt := f.awaitedBy(call, use)
-		for _, op := range ops {
-			// An op that ends well after the call was not waited for, whatever the call's name says.
-			if f.Trace.Ops[op].End <= s.End+max(slack, s.Len()/10) {
-				waitFor(op, kind, doubt)
-			}
-		}
-		if op := f.unnamedCause(s); op != model.None {
-			waitFor(op, kind, inferred)
-		}
-	}
-}
-
-// awaitedBy lists the ops that a call waits for, by its name and by the export's row on it, which may be nil.
-func (f *streamFollower) awaitedBy(call *trace.Call, use *trace.StreamUse) ([]int32, doubt) {
-	process := f.ProcessOf(call.Thread)
-	switch name := f.Classes[call.Name].Name; {
-	case strings.Contains(name, "EventSync"):
-		if use == nil {
-			return nil, 0
-		}
-		ops, _ := f.recorded(process, use)
-		return ops, 0
-	case strings.Contains(name, "StreamSync"):
-		if use != nil && use.Stream >= 0 {
-			s := f.stream(process, use.Stream)
-			return f.withBarriers(process, s, s.pending()), 0
-		}
-		s := f.lastUsed[call.Thread]
-		switch {
-		case s == nil:
-			return nil, 0
-		case len(f.recent[process]) == 1:
-			return s.pending(), 0
-		}
-		return s.pending(), inferred
-	}
-	var ops []int32
-	hasSeveral := len(f.gpusOf[process]) > 1
-	for _, s := range f.recent[process] {
-		if !hasSeveral || f.isCurrent(s.gpu, call.Thread, use) {
-			ops = append(ops, s.pending()...)
-		}
-	}
-	return ops, 0
-}
-
-// isCurrent reports whether a GPU is the one that a call on the whole device was about.
-func (f *streamFollower) isCurrent(gpu, thread int32, use *trace.StreamUse) bool {
-	if use != nil && use.Device >= 0 {
-		return f.Trace.GPUs[gpu].Device == use.Device
-	}
-	return f.lastUsed[thread] != nil && f.lastUsed[thread].gpu == gpu
-}
-
-// unnamedCause is the last op to end during a long wait that no known edge explains, or model.None.
-func (f *streamFollower) unnamedCause(s *stop) int32 {
-	if s.Len() < longCall || f.explainedUntil(s.leave) > s.Start {
-		return model.None
-	}
-	gpus := f.gpusOf[f.ProcessOf(s.thread)]
-	op := f.lastToEnd(gpus, s.End+slack, func(op *trace.Op) bool { return op.Start < s.End && f.launched(op) < s.End })
-	if op == model.None || f.Trace.Ops[op].End <= s.Start {
-		return model.None
-	}
-	return op
 }

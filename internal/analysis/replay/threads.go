@@ -91,8 +91,7 @@ type turn struct {
 
 // findHandOvers takes a process's stops by start, and gives the hand-overs by the stop that they lead to.
 //
-// PyTorch's host thread sleeps while an autograd thread runs the backward pass. Other threads are taken to do the same
-// if one's turn fills most of a pause of the other:
+// PyTorch's host thread sleeps while an autograd thread runs the backward pass:
 //
 //	host      launch launch                            launch
 //	worker                  ↘ launch launch ... launch ↗
@@ -130,20 +129,10 @@ func (b *partBuilder) findHandOvers(stops []int32) map[int32]handOver {
 			hand(turns[i-1].last, own.first, 0)
 		case !hadTurn: // something started the thread, or gave it its first work
 			hand(turns[i-1].last, own.first, inferred)
-		case before == turns[i-2] && b.fillsPause(turns[i-1], before, own):
-			hand(turns[i-1].last, own.first, inferred)
-			if i < 3 || b.stops[turns[i-3].last].End <= b.stops[before.first].Start {
-				hand(before.last, turns[i-1].first, inferred)
-			}
 		}
 	}
+	b.findTeams(stops, found)
 	return found
-}
-
-func (b *partBuilder) fillsPause(guest, before, after turn) bool {
-	pause := interval.Span{Start: b.stops[before.last].End, End: b.stops[after.first].Start}
-	busy := interval.Span{Start: b.stops[guest.first].Start, End: b.stops[guest.last].End}
-	return pause.Len() > longestLatency && busy.Clip(pause) == busy && 2*busy.Len() > pause.Len()
 }
 
 // waitsForThread matches the OS calls in which a thread sleeps until another wakes it.
@@ -185,10 +174,7 @@ func (b *partBuilder) addSleeps() {
 // listSleeps leaves out those of autograd threads, whose hand-overs are known without them.
 func (b *partBuilder) listSleeps() (sleeps []*trace.Call) {
 	t := b.Trace
-	var isSleep []bool
-	for _, name := range t.CallNames {
-		isSleep = append(isSleep, waitsForThread.MatchString(name))
-	}
+	isSleep := matchingCalls(t, waitsForThread)
 	for i := range t.OSCalls {
 		call := &t.OSCalls[i]
 		inWindow := call.Start >= b.window.Start && call.Start < b.window.End
