@@ -15,10 +15,10 @@ import (
 )
 
 type chromeEvent struct {
-	Ph, Cat string
-	TID     int
-	TS, Dur float64
-	Args    struct {
+	Ph, Cat, Name string
+	TID           int
+	TS, Dur       float64
+	Args          struct {
 		Early int64 `json:"starts_before_launch_ns"`
 	}
 }
@@ -84,4 +84,14 @@ func TestDeepRangesContinueOnFurtherLanes(t *testing.T) {
 	if want := float64(1 + depth*4000 - depth*(depth-1)); rangeTime != want {
 		t.Errorf("the ranges last %g, want %g", rangeTime, want)
 	}
+}
+
+func TestTheCriticalPathHasATrack(t *testing.T) {
+	var got []string
+	for _, e := range chromeEvents(t, "call cudaLaunchKernel 0 5 id=1", "kernel 7 20 id=1", "kernel 8 12 id=1 stream=8") {
+		if strings.HasPrefix(e.Name, "path: ") {
+			got = append(got, fmt.Sprint(e.Name, " from ", e.TS))
+		}
+	}
+	testkit.Equal(t, []string{"path: launch from 0", "path: latency from 5", "path: kernel from 7"}, got)
 }

@@ -26,7 +26,7 @@ const LANE_KINDS = {
   projection: { holds: 'ranges', label: 'GPU span of' },
   mpi: { holds: 'other', label: 'MPI call', colour: '#cc79a7', ink: '#111' },
   mark: { holds: 'other', label: 'Mark', colour: '#d55e00', ink: '#fff' },
-  path: { holds: 'other', label: 'On the critical path:', colour: '#4d5666', ink: '#fff' },
+  path: { holds: 'other', label: 'Critical path', colour: '#4d5666', ink: '#fff' },
   gap: { holds: 'gaps', label: 'Idle, mostly because of', ink: '#111' },
   kernel: { holds: 'ops', label: 'kernel', colour: '#1874bd', ink: '#fff' },
   memcpy: { holds: 'ops', label: 'memcpy', colour: '#e69f00', ink: '#111' },
