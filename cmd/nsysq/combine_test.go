@@ -21,6 +21,7 @@ var (
 	additiveColumns = strings.Fields(`
 		count unclosed untraced ops lost n gaps listed_gaps bytes memcpy_bytes
 		kernel_ns memcpy_ns memset_ns graph_ns busy_ns span_ns span_other_ns span_idle_ns self_ns other_threads_ns
+		caused_idle_ns
 		wall_ns cpu_only_ns overlap_ns gpu_only_ns stalled_ns autograd_ns forward_ns backward_ns
 		op_ns attributed_ns outside_ranges_ns no_launch_ns total_ns hidden_ns
 		observed_ns idle_ns kernel_busy_ns copy_busy_ns graph_busy_ns exposed_comm_ns listed_ns before_ns after_ns

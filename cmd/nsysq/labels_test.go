@@ -15,7 +15,7 @@ func TestPeopleSeeLabelsAndMachinesSeePaths(t *testing.T) {
 		"small=bs1.sqlite":                                 "small · 1 GPU",
 		"kernels small=bs1.sqlite bs2.sqlite":              "\nsmall ",
 		"kernels small=bs1.sqlite bs2.sqlite --top 0":      "\nbs2 ",
-		"kernels 50%=bs1.sqlite bs2.sqlite --format latex": `50\% &`,
+		"kernels 50%=bs1.sqlite bs2.sqlite --format latex": `\emph{50\%}`,
 		"kernels small=bs1.sqlite bs2.sqlite CSV":          "\nbs1.sqlite,",
 		"ranks dp=JOB":                                                    "Rank 1 (dp/job-1, ",
 		"compare a=bs1.sqlite b=bs1.sqlite":                               "b and a take just the same time",

@@ -67,8 +67,8 @@ func (c *console) printLine(format string, args ...any) error {
 
 // conclude says a result's notes and warnings on standard error, and gives its exit code.
 func (c *console) conclude(result *table.Result) error {
-	for _, note := range result.Notes {
-		c.say("note: " + note.Text())
+	for _, line := range render.Notes(result.Notes) {
+		c.say("note: " + line)
 	}
 	for _, line := range render.Remarks(result.Warnings) {
 		c.say("warning: " + line)

@@ -113,7 +113,8 @@ func (q Check) present(s *session.Session, all []checked) *table.Result {
 		result.Notes.Addf(diag.Method, "Times at stake are added over the exports that have the finding.")
 	}
 	if slices.ContainsFunc(report.Findings, func(f check.Finding) bool { return f.Price != nil }) {
-		result.Notes.Addf(diag.Method, "Each gain is predicted by a replay of that cure alone; `nsysq whatif` tries others.")
+		result.Notes.Addf(diag.Method,
+			"Each gain is predicted by a replay of that cure alone; `nsysq whatif` tries others.")
 	}
 	if len(q.Gate) > 0 {
 		reportGate(result, q.Gate.Judge(report))
@@ -216,6 +217,7 @@ var findingsTable = table.Define(
 		Name:      "findings",
 		Title:     "Findings",
 		Doc:       "A row per finding: the steady ones first, and then by the gain or, without one, the time at stake.",
+		Brief:     "code phase* at_stake_ns gain_ns? evidence cure",
 		LongestBy: "at_stake_ns",
 		GroupedBy: "phase", // steady sorts after start-up
 		Prose:     findingInWords,

@@ -143,9 +143,12 @@ func exposedCommColumn[T any](get func(*T) comm.Exposure) table.Field[T] {
 }
 
 // lostFootnote is for a table with the column lost.
-func lostFootnote(r table.Row) []string {
+func lostFootnote(r table.Row) []table.Footnote {
 	if r.Get("lost").Int > 0 {
-		return []string{"GPU numbers are too low: launches in this range left no record (column lost)."}
+		return []table.Footnote{{
+			Text: "GPU numbers are too low: launches in this range left no record.",
+			Hint: "Column lost counts them.",
+		}}
 	}
 	return nil
 }

@@ -134,14 +134,19 @@ var comparisonTable = table.Define(
 	),
 )
 
-func comparisonFootnotes(r table.Row) []string {
-	var notes []string
+func comparisonFootnotes(r table.Row) []table.Footnote {
+	var notes []table.Footnote
 	if r.Get("incomplete") == table.Bool(true) {
-		notes = append(notes, "Launches in this range left no GPU record, so its cost on that side is too low.")
+		notes = append(notes, table.Footnote{
+			Text: "Launches in this range left no GPU record, so its cost on that side is too low.",
+		})
 	}
 	if r.Get("shape") != table.Null {
-		notes = append(notes, "This kernel has several shapes. Its medians are of all, and its ratio and change "+
-			"are of the one that matters most; `nsysq compare --table shapes` has each.")
+		notes = append(notes, table.Footnote{
+			Text: "This kernel has several shapes. Its medians are of all, " +
+				"and its ratio and change are of the one that matters most.",
+			Hint: "`nsysq compare --table shapes` has each.",
+		})
 	}
 	return notes
 }

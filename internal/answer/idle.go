@@ -21,6 +21,8 @@ type Idle struct {
 	Comm *regexp.Regexp
 	// ByFunction adds the table of what the CPU ran.
 	ByFunction bool
+	// ShowsLists shows people the CPU's waits too. Programs always get them.
+	ShowsLists bool
 }
 
 // IdleTables are those that Idle can answer with.
@@ -46,10 +48,15 @@ func (q Idle) answer(c *session.Capture) (*table.Result, error) {
 	gpuTable := idleGPUsTable.Of(gpus)
 	if len(gpus) <= mostGPUsInWords {
 		gpuTable.Quiet = true
-		result.Lead = q.leads(c.Model, gpus)
+		leads := q.leads(c.Model, gpus)
+		result.Lead = idleLeads(leads)
+		for _, lead := range leads {
+			result.BriefLead = append(result.BriefLead, lead.brief())
+		}
 	}
 	if !q.MergeProcesses {
 		result.Lead = append(sharingLead(c.Model), result.Lead...)
+		result.BriefLead = append(sharingLead(c.Model), result.BriefLead...)
 	}
 	result.Tables = []*table.Table{gpuTable, causesTable.Of(allCauses(report))}
 	if q.ByRange {
@@ -66,7 +73,8 @@ func (q Idle) answer(c *session.Capture) (*table.Result, error) {
 		wait := report.Waits[i]
 		return waitRow{CPUWait: wait, hasOps: report.HasOps, op: nameOf(wait.Op)}
 	})
-	result.Tables = append(result.Tables, gaps, waits, threadsTable.Of(threadRows(report)))
+	threads := threadsTable.Of(threadRows(report))
+	result.Tables = append(result.Tables, gaps, waits, threads)
 	if !c.HasOps() {
 		return result, nil
 	}
@@ -74,6 +82,12 @@ func (q Idle) answer(c *session.Capture) (*table.Result, error) {
 	result.Headline = headline(c, countGPUs(c.Model))
 	gaps.IfEmpty = fmt.Sprintf("No GPU gap reaches %s; a lower --min lists shorter ones.", human.Setting(q.MinGap))
 	waits.IfEmpty = fmt.Sprintf("No CPU wait reaches %s.", human.Setting(q.MinWait))
+	gaps.Quiet = q.ByRange && !q.ShowsLists
+	waits.Quiet = !q.ShowsLists
+	threads.Quiet = !q.ShowsLists
+	if !q.ShowsLists {
+		result.Hints = append(result.Hints, "--min 1ms also lists when the CPU waited, and for what.")
+	}
 	if !q.ByRange && len(c.Ranges) > 0 {
 		result.Hints = append(result.Hints, "--by range totals the idle time by where the program was.")
 	}
@@ -84,7 +98,7 @@ func (q Idle) answer(c *session.Capture) (*table.Result, error) {
 	case q.Callers == 0:
 		result.Hints = append(result.Hints, "--callers 3 shows where those functions were called from.")
 	}
-	result.Hints = append(result.Hints, "`nsysq explain cause` defines the causes, and `nsysq explain kind` the waits.")
+	result.Hints = append(result.Hints, "`nsysq explain cause` defines the causes.")
 	return result, nil
 }
 
@@ -102,8 +116,8 @@ func (q Idle) gpuRows(m *model.Model, report *idle.Report) []idleGPU {
 	return rows
 }
 
-func (q Idle) leads(m *model.Model, gpus []idleGPU) []string {
-	var leads []string
+func (q Idle) leads(m *model.Model, gpus []idleGPU) []idleLead {
+	var leads []idleLead
 	for i := range gpus {
 		lead := idleLead{
 			idleGPU:   &gpus[i],
@@ -112,7 +126,7 @@ func (q Idle) leads(m *model.Model, gpus []idleGPU) []string {
 			withPID:   len(gpus) > 1,
 			threshold: q.MinGap,
 		}
-		leads = append(leads, lead.String())
+		leads = append(leads, lead)
 	}
 	return leads
 }
@@ -157,11 +171,11 @@ func gapRows(m *model.Model, report *idle.Report, nameOf func(op int32) string) 
 	}
 }
 
-func firstLaunchFootnote(r table.Row) []string {
+func firstLaunchFootnote(r table.Row) []table.Footnote {
 	unconfirmed := r.Get("load_ns") == table.Null && r.Get("cause").Str == idle.Launch.String()
 	if unconfirmed && r.Get("slow_first_launch") == table.Bool(true) {
-		return []string{"This slow launch was its kernel's first, so it was probably loading a module, " +
-			"which happens once; this export cannot confirm it."}
+		return []table.Footnote{{Text: "This slow launch was its kernel's first, so it was probably " +
+			"loading a module, which happens once; this export cannot confirm it."}}
 	}
 	return nil
 }

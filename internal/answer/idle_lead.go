@@ -2,6 +2,7 @@ package answer
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/nsysq/nsysq/internal/analysis/idle"
@@ -22,18 +23,55 @@ type idleLead struct {
 	threshold int64
 }
 
-func (l idleLead) String() string {
-	sentences := []string{l.headline()}
-	if l.Idle > 0 {
-		sentences = append(sentences, l.doubt(), l.advice(), topFunction(&l.GPU), l.shortGaps())
+// idleLeads is a paragraph for one GPU. Several have one each with what is new, and share one on the rest.
+func idleLeads(gpus []idleLead) []string {
+	if len(gpus) == 1 {
+		l := gpus[0]
+		return []string{joinSentences(l.brief(), l.advice(), topFunction(&l.GPU), l.details())}
 	}
-	if l.exposed.InKernels > 0 {
-		sentences = append(sentences, fmt.Sprintf(
-			"Another %s was communication with no compute beside it, which counts as busy.",
-			human.Duration(l.exposed.InKernels)))
+	var leads, advised []string
+	for _, l := range gpus {
+		advice := l.advice()
+		if slices.Contains(advised, advice) {
+			advice = ""
+		}
+		advised = append(advised, advice)
+		leads = append(leads, joinSentences(l.brief(), advice, topFunction(&l.GPU)))
 	}
-	sentences = append(sentences, l.notCounted())
+	if details := sumOf(gpus).details(); details != "" {
+		leads = append(leads, "Added over the GPUs: "+details)
+	}
+	return leads
+}
+
+func sumOf(gpus []idleLead) idleLead {
+	sum := idleLead{idleGPU: new(idleGPU)}
+	for _, l := range gpus {
+		sum.add(l.idleGPU)
+		sum.threshold = l.threshold
+	}
+	return sum
+}
+
+// joinSentences leaves out the empty ones.
+func joinSentences(sentences ...string) string {
 	return strings.Join(strings.Fields(strings.Join(sentences, " ")), " ")
+}
+
+func (l idleLead) brief() string {
+	if l.Idle == 0 {
+		return l.headline()
+	}
+	return joinSentences(l.headline(), l.doubt())
+}
+
+func (l idleLead) details() string {
+	exposed := ""
+	if l.exposed.InKernels > 0 {
+		exposed = fmt.Sprintf("Another %s was communication with no compute beside it, which counts as busy.",
+			human.Duration(l.exposed.InKernels))
+	}
+	return joinSentences(l.shortGaps(), exposed, l.notCounted())
 }
 
 func (l idleLead) name() string {
@@ -95,7 +133,7 @@ func (l idleLead) doubt() string {
 }
 
 func (l idleLead) advice() string {
-	if float64(l.Idle) < negligible*float64(l.Busy+l.Idle) || l.spots.UnreadOps {
+	if l.Idle == 0 || float64(l.Idle) < negligible*float64(l.Busy+l.Idle) || l.spots.UnreadOps {
 		return ""
 	}
 	if l.spots.Shared {

@@ -144,7 +144,7 @@ var placesTable = table.Define(
 	},
 	labelColumns(func(p *placeRow) *trace.Label { return p.label }),
 	table.Fields(
-		table.IntCol("idle_ns", "GPU idle", nanos,
+		table.IntCol("idle_ns", "Idle caused", nanos,
 			"GPU idle time while this was the innermost range of the launching thread.",
 			func(p *placeRow) int64 { return p.blame.Sum() }).Total(),
 	),

@@ -103,7 +103,7 @@ func stepNotes(c *session.Capture) diag.List {
 	}
 	notes := skipNotes(l, c.Steps.Skip)
 	if c.Steps.PerStep {
-		notes.Addf(diag.Method, "Totals in the tables are per step: divided by the %s whole steps of %s. "+
+		notes.Addf(diag.PerStep, "Totals in the tables are per step: divided by the %s whole steps of %s. "+
 			"The last step, which no start ends, is left out with all else outside them.",
 			strconv.FormatFloat(l.TimedSteps(), 'g', 6, 64), l.Mark)
 	}

@@ -62,7 +62,7 @@ func (q Ranges) answer(c *session.Capture) (*table.Result, error) {
 	case rows.Len > 0 && c.HasOps():
 		result.Hints = []string{
 			"Wall and GPU time overlap, and a range includes those inside it: add neither columns nor rows.",
-			"GPU idle is only that between a range's own ops; `nsysq idle --by range` places all of it.",
+			"Idle caused leaves out the ranges inside; `nsysq idle --by range` gives its causes.",
 			"`nsysq explain busy` defines a column; --columns all shows more.",
 		}
 	case rows.Len == 0 && len(c.Ranges) > 0:
@@ -110,26 +110,43 @@ func rangesHeadline(c *session.Capture, totals *ranges.Totals) string {
 	return headline(c, facts...)
 }
 
-// rangeFootnotes is for a table with all of rangeFields and lastFields.
-func rangeFootnotes(m *model.Model) func(table.Row) []string {
-	autograd := diag.ThreadNames(m.Facts, m.Helpers)
-	missed := "Leaves out work that other threads launched meanwhile (column other_threads); --scope process counts it."
-	if m.Scope == model.Thread && autograd != "" {
-		missed = "Leaves out work that other threads launched meanwhile, such as PyTorch's backward pass on " +
-			autograd + "; --scope auto counts that."
+var (
+	untracedFootnote = table.Footnote{
+		Text: "Includes instances whose CUDA work was not traced, so GPU numbers are too low, " +
+			"and CPU-only time too high.",
+		Hint: "Column untraced counts them.",
 	}
-	return func(r table.Row) []string {
+	unclosedFootnote = table.Footnote{
+		Text: "Includes an instance that never closed, counted to the end of the capture.",
+	}
+)
+
+// rangeFootnotes is for a table with all of rangeFields and lastFields.
+func rangeFootnotes(m *model.Model) func(table.Row) []table.Footnote {
+	autograd := diag.ThreadNames(m.Facts, m.Helpers)
+	borrowed := table.Footnote{
+		Text: "Includes work launched by " + cmp.Or(autograd, "autograd threads") + ".",
+		Hint: "--scope thread shows what Nsight Systems does.",
+	}
+	missed := table.Footnote{
+		Text: "Leaves out work that other threads launched meanwhile.",
+		Hint: "Column other_threads has it, and --scope process counts it.",
+	}
+	if m.Scope == model.Thread && autograd != "" {
+		missed.Text = "Leaves out work that other threads launched meanwhile, such as PyTorch's backward pass on " +
+			autograd + "."
+		missed.Hint = "--scope auto counts that."
+	}
+	return func(r table.Row) []table.Footnote {
 		notes := lostFootnote(r)
 		if r.Get("untraced").Int > 0 && r.Get("busy_ns") != table.Null {
-			notes = append(notes, "Includes instances whose CUDA work was not traced (column untraced), "+
-				"so GPU numbers are too low, and CPU-only time too high.")
+			notes = append(notes, untracedFootnote)
 		}
 		if r.Get("unclosed").Int > 0 {
-			notes = append(notes, "Includes an instance that never closed, counted to the end of the capture.")
+			notes = append(notes, unclosedFootnote)
 		}
 		if r.Get("autograd_ns").Int > 0 {
-			notes = append(notes, "Includes work launched by "+cmp.Or(autograd, "autograd threads")+
-				"; --scope thread shows what Nsight Systems does.")
+			notes = append(notes, borrowed)
 		}
 		// Other threads nearly always launch something meanwhile; it is worth a note once it is a tenth of the row.
 		if r.Get("other_threads_ns").Int > r.Get("busy_ns").Int/10 {

@@ -54,7 +54,7 @@ var rangeFields = slices.Concat(
 		table.IntCol("span_other_ns", "Other work", nanos,
 			"The part of the span in which the GPU ran only ops that the range does not own.",
 			func(w *ranges.Work) int64 { return w.SpanOther }).Total(),
-		table.IntCol("span_idle_ns", "GPU idle", nanos, "The part of the span in which the GPU ran nothing.",
+		table.IntCol("span_idle_ns", "Span idle", nanos, "The part of the span in which the GPU ran nothing.",
 			func(w *ranges.Work) int64 { return w.SpanIdle }).Total(),
 		table.IntCol("self_ns", "GPU self", nanos,
 			"Sum of the ops whose innermost owner is this range. Unlike the other times, it may be added over rows.",
@@ -112,6 +112,11 @@ var lastFields = table.Fields(
 	table.IntCol("untraced", "Untraced", count,
 		"Instances in a process whose CUDA work was not traced. Above 0, the GPU numbers lack theirs.",
 		func(r *ranges.Range) int64 { return r.Untraced }),
+	table.Col("caused_idle_ns", "Idle caused", nanos,
+		"The GPU's idle time while this was the innermost range of the thread that launched the next op. "+
+			"It may be added over rows.",
+		func(r *ranges.Range) table.Value { return table.IntIf(r.Work != nil, r.CausedIdle) },
+	).Total().Unless(noWork),
 )
 
 var lastInstanceFields = table.Within(func(in *ranges.Instance) *ranges.Range { return &in.Range }, lastFields...)
@@ -158,7 +163,7 @@ func defineRanges(fields []table.Field[ranges.Range], listParts, treeParts strin
 			Name:  "ranges",
 			Title: "Ranges",
 			Doc:   doc,
-			Brief: "domain* name " + first + " wall_ns busy_ns " + parts + " mpi_ns? span_idle_ns cpu_only_ns",
+			Brief: "domain* name " + first + " wall_ns busy_ns caused_idle_ns cpu_only_ns mpi_ns? " + parts,
 			Limit: 25,
 		}
 	}

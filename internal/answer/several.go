@@ -78,6 +78,9 @@ func (g *gathering) add(name string, r *table.Result) {
 	if len(g.sources) == 0 {
 		g.result.Main = r.Main
 		g.result.Hints = r.Hints
+		if r.BriefLead != nil {
+			g.result.Hints = append(g.result.Hints, "Name one export alone to get advice on it.")
+		}
 		g.stacks = make([][]*table.Table, len(r.Tables))
 	}
 	g.sources = append(g.sources, name)
@@ -89,13 +92,21 @@ func (g *gathering) add(name string, r *table.Result) {
 		}
 	}
 	if g.withLeads {
-		for _, lead := range r.Lead {
-			g.result.Lead = append(g.result.Lead, g.session.Title(name)+": "+lead)
-		}
+		g.addLeads(g.session.Title(name), r)
 	}
 	g.steps += r.Steps
 	g.notes.add(g.session.Title(name), r.Notes)
 	g.result.Warnings.Add(r.Warnings.From(name)...)
+}
+
+func (g *gathering) addLeads(title string, r *table.Result) {
+	leads := r.Lead
+	if r.BriefLead != nil {
+		leads = r.BriefLead
+	}
+	for _, lead := range leads {
+		g.result.Lead = append(g.result.Lead, title+": "+lead)
+	}
 }
 
 func (g *gathering) finish(combine bool) *table.Result {

@@ -85,9 +85,11 @@ func utilLead(m *model.Model, rows []utilRow) []string {
 		"That is how nvidia-smi can show a load where Nsight Systems shows almost no kernel."}
 }
 
-func graphFootnote(r table.Row) []string {
+func graphFootnote(r table.Row) []table.Footnote {
 	if r.Get("graph_busy_ns").Int > 0 {
-		return []string{"The kernel and copy shares leave out what ran inside CUDA graphs that were traced whole."}
+		return []table.Footnote{
+			{Text: "The kernel and copy shares leave out what ran inside CUDA graphs that were traced whole."},
+		}
 	}
 	return nil
 }

@@ -28,7 +28,7 @@ var idleCommand = &Command{
 	Short: "When the GPU had nothing to run and why, and when the CPU waited",
 	Long: "A gap is a stretch between a GPU's first and last op in which no kernel, copy or memset runs on any " +
 		"stream. Each is split among causes, by what the thread that launched the next op was doing. " +
-		"The thresholds only choose what is listed.",
+		"The thresholds only choose what is listed. With one, a terminal shows the CPU's waits too.",
 	Example: "nsysq idle report.sqlite --min 1ms\nnsysq idle --by range\nnsysq idle --by function --callers 2\n" +
 		"nsysq idle --table cpu_waits -o waits.csv",
 	Tables:  answer.IdleTables,
@@ -63,7 +63,12 @@ func declareIdle(flags *Flags) Runner {
 			Callers:        callers.Is,
 			MergeProcesses: *merge,
 		}
-		return answer.Idle{Options: options, Comm: comm.Is, ByFunction: by("function")}, nil
+		return answer.Idle{
+			Options:    options,
+			Comm:       comm.Is,
+			ByFunction: by("function"),
+			ShowsLists: both.Given || gpuMin.Given || cpuMin.Given,
+		}, nil
 	})
 }
 
@@ -146,7 +151,8 @@ func declareCheck(flags *Flags) Runner {
 
 func thresholdFlags(flags *pflag.FlagSet) func() check.Thresholds {
 	defaults := check.DefaultThresholds
-	minTime := flagtype.Duration(flags, "min-time", defaults.MinTime, "least time at stake in a finding, and least gain")
+	minTime := flagtype.Duration(flags, "min-time", defaults.MinTime,
+		"least time at stake in a finding, and least gain")
 	minShare := flagtype.Percent(flags, "min-share", defaults.MinShare,
 		"least share of the run at stake in a finding, and least gain")
 	repeats := flagtype.Count(flags, "repeats", defaults.Repeats, "how often something happens in a loop",

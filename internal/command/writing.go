@@ -28,6 +28,7 @@ type Writing struct {
 	flags                *pflag.FlagSet
 	format, unit, label  *flagtype.Value[string]
 	top, digits          *flagtype.Value[int]
+	width                *flagtype.Value[float64]
 	table, sort, caption string
 	columns              []string
 }
@@ -53,6 +54,8 @@ func (w *Writing) declare(flags *pflag.FlagSet) {
 	w.digits = flagtype.Count(flags, "digits", flagtype.NoDefault, "decimals for human readers", 0, MostDigits)
 	flags.StringVar(&w.caption, "caption", "", "caption `TEXT` in LaTeX, Typst and Markdown")
 	w.label = flagtype.New(flags, "label", "LABEL", "", "label in LaTeX and Typst", parseLabel)
+	w.width = flagtype.Width(flags, "",
+		"room for a LaTeX or Typst table: single or double column, or a length; by default that of a plain article")
 }
 
 var validLabel = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9:._-]*$`)
@@ -75,7 +78,31 @@ func (w *Writing) Run(c *Command, run Runner, s *session.Session, args []string)
 	if err != nil {
 		return nil, err
 	}
-	return result, w.arrange(result)
+	if err := w.arrange(result); err != nil {
+		return nil, err
+	}
+	if w.Format.Print {
+		w.reportFit(result)
+	}
+	return result, nil
+}
+
+// Fit says how a result's main table fits a printed page.
+func (w *Writing) Fit(r *table.Result) render.Fit {
+	return render.FitOf(r.MainTable(), w.options(render.Options{}))
+}
+
+func (w *Writing) reportFit(r *table.Result) {
+	fit := w.Fit(r)
+	if len(fit.Dropped) > 0 {
+		r.Notes.Addf(diag.LeftOut,
+			"The page has no room for %s of table %s; --columns chooses, and --width gives more.",
+			human.List(fit.Dropped, len(fit.Dropped)), r.MainTable().Name)
+	}
+	if fit.Excess > 0 {
+		r.Warnings.Addf(diag.TooWide, "Table %s is about %.0f pt too wide for the page, even in a small font. "+
+			"Choose fewer --columns, or give more --width.", r.MainTable().Name, math.Ceil(fit.Excess))
+	}
 }
 
 // check settles the format and rejects unknown names, before any export is read.
@@ -107,9 +134,14 @@ func (w *Writing) check(c *Command) error {
 
 // Write renders a result. The terminal's part of the options is the caller's to give.
 func (w *Writing) Write(to io.Writer, r *table.Result, o render.Options) error {
+	return w.Format.Write(to, r, w.options(o))
+}
+
+func (w *Writing) options(o render.Options) render.Options {
+	o.PageWidth = w.width.Is
 	o.Unit = w.unit.Is
 	o.Digits = w.digits.Or(-1)
 	o.Caption = cmp.Or(w.caption, o.Caption)
 	o.Label = w.label.Is
-	return w.Format.Write(to, r, o)
+	return o
 }

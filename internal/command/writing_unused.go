@@ -19,6 +19,7 @@ func (w *Writing) Unused(r *table.Result) diag.List {
 	}
 	if !format.Print {
 		note("format "+format.Name+" has no label", "label")
+		note("format "+format.Name+" is not typeset", "width")
 	}
 	if format.Exact {
 		note("format "+format.Name+" holds exact numbers, with durations in nanoseconds", "unit", "digits")
@@ -49,6 +50,6 @@ func (w *Writing) Unused(r *table.Result) diag.List {
 
 // ForCell gives the options for writing a single cell, and notes the flags that only suit a whole table.
 func (w *Writing) ForCell() (render.Options, diag.List) {
-	notes := NoEffect(w.flags, "a number is a single cell", "format", "columns", "caption", "label")
+	notes := NoEffect(w.flags, "a number is a single cell", "format", "columns", "caption", "label", "width")
 	return render.Options{Unit: w.unit.Is, Digits: w.digits.Or(-1)}, notes
 }

@@ -30,6 +30,7 @@ const (
 	ProcessWithoutOps  Code = "process-without-ops"
 	SharedGPU          Code = "shared-gpu"
 	Skew               Code = "skew"
+	TooWide            Code = "too-wide"
 	UncertainPath      Code = "uncertain-path"
 	Unclosed           Code = "unclosed"
 	UnreadTable        Code = "unread-table"
@@ -44,6 +45,8 @@ const (
 	WarmUp Code = "warm-up"
 	// SlowStart says that steps which look like warm-up were kept.
 	SlowStart Code = "slow-start"
+	// PerStep says what totals were divided by.
+	PerStep Code = "per-step"
 	// StepChoice says which range was taken as the step.
 	StepChoice Code = "step-choice"
 	// Outliers names unusual steps.

@@ -48,6 +48,7 @@ type Table struct {
 	Format  string `toml:"format"`
 	Caption string `toml:"caption"`
 	Label   string `toml:"label"`
+	Width   string `toml:"width"`
 }
 
 // Figure is a plot.

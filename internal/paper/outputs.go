@@ -27,14 +27,18 @@ func (b *Build) table(t Table) error {
 	item.Flags = slices.Concat(
 		asFlag("format", defaultTableFormat),
 		t.Flags,
-		asFlag("caption", t.Caption), asFlag("label", t.Label), asFlag("format", t.Format),
+		asFlag("caption", t.Caption), asFlag("label", t.Label), asFlag("format", t.Format), asFlag("width", t.Width),
 	)
 	result, writing, err := b.ask(t.Command, item, false)
 	if err != nil {
 		return err
 	}
 	main := result.MainTable()
-	for _, k := range render.ShownColumns(main) {
+	shown := render.ShownColumns(main)
+	if writing.Format.Print {
+		shown = writing.Fit(result).Columns
+	}
+	for _, k := range shown {
 		b.uses(main.Columns[k])
 	}
 	for _, row := range main.Rows {

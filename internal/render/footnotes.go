@@ -9,7 +9,7 @@ import (
 )
 
 // footnotes are those of one output, each once. They are numbered from 1, in the order in which they are first needed.
-type footnotes []string
+type footnotes []table.Footnote
 
 // mark adds a row's footnotes, and returns their numbers in order.
 func (f *footnotes) mark(t *table.Table, row table.Row) []int {

@@ -70,9 +70,9 @@ func rangesTable() *table.Table {
 	t.Title = "Ranges"
 	t.Brief = "name calls wall share"
 	t.IndentBy = "depth"
-	t.Footnotes = func(row table.Row) []string {
+	t.Footnotes = func(row table.Row) []table.Footnote {
 		if row.Get("share") == table.Null {
-			return []string{"Too low by 5%."}
+			return []table.Footnote{{Text: "Too low by 5%."}}
 		}
 		return nil
 	}

@@ -3,6 +3,7 @@ package render
 import (
 	"bufio"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/nsysq/nsysq/internal/table"
@@ -21,15 +22,30 @@ func writeLaTeX(w *bufio.Writer, r *table.Result, o Options) error {
 	if floats {
 		beginLaTeXFloat(w, o)
 	}
+	if s.isTight() {
+		putLine(w, `\begingroup`, s.setting.size, fmt.Sprintf(`\setlength{\tabcolsep}{%gpt}%%`, s.setting.padding))
+	}
+	if !floats {
+		put(w, `\noindent`)
+	}
 	writeLaTeXTabular(w, s)
+	if s.isTight() {
+		putLine(w, `\endgroup`)
+	}
+	if s.constants != "" {
+		putLaTeXNote(w, LaTeX(s.constants))
+	}
 	for i, note := range s.footnotes {
-		put(w, `\par\smallskip\noindent\parbox{\linewidth}`)
-		putLine(w, `{\footnotesize`, latexMarks(i+1), LaTeX(note), "}")
+		putLaTeXNote(w, latexMarks(i+1)+LaTeX(note.Text))
 	}
 	if floats {
 		putLine(w, `\end{table}`)
 	}
 	return nil
+}
+
+func putLaTeXNote(w *bufio.Writer, markup string) {
+	putLine(w, `\par\smallskip\noindent\parbox{\linewidth}{\footnotesize\raggedright `, markup, "}")
 }
 
 func beginLaTeXFloat(w *bufio.Writer, o Options) {
@@ -52,8 +68,18 @@ func writeLaTeXTabular(w *bufio.Writer, s *sheet) {
 	putLine(w, `\toprule`)
 	putLine(w, "{}", strings.Join(headings, " & "), ` \\`)
 	putLine(w, `\midrule`)
-	for _, row := range s.rows {
-		putLine(w, strings.Join(latexCells(s, row), " & "), ` \\`)
+	rowEnd := ` \\`
+	if s.wrappedColumns() > 0 { // \raggedright takes over the short form
+		rowEnd = ` \tabularnewline`
+	}
+	for i, row := range s.rows {
+		if row.group != "" && i > 0 {
+			putLine(w, `\midrule`)
+		}
+		if row.group != "" {
+			putLine(w, fmt.Sprintf(`\multicolumn{%d}{l}{\emph{%s}} \\`, len(s.headings), LaTeX(row.group)))
+		}
+		putLine(w, strings.Join(latexCells(s, row), " & "), rowEnd)
 	}
 	putLine(w, `\bottomrule`)
 	putLine(w, `\end{tabular}`)
@@ -61,20 +87,31 @@ func writeLaTeXTabular(w *bufio.Writer, s *sheet) {
 
 func latexAlignment(s *sheet, position int) string {
 	switch {
-	case s.holdsSentences(position):
-		return `p{0.45\linewidth}`
+	case s.headings[position].wraps && s.excess > 0:
+		return fmt.Sprintf(`p{%.0fpt}`, s.setting.scale*s.columnWidth(position))
+	case s.headings[position].wraps:
+		// Sentences share what is left of the line, however long that turns out to be.
+		others := s.width(func(h heading) bool { return !h.wraps })
+		return fmt.Sprintf(`p{\dimexpr(\linewidth-%.0fpt)/%d\relax}`, math.Ceil(others), s.wrappedColumns())
 	case s.headings[position].isText:
 		return "l"
 	}
 	return "r"
 }
 
-// latexHeading puts the unit under the title.
 func latexHeading(h heading) string {
-	if h.unit == "" {
-		return LaTeX(h.title)
+	var lines []string
+	for _, line := range h.lines {
+		lines = append(lines, LaTeX(line))
 	}
-	return fmt.Sprintf(`\begin{tabular}[b]{@{}r@{}}%s\\(%s)\end{tabular}`, LaTeX(h.title), LaTeX(h.unit))
+	if len(lines) == 1 {
+		return lines[0]
+	}
+	alignment := "r"
+	if h.isText {
+		alignment = "l"
+	}
+	return fmt.Sprintf(`\begin{tabular}[b]{@{}%s@{}}%s\end{tabular}`, alignment, strings.Join(lines, `\\`))
 }
 
 func latexCells(s *sheet, row sheetRow) []string {
@@ -89,6 +126,11 @@ func latexCells(s *sheet, row sheetRow) []string {
 	cells[s.namePosition] = strings.Repeat(`\quad{}`, row.indent) + cells[s.namePosition]
 	if len(row.marks) > 0 {
 		cells[s.namePosition] += latexMarks(row.marks...)
+	}
+	for position, h := range s.headings {
+		if h.wraps {
+			cells[position] = `\raggedright{}` + cells[position]
+		}
 	}
 	if strings.HasPrefix(cells[0], "(") { // booktabs would read it as an argument of \midrule
 		cells[0] = "{}" + cells[0]

@@ -23,7 +23,7 @@ step & 1,200 & 2.50 \\
 \quad{}a\_b\&c\textsuperscript{a} & 3 & \ensuremath{-}1.25 \\
 \bottomrule
 \end{tabular}
-\par\smallskip\noindent\parbox{\linewidth}{\footnotesize\textsuperscript{a}Too low by 5\%.}
+\par\smallskip\noindent\parbox{\linewidth}{\footnotesize\raggedright \textsuperscript{a}Too low by 5\%.}
 \end{table}
 `)
 }
@@ -35,11 +35,11 @@ func TestLaTeXOfWordsWithoutAFloat(t *testing.T) {
 	checkText(t, written(t, "latex", r, usualOptions), `
 100\%
 
-\begin{tabular}{lp{0.45\linewidth}}
+\noindent\begin{tabular}{lp{\dimexpr(\linewidth-54pt)/1\relax}}
 \toprule
 {}Name & Value \\
 \midrule
-{}(none) & -a sentence of over 24 letters \\
+{}(none) & \raggedright{}-a sentence of over 24 letters \tabularnewline
 \bottomrule
 \end{tabular}
 `)

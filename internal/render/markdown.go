@@ -71,7 +71,7 @@ func writeMarkdown(w *bufio.Writer, r *table.Result, o Options) error {
 		page.table(t)
 	}
 	for i, note := range page.footnotes {
-		page.paragraph(superscript(i+1) + " " + Markdown(note))
+		page.paragraph(superscript(i+1) + " " + Markdown(note.String()))
 	}
 	return nil
 }

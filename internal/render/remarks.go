@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/diag"
@@ -35,4 +36,31 @@ func sourcedRemark(w diag.Remark, others int) string {
 		line += fmt.Sprintf(" (Also in %s; JSON lists each.)", human.Plural(others, "other export"))
 	}
 	return line
+}
+
+// routineNotes are the codes of notes that most exports have, each with numbers of its own.
+var routineNotes = []diag.Code{diag.WarmUp, diag.SlowStart, diag.Outliers, diag.PerStep}
+
+// Notes gives a line per note. Of more than two exports with a routine note of one kind, only the first has one.
+func Notes(notes diag.List) []string {
+	counts := map[diag.Code]int{}
+	for _, note := range notes {
+		if note.Source != "" && slices.Contains(routineNotes, note.Code) {
+			counts[note.Code]++
+		}
+	}
+	var lines []string
+	said := map[diag.Code]bool{}
+	for _, note := range notes {
+		others := counts[note.Code] - 1
+		switch {
+		case note.Source == "" || others < 2:
+			lines = append(lines, note.Text())
+		case !said[note.Code]:
+			said[note.Code] = true
+			more := fmt.Sprintf(" (JSON has %d more such notes, on other exports.)", others)
+			lines = append(lines, note.Text()+more)
+		}
+	}
+	return lines
 }

@@ -24,6 +24,8 @@ type Options struct {
 	Unit           string
 	Digits         int
 	Caption, Label string
+	// PageWidth is the points that a printed table may take, or 0 for those of a plain article.
+	PageWidth float64
 }
 
 // fixesDigits reports whether the user chose the number of decimals.

@@ -22,37 +22,57 @@ type sheet struct {
 	// namePosition is the column that takes indentation and footnote marks.
 	namePosition int
 	footnotes    footnotes
+	// constants is a sentence on the columns that were left out for being so, or "".
+	constants string
+	setting   setting
+	// These are as in [Fit].
+	columns []int
+	dropped []string
+	excess  float64
 }
 
 // heading describes a column of a sheet.
 type heading struct {
-	title  string
-	unit   string // or ""
-	isText bool
+	// lines are the title, and under it the unit in brackets if there is one.
+	lines []string
+	// wraps is set for sentences.
+	isText, wraps bool
 }
 
 type sheetRow struct {
-	// cells are not escaped for any markup. Numbers hold only digits, signs, "," "." and "<".
+	// cells are not escaped for any markup. A number begins with "-" only if it is negative.
 	cells  []string
 	indent int
 	marks  []int
+	// group, unless it is "", is a line that stands above this row.
+	group string
 }
 
-func newSheet(t *table.Table, o Options) *sheet {
-	s := &sheet{}
-	v := newView(t, t.Len, &s.footnotes)
-	s.namePosition = v.namePosition()
+func setSheet(v *view, o Options, setting setting) *sheet {
+	s := &sheet{setting: setting, columns: v.columns, namePosition: v.namePosition()}
 	for i := range v.rows {
 		s.rows = append(s.rows, sheetRow{indent: v.indent(i), marks: v.marks[i]})
 	}
 	durations := durationScale(v, o)
+	var units []string
 	for _, column := range v.columns {
-		c := &t.Columns[column]
-		style := usualStyle(c.Unit, typicalSize(v.rows, column), durations)
+		style := usualStyle(v.Columns[column].Unit, typicalSize(v.rows, column), durations)
 		style.digits = o.digitsOr(style.digits)
-		s.headings = append(s.headings, heading{title: c.Title, unit: style.scale.Name, isText: v.isText(column)})
-		for i, cell := range style.cells(v, column) {
+		units = append(units, style.scale.Name)
+		s.headings = append(s.headings, heading{isText: v.isText(column)})
+		for i, cell := range style.cells(v, column, setting.longestName) {
 			s.rows[i].cells = append(s.rows[i].cells, cell)
+		}
+	}
+	for position, column := range v.columns {
+		h := &s.headings[position]
+		h.wraps = s.holdsSentences(position)
+		h.lines = []string{v.Columns[column].Title}
+		if s.isTight() {
+			h.lines = breakTitle(h.lines[0], s.bodyWidth(position))
+		}
+		if units[position] != "" {
+			h.lines = append(h.lines, "("+units[position]+")")
 		}
 	}
 	return s
@@ -122,14 +142,14 @@ func wholeAtSmallest(scale Scale, digits int) columnStyle {
 	return columnStyle{scale: scale, digits: digits}
 }
 
-func (s columnStyle) cells(v *view, column int) []string {
+func (s columnStyle) cells(v *view, column, longestName int) []string {
 	c := &v.Columns[column]
 	var cells []string
 	for _, row := range v.rows {
 		cells = append(cells, s.cell(c, row.Cells[column], v.Origin))
 	}
 	if c.HoldsNames {
-		return abridge.Apart(cells, longestPrintedName)
+		return abridge.Apart(cells, longestName)
 	}
 	return cells
 }
@@ -146,7 +166,10 @@ func (s columnStyle) cell(c *table.Column, v table.Value, origin int64) string {
 		}
 		return s.number(v)
 	}
-	return Cell(c, v, origin, Options{Digits: -1})
+	if text := Cell(c, v, origin, Options{Digits: -1}); text != "-" {
+		return text
+	}
+	return "–" // among numbers, a hyphen would be set as a minus sign
 }
 
 // number writes a positive number that would round to "0.00" as "<0.01".
@@ -163,12 +186,21 @@ func (s *sheet) holdsSentences(position int) bool {
 	if !s.headings[position].isText {
 		return false
 	}
-	longest := longestPrintedName
+	longest := s.setting.longestName
 	hasNumbers := slices.ContainsFunc(s.headings, func(h heading) bool { return !h.isText })
 	if !hasNumbers && position > 0 { // a table of words has to fit one column of a page
-		longest /= 2
+		longest = longestPrintedName / 2
 	}
 	return slices.ContainsFunc(s.rows, func(row sheetRow) bool {
 		return utf8.RuneCountInString(row.cells[position]) > longest
 	})
+}
+
+func (s *sheet) wrappedColumns() (count int) {
+	for _, h := range s.headings {
+		if h.wraps {
+			count++
+		}
+	}
+	return count
 }

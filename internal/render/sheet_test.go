@@ -33,7 +33,7 @@ func TestSheetGivesAColumnOneUnit(t *testing.T) {
 		values := makeTable([]table.Column{column("x", test.unit)}, rows...)
 		values.Origin = 500
 		s := newSheet(values, test.options)
-		got := s.headings[0].unit
+		got := strings.Trim(strings.Join(s.headings[0].lines[1:], ""), "()")
 		for _, row := range s.rows {
 			got += "|" + row.cells[0]
 		}
@@ -50,5 +50,5 @@ func TestSheetGivesAllDurationsOneUnit(t *testing.T) {
 func TestSheetShortensOnlyNames(t *testing.T) {
 	long := strings.Repeat("x", 60)
 	rows := makeTable([]table.Column{{HoldsNames: true}, {}}, cells{long, long})
-	checkList(t, newSheet(rows, usualOptions).rows[0].cells, long[:28]+"…"+long[:19], long)
+	checkList(t, newSheet(rows, Options{Digits: -1, PageWidth: 1000}).rows[0].cells, long[:28]+"…"+long[:19], long)
 }

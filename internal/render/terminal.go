@@ -95,9 +95,9 @@ func (s *screen) answer(r *table.Result) {
 func (s *screen) caveats(r *table.Result) {
 	var notes []string
 	for i, note := range s.footnotes {
-		notes = append(notes, superscript(i+1)+" "+note)
+		notes = append(notes, superscript(i+1)+" "+note.String())
 	}
-	notes = append(notes, r.Notes.Texts()...)
+	notes = append(notes, Notes(r.Notes)...)
 	s.paragraphs(s.plain, "", notes...)
 	s.paragraphs(s.alert, "! ", Remarks(r.Warnings)...)
 	s.paragraphs(s.faint, "", r.Hints...)

@@ -18,6 +18,8 @@ const (
 	leastTextWidth = 14
 	// Where columns take several blocks anyway, each leaves its text columns roomyTextWidth.
 	roomyTextWidth = 2 * leastTextWidth
+	// In a pipe, text stays whole. Past pipedTextWidth it runs over, or a long name would push out every number.
+	pipedTextWidth = 72
 	// leastColumns stand side by side however narrow the terminal is.
 	leastColumns = 2
 )
@@ -47,7 +49,7 @@ func (s *screen) grid(v *view) {
 		s.stripsThatFit(strips)
 		return
 	}
-	for i, block := range splitIntoBlocks(strips, name, s.width) {
+	for i, block := range s.splitIntoBlocks(strips, name) {
 		if i > 0 {
 			s.startBlock()
 		}
@@ -84,10 +86,18 @@ func indentation(depth int) string {
 	return fmt.Sprintf("%*s", indentWidth*deepestIndent, fmt.Sprintf("+%d ", depth))
 }
 
+// textWidth is the room to reckon with for text, which only a terminal shortens to so much.
+func (s *screen) textWidth(shortened int) int {
+	if s.options.OnTerminal {
+		return shortened
+	}
+	return pipedTextWidth
+}
+
 // stripsThatFit drops the last strips if there is no room for them, and says so.
 func (s *screen) stripsThatFit(strips []*strip) {
 	kept := len(strips)
-	for kept > leastColumns && totalWidth(strips[:kept], leastTextWidth) > s.width {
+	for kept > leastColumns && totalWidth(strips[:kept], s.textWidth(leastTextWidth)) > s.width {
 		kept--
 	}
 	s.sideBySide(strips[:kept])
@@ -98,16 +108,17 @@ func (s *screen) stripsThatFit(strips []*strip) {
 
 // splitIntoBlocks is for columns that were asked for, which are never dropped: they go on in further blocks, each
 // with the strip of names again.
-func splitIntoBlocks(strips []*strip, namePosition, width int) [][]*strip {
-	if totalWidth(strips, leastTextWidth) <= width {
+func (s *screen) splitIntoBlocks(strips []*strip, namePosition int) [][]*strip {
+	if totalWidth(strips, s.textWidth(leastTextWidth)) <= s.width {
 		return [][]*strip{strips}
 	}
+	roomy := s.textWidth(roomyTextWidth)
 	names := strips[namePosition]
 	var blocks [][]*strip
 	var block []*strip
 	for position, c := range strips {
-		widthWithNext := totalWidth(block, roomyTextWidth) + gutter + c.widthWithin(roomyTextWidth)
-		if len(block) >= leastColumns && widthWithNext > width {
+		widthWithNext := totalWidth(block, roomy) + gutter + c.widthWithin(roomy)
+		if len(block) >= leastColumns && widthWithNext > s.width {
 			blocks = append(blocks, block)
 			block = nil
 			if names.isText && namePosition < position {
@@ -127,7 +138,11 @@ func (s *screen) sideBySide(strips []*strip) {
 	}
 	var columns [][]string
 	for _, c := range strips {
-		columns = append(columns, c.padded(textWidth))
+		if s.options.OnTerminal {
+			columns = append(columns, c.padded(textWidth))
+		} else {
+			columns = append(columns, c.whole())
+		}
 	}
 	for line := range strips[0].cells {
 		var b strings.Builder
@@ -146,10 +161,25 @@ func (s *screen) sideBySide(strips []*strip) {
 // padded is the strip's lines at its full width: text shortened and to the left, numbers whole and to the right.
 func (c *strip) padded(textWidth int) []string {
 	width := c.widthWithin(textWidth)
+	return c.aligned(c.shortened(width), width)
+}
+
+// whole is padded with nothing shortened. A text that runs over shifts only the rest of its own line.
+func (c *strip) whole() []string { return c.aligned(c.texts(), c.widthWithin(pipedTextWidth)) }
+
+func (c *strip) texts() []string {
+	var texts []string
+	for _, cell := range c.cells {
+		texts = append(texts, cell.text)
+	}
+	return texts
+}
+
+func (c *strip) aligned(texts []string, width int) []string {
 	var lines []string
-	for i, text := range c.shortened(width) {
+	for i, text := range texts {
 		text += c.cells[i].marks
-		padding := spaces(width - ansi.StringWidth(text))
+		padding := spaces(max(width-ansi.StringWidth(text), 0))
 		if c.isText {
 			lines = append(lines, text+padding)
 		} else {
@@ -161,10 +191,7 @@ func (c *strip) padded(textWidth int) []string {
 
 // shortened is the cells' texts, each with room for its marks.
 func (c *strip) shortened(width int) []string {
-	var texts []string
-	for _, cell := range c.cells {
-		texts = append(texts, cell.text)
-	}
+	texts := c.texts()
 	byRoom := map[int][]string{}
 	short := make([]string, len(texts))
 	for i, cell := range c.cells {

@@ -11,7 +11,7 @@ import (
 
 func onScreen(t *testing.T, width int, tables ...*table.Table) string {
 	t.Helper()
-	return written(t, "table", resultOf(tables...), Options{Width: width, Digits: -1})
+	return written(t, "table", resultOf(tables...), Options{Width: width, Digits: -1, OnTerminal: true})
 }
 
 func TestTerminalPutsTheAnswerFirstAndCaveatsLast(t *testing.T) {
@@ -119,4 +119,30 @@ func TestTerminalShowsProseAsAList(t *testing.T) {
   two lines.
   A cure.
 `)
+}
+
+func TestAPipeKeepsNamesWholeAndDropsColumns(t *testing.T) {
+	long := strings.Repeat("x", 20)
+	rows := makeTable(
+		[]table.Column{column("name", table.Text), column("calls", table.Count), column("ops", table.Count)},
+		cells{long, 1, 123456}, cells{"y", 2, 3})
+	rows.Brief = "name calls ops"
+	checkText(t, written(t, "table", resultOf(rows), Options{Width: 34, Digits: -1}), `
+Name                  Calls
+xxxxxxxxxxxxxxxxxxxx      1
+y                         2
+… 1 more column did not fit;
+  --columns chooses.
+`)
+}
+
+func TestRoutineNotesOfManyExportsAreSaidOnce(t *testing.T) {
+	var notes diag.List
+	for _, rank := range []string{"a", "b", "c"} {
+		notes.Add(diag.Remark{Code: diag.Outliers, Message: "Slow.", Source: rank})
+		notes.Add(diag.Remark{Code: diag.StepChoice, Message: "Loop.", Source: rank})
+	}
+	checkList(t, Notes(notes), "a: Slow. (JSON has 2 more such notes, on other exports.)",
+		"a: Loop.", "b: Loop.", "c: Loop.")
+	checkList(t, Notes(notes[:4]), "a: Slow.", "a: Loop.", "b: Slow.", "b: Loop.")
 }

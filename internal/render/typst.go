@@ -27,9 +27,18 @@ func writeTypst(w *bufio.Writer, r *table.Result, o Options) error {
 	if o.Caption != "" {
 		putLine(w, "  caption: figure.caption(position: top, ", typstString(o.Caption), "),")
 	}
+	if s.isTight() {
+		put(w, fmt.Sprintf("  text(size: %gem,", s.setting.scale))
+	}
 	writeTypstTable(w, s)
+	if s.isTight() {
+		put(w, ")")
+	}
+	if s.constants != "" {
+		put(w, " + align(left, text(size: 0.8em, ", typstString(s.constants), "))")
+	}
 	for i, note := range s.footnotes {
-		put(w, " + align(left, text(size: 0.8em, ", typstMarks(i+1), " + ", typstString(note), "))")
+		put(w, " + align(left, text(size: 0.8em, ", typstMarks(i+1), " + ", typstString(note.Text), "))")
 	}
 	put(w, ",\n)")
 	if o.Label != "" {
@@ -50,10 +59,20 @@ func writeTypstTable(w *bufio.Writer, s *sheet) {
 	putLine(w, "    columns: ", strconv.Itoa(len(s.headings)), ",")
 	putLine(w, "    align: (", strings.Join(alignments, " "), "),")
 	putLine(w, "    stroke: none,")
+	if s.isTight() {
+		putLine(w, fmt.Sprintf("    inset: (x: %gpt, y: 0.45em),", s.setting.padding))
+	}
 	putLine(w, "    table.hline(stroke: 0.08em),")
 	putLine(w, "    table.header(", strings.Join(headings, ", "), "),")
 	putLine(w, "    table.hline(stroke: 0.05em),")
-	for _, row := range s.rows {
+	for i, row := range s.rows {
+		if row.group != "" && i > 0 {
+			putLine(w, "    table.hline(stroke: 0.05em),")
+		}
+		if row.group != "" {
+			span := strconv.Itoa(len(s.headings))
+			putLine(w, "    table.cell(colspan: ", span, ", align: left, emph(", typstString(row.group), ")),")
+		}
 		put(w, "   ")
 		for position := range row.cells {
 			put(w, " ", typstCell(s, row, position), ",")
@@ -71,12 +90,12 @@ func typstAlignment(h heading) string {
 	return "right"
 }
 
-// typstHeading puts the unit under the title.
 func typstHeading(h heading) string {
-	if h.unit == "" {
-		return typstString(h.title)
+	var lines []string
+	for _, line := range h.lines {
+		lines = append(lines, typstString(line))
 	}
-	return typstString(h.title) + ` + "\n" + ` + typstString("("+h.unit+")")
+	return strings.Join(lines, ` + "\n" + `)
 }
 
 func typstCell(s *sheet, row sheetRow, position int) string {

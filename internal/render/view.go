@@ -26,6 +26,30 @@ type view struct {
 
 // newView takes up to limit rows, and adds their footnotes to notes.
 func newView(t *table.Table, limit int, notes *footnotes) *view {
+	v := plainView(t, limit, notes)
+	if v.isBrief() {
+		v.joinDomains()
+	}
+	return v
+}
+
+// joinDomains writes a range as "domain:name", as flags take it. A column for the domain would be nearly empty.
+func (v *view) joinDomains() {
+	domain := v.Index("domain")
+	name := v.Index("name")
+	if !slices.Contains(v.columns, domain) || !slices.Contains(v.columns, name) {
+		return
+	}
+	for _, row := range v.rows {
+		if prefix := row.Cells[domain].Str; prefix != "" {
+			row.Cells[name].Str = prefix + ":" + row.Cells[name].Str
+		}
+	}
+	v.columns = slices.DeleteFunc(v.columns, func(column int) bool { return column == domain })
+}
+
+// plainView has every cell as it is in the table.
+func plainView(t *table.Table, limit int, notes *footnotes) *view {
 	v := &view{Table: t, columns: t.Written()}
 	previews := limit == len(t.Preview) && limit < t.Len
 	for i := range min(limit, t.Len) {
@@ -43,7 +67,7 @@ func newView(t *table.Table, limit int, notes *footnotes) *view {
 }
 
 // sampleView is a view of enough rows to judge what the table shows.
-func sampleView(t *table.Table) *view { return newView(t, judgedRows, new(footnotes)) }
+func sampleView(t *table.Table) *view { return plainView(t, judgedRows, new(footnotes)) }
 
 // ShownColumns are the columns that a human reader gets, judged by the first rows.
 func ShownColumns(t *table.Table) []int { return sampleView(t).columns }

@@ -24,10 +24,15 @@ func TestShownColumns(t *testing.T) {
 
 func TestFootnotesAreNumberedOnceAsTheyAppear(t *testing.T) {
 	rows := namesTable("x", "", "y x", "y")
-	rows.Footnotes = func(row table.Row) []string { return strings.Fields(row.Get("name").Str) }
-	notes := footnotes{"earlier"}
+	rows.Footnotes = func(row table.Row) (notes []table.Footnote) {
+		for word := range strings.FieldsSeq(row.Get("name").Str) {
+			notes = append(notes, table.Footnote{Text: word})
+		}
+		return notes
+	}
+	notes := footnotes{{Text: "earlier"}}
 	v := newView(rows, rows.Len, &notes)
-	checkList(t, notes, "earlier", "x", "y")
+	checkText(t, fmt.Sprint(notes), "[earlier x y]")
 	checkText(t, fmt.Sprint(v.marks), "[[2] [] [2 3] [3]]")
 }
 

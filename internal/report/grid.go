@@ -87,7 +87,7 @@ func (g *grid) addRow(t *table.Table, r table.Row) {
 	}
 	if t.Footnotes != nil {
 		for _, note := range t.Footnotes(r) {
-			added.Marks = append(added.Marks, g.numberOf(note))
+			added.Marks = append(added.Marks, g.numberOf(note.String()))
 		}
 	}
 	g.Rows = append(g.Rows, added)

@@ -13,6 +13,8 @@ type Result struct {
 	// Headline and Lead are the answer in words, for human readers.
 	Headline string
 	Lead     []string
+	// BriefLead, if it is set, takes the place of Lead beside the answers for other exports.
+	BriefLead []string
 	// Text is prose that is part of the answer, in every format that can hold it.
 	Text   []string
 	Tables []*Table

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 )
 
 // Table is a schema with rows. It is not safe for concurrent use.
@@ -32,11 +33,21 @@ type Table struct {
 	// IfEmpty is shown in place of a table without rows.
 	IfEmpty string
 	// Footnotes gives what qualifies the numbers of a row.
-	Footnotes func(Row) []string
+	Footnotes func(Row) []Footnote
 
 	typed   any // the rows of a table that can be combined
 	combine func(tables ...*Table) *Table
 }
+
+// Footnote qualifies the numbers of a row.
+type Footnote struct {
+	Text string
+	// Hint is what only someone who runs nsysq can use, such as a flag. Print leaves it out.
+	Hint string
+}
+
+// String is the text and its hint.
+func (f Footnote) String() string { return strings.TrimSpace(f.Text + " " + f.Hint) }
 
 // Row is the cells of one row.
 type Row struct {

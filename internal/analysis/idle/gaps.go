@@ -7,19 +7,14 @@ import (
 
 // gapWalk finds and explains the gaps of one GPU, or of several that were merged.
 type gapWalk struct {
-	model   *model.Model
+	*locator
 	options Options
 	blamer  blamer
-	sweep   *model.Sweep
 
 	index   int     // in Report.GPUs
 	members []int32 // the GPUs
-	ops     []int32 // of all members, by start
-	watched interval.Set
 
 	shares shares
-	// callOwners is nil until a gap needs it.
-	callOwners []int32
 	// witness is nil unless Options.Evidence is set.
 	witness *witness
 
@@ -30,19 +25,13 @@ type gapWalk struct {
 
 func newGapWalk(m *model.Model, options Options, index int, gpus []int32, threadLayers []*layers) *gapWalk {
 	w := &gapWalk{
-		model:   m,
+		locator: newLocator(m, gpus),
 		options: options,
 		blamer:  newBlamer(m, threadLayers),
-		sweep:   model.NewSweep(m),
 		index:   index,
 		members: gpus,
-		ops:     m.OpsOnAll(gpus),
-		watched: m.Watching(gpus[0]),
 		shares:  newShares(),
 		places:  places{},
-	}
-	for _, gpu := range gpus[1:] {
-		w.watched = interval.Merge(w.watched, m.Watching(gpu))
 	}
 	if options.Evidence {
 		w.witness = newWitness(m, gpus)
@@ -51,20 +40,6 @@ func newGapWalk(m *model.Model, options Options, index int, gpus []int32, thread
 		w.blamer.sampler = newSampler(m.Facts)
 	}
 	return w
-}
-
-// eachPart visits the parts of the gaps that lie in the selected time. Each counts as a gap of its own.
-func (w *gapWalk) eachPart(visit func(part interval.Span, of model.Gap)) {
-	cursor := 0
-	for gap := range w.model.Gaps(w.ops) {
-		cursor = w.watched.Seek(cursor, gap.Start)
-		for _, watched := range w.watched[cursor:] {
-			if watched.Start >= gap.End {
-				break
-			}
-			visit(gap.Clip(watched), gap)
-		}
-	}
 }
 
 // countListed says how much room walk needs.
@@ -118,22 +93,6 @@ func (w *gapWalk) describeGPU() {
 	g.Busy = observed.Len() - g.Idle
 	g.Before = watchedIn(life.Start, extent.Start).Len()
 	g.After = watchedIn(extent.End, life.End).Len()
-}
-
-// firstLaunched picks, of the ops that start together with the first, the one with the earliest launch.
-func (w *gapWalk) firstLaunched(ops []int32) int32 {
-	all := w.model.Trace.Ops
-	best := ops[0]
-	for _, i := range ops[1:] {
-		if all[i].Start != all[best].Start {
-			break
-		}
-		// Calls are in order, and None comes last as an unsigned number.
-		if uint32(all[i].Launch) < uint32(all[best].Launch) {
-			best = i
-		}
-	}
-	return best
 }
 
 func (w *gapWalk) explain(span interval.Span, previous, next int32) {

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/nsysq/nsysq/internal/base/interval"
-	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/trace"
 )
 
@@ -47,41 +46,17 @@ func comparePlaces(a, b Place) int {
 	)
 }
 
-// locate divides a gap by where the program was, and returns the range with most of it. Until the launch, that
-// is the launching thread's innermost range at each moment, and from then on the op's innermost owner.
+// locate divides a gap by where the program was, and returns the range with most of it.
 func (w *gapWalk) locate(gap interval.Span, launch int32) *trace.Label {
-	visit := func(part interval.Span, owner int32) {
+	w.shares.reset()
+	w.divide(gap, launch, func(part interval.Span, owner int32) {
 		label := w.model.Label(owner)
 		w.shares.add(label, part.Len())
 		if w.options.ByRange {
 			w.blamer.blame(part, launch, w.places.at(label), nil)
 		}
-	}
-	w.shares.reset()
-	if launch == model.None {
-		visit(gap, model.None)
-		return nil
-	}
-	call := &w.model.Trace.Calls[launch]
-	before := interval.Span{Start: gap.Start, End: min(gap.End, call.Start)}
-	w.sweep.Divide(call.Thread, before, visit)
-	after := interval.Span{Start: max(gap.Start, call.Start), End: gap.End}
-	if !after.Empty() {
-		visit(after, w.ownerOf(launch, gap))
-	}
+	})
 	return w.shares.largest()
-}
-
-// ownerOf is the innermost owner of a launch that began before a gap's end.
-func (w *gapWalk) ownerOf(launch int32, gap interval.Span) int32 {
-	call := &w.model.Trace.Calls[launch]
-	if call.Start >= gap.Start { // the sweep is there already, which spares finding every call's owner
-		return w.sweep.Owner(model.Point{Time: call.Start, Thread: call.Thread})
-	}
-	if w.callOwners == nil {
-		w.callOwners = w.model.CallOwners()
-	}
-	return w.callOwners[launch]
 }
 
 // shares divides one gap among ranges. Its memory serves gap after gap.

@@ -14,6 +14,8 @@ type Range struct {
 	// MPI is the part of Wall in MPI calls. It is known only if HasMPI, which says that the export has any.
 	MPI    int64
 	HasMPI bool
+	// CausedIdle is the GPUs' idle time while it was the launching thread's innermost range. It is known with Work.
+	CausedIdle int64
 	// Work is nil if the export has no op, or all instances are untraced.
 	Work *Work
 }
@@ -90,6 +92,7 @@ func (r *Range) Add(other *Range) {
 	r.Untraced += other.Untraced
 	r.Wall += other.Wall
 	r.MPI += other.MPI
+	r.CausedIdle += other.CausedIdle
 	r.HasMPI = r.HasMPI && other.HasMPI
 	if r.Work == nil || other.Work == nil {
 		r.Work = nil

@@ -1,6 +1,7 @@
 package ranges
 
 import (
+	"github.com/nsysq/nsysq/internal/analysis/idle"
 	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/internal/meter"
 	"github.com/nsysq/nsysq/internal/model"
@@ -18,7 +19,8 @@ type Instance struct {
 type Instances struct {
 	model *model.Model
 	meter *meter.Meter
-	self  []int64 // per range
+	// self and caused have a value for each range.
+	self, caused []int64
 	// kept lists the ranges that pass the filter, if there is one.
 	kept     []int32
 	filtered bool
@@ -26,12 +28,18 @@ type Instances struct {
 
 // Each gives access to the instances that the filter keeps, in order of start.
 func Each(m *model.Model, filter Filter) (*Instances, Report) {
-	all := &Instances{model: m, self: make([]int64, len(m.Ranges)), filtered: filter != Filter{}}
+	all := &Instances{
+		model:    m,
+		self:     make([]int64, len(m.Ranges)),
+		caused:   make([]int64, len(m.Ranges)),
+		filtered: filter != Filter{},
+	}
 	var report Report
 	addSelf := func(owner int32, duration int64) { all.self[owner] += duration }
 	parallel.Do(
 		func() { all.meter = meter.New(m) },
 		func() { report = account(m, addSelf) },
+		func() { idle.Caused(m, func(owner int32, ns int64) { all.caused[owner] += ns }) },
 	)
 	if all.filtered {
 		all.kept = keptInstances(m, filter)
@@ -73,6 +81,7 @@ func (all *Instances) At(i int) Instance {
 	in.PID, in.TID = m.IDs(m.Ranges[i].Thread())
 	if m.HasOps() && !usage.AllUntraced() {
 		in.Work = new(newWork(usage, all.self[i]))
+		in.CausedIdle = all.caused[i]
 	}
 	return in
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nsysq/nsysq/internal/analysis/idle"
 	"github.com/nsysq/nsysq/internal/base/order"
 	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/internal/diag"
@@ -65,7 +66,13 @@ func measure(m *model.Model, rows meter.Rows, label func(row int) trace.Label) (
 		}
 	}
 	addSelf := func(owner int32, duration int64) { self[rows.RowOf(m, int(owner))] += duration }
-	parallel.Do(measureUsages, func() { report = account(m, addSelf) })
+	caused := make([]int64, rows.Count)
+	addCaused := func(owner int32, ns int64) { caused[rows.RowOf(m, int(owner))] += ns }
+	parallel.Do(
+		measureUsages,
+		func() { report = account(m, addSelf) },
+		func() { idle.Caused(m, addCaused) },
+	)
 
 	measured := make([]Range, rows.Count)
 	works := make([]Work, rows.Count) // one allocation for all
@@ -74,6 +81,7 @@ func measure(m *model.Model, rows meter.Rows, label func(row int) trace.Label) (
 		if m.HasOps() && !usages[i].AllUntraced() {
 			works[i] = newWork(&usages[i], self[i])
 			measured[i].Work = &works[i]
+			measured[i].CausedIdle = caused[i]
 		}
 	}
 	return measured, report

@@ -36,6 +36,8 @@ func TestByName(t *testing.T) {
 		// An op runs for 45, of which 5 + 3 + 2 lie in the wait of 25.
 		Overlap: 35 * us, GPUOnly: 10 * us, Stalled: 15 * us, CPUOnly: 50 * us,
 	}}
+	// Its memset ends the gap from 65 to 70. The gap before that waits for the other thread.
+	step.CausedIdle = 5 * us
 	testkit.Equal(t, step, rows[0])
 	testkit.Equal(t, "[step forward load]", fmt.Sprint(rows))
 	testkit.Equal(t, 0.5, rows[0].Work.TransferRatio())

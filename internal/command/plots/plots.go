@@ -29,8 +29,7 @@ type Drawer func(s *session.Session, args []string) (*table.Result, *figure.Figu
 
 // Bind declares the figure's and the command's flags, and returns the function that draws.
 func (k Kind) Bind(flags *pflag.FlagSet) Drawer {
-	width := flagtype.New(flags, "width", "WIDTH", "single",
-		"single or double column, or a length such as 12cm", parseWidth)
+	width := flagtype.Width(flags, "single", "single or double column, or a length such as 12cm")
 	top := flagtype.Count(flags, "top", usualBars, "the most bars; 0 is all", 0, math.MaxInt)
 	unit := flagtype.Choice(flags, "unit", "unit of durations", render.Units...)
 	if k.choosesMetric {

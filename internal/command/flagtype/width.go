@@ -1,19 +1,25 @@
-package plots
+package flagtype
 
 import (
 	"errors"
 	"strconv"
 	"strings"
 
+	"github.com/spf13/pflag"
+
 	"github.com/nsysq/nsysq/internal/figure"
 )
 
-// The bounds of a figure's width, in points.
+// The bounds of a width, in points.
 const narrowest, widest = 200, 2000
 
 var pointsPer = map[string]float64{"in": 72, "cm": 72 / 2.54, "mm": 72 / 25.4, "pt": 1}
 
-// parseWidth gives points.
+// Width declares --width, the room that a figure or a table has on a page, in points.
+func Width(flags *pflag.FlagSet, fallback, usage string) *Value[float64] {
+	return New(flags, "width", "WIDTH", fallback, usage, parseWidth)
+}
+
 func parseWidth(text string) (float64, error) {
 	text = strings.ToLower(strings.TrimSpace(text))
 	switch text {

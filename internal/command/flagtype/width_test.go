@@ -1,4 +1,4 @@
-package plots
+package flagtype
 
 import (
 	"testing"

@@ -1,0 +1,101 @@
+package idle
+
+import (
+	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/internal/model"
+)
+
+// Caused divides the idle time of all GPUs by where the program was, as Options.ByRange does, and needs no cause.
+// It calls visit for each part that lies in a range, with the innermost instance.
+func Caused(m *model.Model, visit func(owner int32, ns int64)) {
+	if len(m.Ranges) == 0 {
+		return
+	}
+	inRange := func(part interval.Span, owner int32) {
+		if owner != model.None {
+			visit(owner, part.Len())
+		}
+	}
+	for _, gpu := range m.GPUs() {
+		l := newLocator(m, []int32{gpu})
+		l.eachPart(func(part interval.Span, of model.Gap) {
+			l.divide(part, m.Trace.Ops[l.firstLaunched(of.Following)].Launch, inRange)
+		})
+	}
+}
+
+// locator finds the gaps of one GPU, or of several that were merged, and where the program was in each.
+type locator struct {
+	model   *model.Model
+	sweep   *model.Sweep
+	ops     []int32 // of all its GPUs, by start
+	watched interval.Set
+	// callOwners is nil until a gap needs it.
+	callOwners []int32
+}
+
+func newLocator(m *model.Model, gpus []int32) *locator {
+	l := &locator{model: m, sweep: model.NewSweep(m), ops: m.OpsOnAll(gpus), watched: m.Watching(gpus[0])}
+	for _, gpu := range gpus[1:] {
+		l.watched = interval.Merge(l.watched, m.Watching(gpu))
+	}
+	return l
+}
+
+// eachPart visits the parts of the gaps that lie in the selected time. Each counts as a gap of its own.
+func (l *locator) eachPart(visit func(part interval.Span, of model.Gap)) {
+	cursor := 0
+	for gap := range l.model.Gaps(l.ops) {
+		cursor = l.watched.Seek(cursor, gap.Start)
+		for _, watched := range l.watched[cursor:] {
+			if watched.Start >= gap.End {
+				break
+			}
+			visit(gap.Clip(watched), gap)
+		}
+	}
+}
+
+// firstLaunched picks, of the ops that start together with the first, the one with the earliest launch.
+func (l *locator) firstLaunched(ops []int32) int32 {
+	all := l.model.Trace.Ops
+	best := ops[0]
+	for _, i := range ops[1:] {
+		if all[i].Start != all[best].Start {
+			break
+		}
+		// Calls are in order, and None comes last as an unsigned number.
+		if uint32(all[i].Launch) < uint32(all[best].Launch) {
+			best = i
+		}
+	}
+	return best
+}
+
+// divide splits a gap by where the program was. Until the launch, that is the launching thread's innermost range at
+// each moment, and from then on the op's innermost owner. Gaps must come in order.
+func (l *locator) divide(gap interval.Span, launch int32, visit func(part interval.Span, owner int32)) {
+	if launch == model.None {
+		visit(gap, model.None)
+		return
+	}
+	call := &l.model.Trace.Calls[launch]
+	before := interval.Span{Start: gap.Start, End: min(gap.End, call.Start)}
+	l.sweep.Divide(call.Thread, before, visit)
+	after := interval.Span{Start: max(gap.Start, call.Start), End: gap.End}
+	if !after.Empty() {
+		visit(after, l.ownerOf(launch, gap))
+	}
+}
+
+// ownerOf is the innermost owner of a launch that began before a gap's end.
+func (l *locator) ownerOf(launch int32, gap interval.Span) int32 {
+	call := &l.model.Trace.Calls[launch]
+	if call.Start >= gap.Start { // the sweep is there already, which spares finding every call's owner
+		return l.sweep.Owner(model.Point{Time: call.Start, Thread: call.Thread})
+	}
+	if l.callOwners == nil {
+		l.callOwners = l.model.CallOwners()
+	}
+	return l.callOwners[launch]
+}
