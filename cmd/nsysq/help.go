@@ -18,7 +18,7 @@ var groups = []struct{ title, commands string }{
 	{"Where did the time go?", "summary ranges kernels graphs transfers calls lines memory"},
 	{"Was the GPU kept busy, and if not, why?", "idle util check ranks"},
 	{"What holds the run up, and what would fixing it gain?", "path whatif"},
-	{"How long is a step, and is B faster than A?", "steps compare sweep"},
+	{"How long is a step, and is B faster than A?", "steps compare variants sweep"},
 	{"How do I get it into a paper?", "plot methods paper"},
 	{"What does it look like?", "report timeline"},
 	{"How do I get at the data?", "export sql stats"},

@@ -20,6 +20,9 @@ type Compare struct {
 	As jobs.As
 	// Gate, unless it is nil, makes a slowdown an exit code.
 	Gate *SlowdownGate
+
+	// keepsAllRows makes --range choose only the loop.
+	keepsAllRows bool
 }
 
 // CompareTables are those that Compare answers with.
@@ -40,10 +43,7 @@ func (q Compare) Of(s *session.Session, sides []Side) (*table.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	var runs [][]compare.Run
-	for _, one := range all.sides {
-		runs = append(runs, one.runs)
-	}
+	runs := all.runs()
 	c := comparison{Comparison: compare.Compare(runs[0], runs[1:]), sides: nameSides(s, all.sides)}
 	result := &table.Result{
 		Headline: c.headline(),
@@ -52,12 +52,14 @@ func (q Compare) Of(s *session.Session, sides []Side) (*table.Result, error) {
 		Main:     comparisonTable.Name,
 		Notes: slices.Concat(
 			q.sideNotes(s, all.sides, c.sides), c.basisNotes(s.Settings.Steps), all.notes.list(), q.rowNotes(c)),
-		Warnings: slices.Concat(hardwareWarning("GPUs", all.gpus), hardwareWarning("CPUs", all.cpus), all.warnings),
+		Warnings: all.allWarnings(),
 	}
 	if q.By == compare.ByClass {
 		result.Main = changesTable.Name
 	}
+	all.noteLoops(s, c.loops())
 	if c.ByRuns {
+		s.NoteSampleOfRuns()
 		result.Notes.Addf(diag.Method, "Each run's median is one value of the sample.")
 	} else {
 		result.Hints = []string{OneRunNote + " --base and --new compare repeated runs."}
@@ -73,6 +75,18 @@ func (q Compare) Of(s *session.Session, sides []Side) (*table.Result, error) {
 type comparison struct {
 	*compare.Comparison
 	sides []side
+}
+
+// loops has the one that each side is judged by, or nil for a side that is taken whole.
+func (c comparison) loops() []*compare.Loop {
+	loops := make([]*compare.Loop, len(c.sides))
+	for i, v := range c.Verdicts {
+		if v.Basis == compare.ByPeriod {
+			loops[0] = v.BaseLoop
+			loops[i+1] = v.NewLoop
+		}
+	}
+	return loops
 }
 
 func (c comparison) headline() string {
@@ -109,7 +123,9 @@ func (q Compare) tabulate(c comparison) []*table.Table {
 	})
 	rows.Title = fmt.Sprintf("Each range: %s time per instance", q.Metric)
 	rows.Footnotes = comparisonFootnotes
+	rows.Terms = []string{MetricColumn(q.Metric).Title}
 	if q.By != compare.ByRange {
+		rows.Terms = nil
 		rows.Title = "Each kernel: duration"
 		retitle(rows, "name", "Kernel")
 	}
@@ -117,12 +133,8 @@ func (q Compare) tabulate(c comparison) []*table.Table {
 	shapes.Quiet = true
 
 	tables := []*table.Table{runs, changes, rows, shapes}
-	titles := map[string]string{}
-	for _, one := range c.sides {
-		titles[one.id] = one.title
-	}
 	for _, t := range tables {
-		t.Entitle(titles)
+		t.Entitle(titlesOf(c.sides))
 	}
 	return tables
 }

@@ -86,6 +86,7 @@ var changesTable = table.Define(
 			"The parts add up to the mean period or, on basis whole, to the time from first op to last.",
 		Brief: "new* part base_ns new_ns delta_ns",
 		Limit: 6,
+		Terms: []string{"GPU busy", "Cause"},
 	},
 	table.Fields(
 		againstColumn(func(r *changeRow) string { return r.against }),

@@ -39,12 +39,14 @@ type measuredSide struct {
 type measuredSides struct {
 	sides      []measuredSide
 	gpus, cpus []string
-	notes      noteSet
-	warnings   diag.List
+	// paces is by export.
+	paces    map[string]*compare.Pace
+	notes    noteSet
+	warnings diag.List
 }
 
 func (q Compare) measureSides(s *session.Session, sides []Side) (*measuredSides, error) {
-	all := &measuredSides{}
+	all := &measuredSides{paces: map[string]*compare.Pace{}}
 	exports := make([][]*measuredRun, len(sides))
 	for i, one := range sides {
 		_, err := session.ForEach(s, one.Names, session.Work[*measuredRun]{
@@ -76,10 +78,39 @@ func (q Compare) measureSides(s *session.Session, sides []Side) (*measuredSides,
 func (all *measuredSides) add(title string, run *measuredRun) {
 	all.notes.add(title, run.notes)
 	all.warnings.Add(run.warnings.From(run.name)...)
+	all.paces[run.name] = new(run.Pace)
 	all.cpus = append(all.cpus, run.cpu)
 	if run.UsesGPU {
 		all.gpus = append(all.gpus, run.gpus)
 	}
+}
+
+// runs has those of each side.
+func (all *measuredSides) runs() [][]compare.Run {
+	var runs [][]compare.Run
+	for _, one := range all.sides {
+		runs = append(runs, one.runs)
+	}
+	return runs
+}
+
+func (all *measuredSides) allWarnings() diag.List {
+	return slices.Concat(hardwareWarning("GPUs", all.gpus), hardwareWarning("CPUs", all.cpus), all.warnings)
+}
+
+// noteLoops takes the loop of each side, or nil. It need not be the one that each export would have by itself.
+func (all *measuredSides) noteLoops(s *session.Session, loops []*compare.Loop) {
+	var uses []session.LoopUse
+	for i, l := range loops {
+		if l == nil {
+			continue
+		}
+		for _, export := range all.sides[i].members {
+			dropped := all.paces[export.name].WarmUpOf(l)
+			uses = append(uses, session.LoopUse{Export: export.name, Mark: l.Mark, Dropped: dropped})
+		}
+	}
+	s.NoteLoops(uses)
 }
 
 // regroup makes a side of each job where a shell has made one of each export, as in `compare a/* b/*`.
@@ -112,7 +143,7 @@ func (q Compare) joinSide(label string, exports []*measuredRun) measuredSide {
 func (q Compare) measure(c *session.Capture, condense bool) (*measuredRun, error) {
 	m := c.Model
 	only := int32(model.None)
-	if c.Steps.Range != "" {
+	if c.Steps.Range != "" && !q.keepsAllRows {
 		var err error
 		m, only, err = loop.FindRange(c.Model, c.Steps.Range)
 		if err != nil {
@@ -149,6 +180,15 @@ func (q Compare) measure(c *session.Capture, condense bool) (*measuredRun, error
 // side is what one is called: in machine formats, and for people.
 type side struct{ id, title string }
 
+// titlesOf is by id.
+func titlesOf(sides []side) map[string]string {
+	titles := map[string]string{}
+	for _, one := range sides {
+		titles[one.id] = one.title
+	}
+	return titles
+}
+
 func nameSides(s *session.Session, sides []measuredSide) []side {
 	var firsts []string
 	for _, one := range sides {
@@ -173,7 +213,10 @@ func nameSides(s *session.Session, sides []measuredSide) []side {
 		case exports > 1 && namesAFile:
 			unlabelled.title += fmt.Sprintf(" (%d exports)", exports)
 		}
-		named = append(named, side{cmp.Or(one.label, unlabelled.id), cmp.Or(one.label, s.Label(first), unlabelled.title)})
+		named = append(named, side{
+			id:    cmp.Or(one.label, unlabelled.id),
+			title: cmp.Or(one.label, s.Label(first), unlabelled.title),
+		})
 	}
 	return named
 }
@@ -187,7 +230,8 @@ func (q Compare) sideNotes(s *session.Session, sides []measuredSide, names []sid
 	base := sides[0].members
 	for i, one := range sides[1:] {
 		both := slices.DeleteFunc(slices.Clone(one.members), func(m member) bool {
-			return !slices.ContainsFunc(base, func(b member) bool { return output.SameFile(s.Path(b.name), s.Path(m.name)) })
+			same := func(b member) bool { return output.SameFile(s.Path(b.name), s.Path(m.name)) }
+			return !slices.ContainsFunc(base, same)
 		})
 		switch {
 		case len(both) > 0:

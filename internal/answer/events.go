@@ -66,7 +66,27 @@ var opsTable = table.Define(
 		rangeIDColumn(func(r *opRow) int32 { return r.owner }),
 	),
 	pick(opClassFields, "class", "precision", "tensor_cores"),
+	axisColumns("grid", "Grid", "Blocks in a kernel's grid", func(r *opRow) [3]int64 { return r.shape.Grid }),
+	axisColumns("block", "Block", "Threads in a kernel's block", func(r *opRow) [3]int64 { return r.shape.Block }),
+	table.AllUnless(noKernelSetting,
+		table.Col("static_shared_bytes", "Static shared", size, "Shared memory per block that the kernel declares.",
+			func(r *opRow) table.Value { return known(r.shape.StaticShared) }),
+		table.Col("dynamic_shared_bytes", "Dynamic shared", size, "Shared memory per block that its launch asked for.",
+			func(r *opRow) table.Value { return known(r.shape.DynamicShared) }),
+	),
 )
+
+const noKernelSetting = "the op is no kernel, or the export does not record it"
+
+// axisColumns has a number for each of x, y and z.
+func axisColumns(name, title, doc string, get func(*opRow) [3]int64) []table.Field[opRow] {
+	var fields []table.Field[opRow]
+	for k, axis := range []string{"x", "y", "z"} {
+		fields = append(fields, table.Col(name+"_"+axis, title+" "+axis, count, doc+", along "+axis+".",
+			func(r *opRow) table.Value { return known(get(r)[k]) }).Unless(noKernelSetting))
+	}
+	return fields
+}
 
 type callRow struct {
 	*trace.Call

@@ -11,6 +11,8 @@ import (
 // causeInfo is all that the tables say of a cause of idle time.
 type causeInfo struct {
 	title, doc string
+	// label names it in print, after "Idle: ".
+	label string
 	// unknown says why its column may be null.
 	unknown string
 	// phrase follows "the main cause is".
@@ -20,65 +22,77 @@ type causeInfo struct {
 var causeInfos = [idle.CauseCount]causeInfo{
 	idle.Unknown: {
 		title:  "Unknown",
+		label:  "unknown",
 		doc:    "the next op has no recorded launch, or launches that left no record came before it",
 		phrase: "work whose launch or record is missing",
 	},
 	idle.Queued: {
 		title:  "Queued",
+		label:  "work queued",
 		doc:    "the next op's launch had already returned: launch latency, or a dependency on another stream or GPU",
 		phrase: "launch latency, or waiting for another stream or GPU",
 	},
 	idle.Profiler: {
 		title:  "Profiler",
+		label:  "profiler",
 		doc:    "the launching thread was held up by the profiler",
 		phrase: "the profiler's own overhead",
 	},
 	idle.Load: {
 		title:   "Module load",
+		label:   "loading code",
 		doc:     "the launching thread was compiling or loading a module",
 		unknown: "the export has no CUPTI overhead rows, which nsys writes from 2025.5",
 		phrase:  "compiling or loading GPU code",
 	},
 	idle.MPI: {
 		title:   "MPI",
+		label:   "MPI calls",
 		doc:     "the launching thread was in an MPI call, with whatever CUDA and OS calls that makes",
 		unknown: "the export has no MPI call; nsys traces them only with mpi in its --trace list",
 		phrase:  "MPI calls",
 	},
 	idle.Wait: {
 		title:  "Sync",
+		label:  "synchronising",
 		doc:    "the launching thread was still in a synchronising call or a blocking copy",
 		phrase: "the CPU returning from synchronisation or a blocking copy",
 	},
 	idle.Launch: {
 		title:  "Launch",
+		label:  "launching",
 		doc:    "the launching thread was in a call that launched an op",
 		phrase: "the cost of launch calls",
 	},
 	idle.Alloc: {
 		title:  "Alloc",
+		label:  "allocating",
 		doc:    "the launching thread was in a call that allocates, maps or frees",
 		phrase: "allocating and freeing memory",
 	},
 	idle.API: {
 		title:  "Other CUDA",
+		label:  "other CUDA calls",
 		doc:    "the launching thread was in any other CUDA call",
 		phrase: "other CUDA calls",
 	},
 	idle.OS: {
 		title:   "OS call",
+		label:   "OS calls",
 		doc:     "the launching thread was in an OS call: I/O, a lock, a sleep",
 		unknown: "OS calls were not traced, as on Windows, or with a --trace list that lacks osrt",
 		phrase:  "OS calls",
 	},
 	idle.OffCPU: {
 		title:   "Off CPU",
+		label:   "off the CPU",
 		doc:     "the launching thread was scheduled out",
 		unknown: "scheduling was not traced: it was turned off, or the system did not allow it",
 		phrase:  "the launching thread being scheduled out",
 	},
 	idle.Host: {
 		title:  "Host code",
+		label:  "host code",
 		doc:    "the launching thread ran the program's own code, or something that was not traced",
 		phrase: "the program's own code, or untraced calls",
 	},

@@ -2,22 +2,34 @@ package answer
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
+	"github.com/nsysq/nsysq/internal/analysis/comm"
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/diag"
-	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/loop"
 	"github.com/nsysq/nsysq/internal/session"
 	"github.com/nsysq/nsysq/internal/table"
 )
 
 // Methods asks for a methods text. It holds what that says beyond what the exports do.
 type Methods struct {
-	// Metrics are the columns to define.
+	// Terms are the titles of the columns that a document shows. Those that a reader needs defined are.
+	Terms []string
+	// Metrics are defined in any case.
 	Metrics []table.Column
 	Facts   []Fact
-	// Treatment has sentences on what was done to the data.
-	Treatment []string
+	// Results says how each result of a document was made. If it is nil, the session's own settings are described.
+	Results []Result
+}
+
+// Result is how a table, figure or number was made.
+type Result struct {
+	session.Treatment
+	// Skip is the warm-up that it leaves out. A verdict leaves out some that its settings do not ask for.
+	Skip loop.Skip
 }
 
 // Fact is something that only the user knows, such as the seed.
@@ -33,7 +45,7 @@ func ParseFact(text string) (Fact, error) {
 }
 
 // MethodsTables are those that Methods answers with.
-var MethodsTables = []*table.Schema{&methodsTable.Schema}
+var MethodsTables = []*table.Schema{&methodsTable.Schema, &setupsTable.Schema}
 
 var methodsTable = table.Define(
 	table.Schema{
@@ -43,6 +55,17 @@ var methodsTable = table.Define(
 		Brief: "item value",
 	},
 	itemFields,
+)
+
+type setupRow struct {
+	source string
+	item
+}
+
+var setupsTable = table.Define(
+	table.Schema{Name: "captures", Title: "Each capture", Doc: "Those items for each export, as recorded."},
+	table.Fields(table.As(table.Source, func(r *setupRow) table.Value { return table.Str(r.source) })),
+	table.Within(func(r *setupRow) *item { return &r.item }, itemFields...),
 )
 
 // metricTables are where FindMetric looks, in turn.
@@ -66,25 +89,52 @@ func FindMetric(name string) (table.Column, error) {
 	return table.Column{}, fmt.Errorf("no metric %q; did you mean %q?", name, human.Nearest(name, names))
 }
 
-// described is what is kept of one export.
-type described struct {
-	name     string
-	setup    setup
-	warnings diag.List
-	notes    diag.List
+// TitleOfMetric is that of the column with a metric's name, or "".
+func TitleOfMetric(name string) string {
+	column, _ := FindMetric(name)
+	return column.Title
 }
 
-func describe(c *session.Capture) described {
-	return described{
-		name:     c.Name,
-		setup:    setupOf(c.Facts),
-		warnings: diag.AllWarnings(c.Model),
-		notes:    SelectionNotes(c),
+// described is what is kept of one export.
+type described struct {
+	member
+	setup setup
+	// options are the capture's settings in words, and duration its length.
+	options  []string
+	duration int64
+	machine  machineUse
+	// hasAutograd is set if PyTorch's backward pass has threads of its own.
+	hasAutograd bool
+	// loop is nil without one.
+	loop            *session.LoopUse
+	warnings, notes diag.List
+}
+
+func (q Methods) describe(c *session.Capture) (described, error) {
+	d := described{
+		member:      memberOf(c, nil),
+		setup:       setupOf(c.Facts),
+		options:     settingsInWords(&c.Trace.Info),
+		duration:    c.Trace.Info.Duration,
+		machine:     machineUseOf(c.Facts),
+		hasAutograd: diag.ThreadNames(c.Facts, c.Helpers) != "",
+		warnings:    diag.AllWarnings(c.Model),
+		notes:       SelectionNotes(c),
 	}
+	if q.Results != nil {
+		return d, nil
+	}
+	l, err := loopIfAny(c)
+	if l != nil && !l.Minor {
+		d.loop = new(c.UseOf(l))
+	}
+	return d, session.About(c.Name, err)
 }
 
 // Needs says what an export must be loaded with.
-func (Methods) Needs() session.Needs { return session.Needs{Parts: setupParts} }
+func (Methods) Needs() session.Needs {
+	return session.Needs{Parts: setupParts | comm.Parts | loop.Parts}
+}
 
 // Of answers for the exports with those names.
 func (q Methods) Of(s *session.Session, names []string) (*table.Result, error) {
@@ -92,7 +142,7 @@ func (q Methods) Of(s *session.Session, names []string) (*table.Result, error) {
 	_, err := session.ForEach(s, names, session.Work[described]{
 		Batch:   session.DefaultBatch,
 		Needs:   q.Needs(),
-		Compute: func(c *session.Capture) (described, error) { return describe(c), nil },
+		Compute: q.describe,
 		Use:     func(_ string, export described) { all = append(all, export) },
 	})
 	if err != nil {
@@ -102,38 +152,44 @@ func (q Methods) Of(s *session.Session, names []string) (*table.Result, error) {
 }
 
 // OfLoaded answers for one export that is loaded already.
-func (q Methods) OfLoaded(s *session.Session, c *session.Capture) *table.Result {
-	return q.present(s, []described{describe(c)})
+func (q Methods) OfLoaded(s *session.Session, c *session.Capture) (*table.Result, error) {
+	export, err := q.describe(c)
+	if err != nil {
+		return nil, err
+	}
+	return q.present(s, []described{export}), nil
 }
 
 func (q Methods) present(s *session.Session, exports []described) *table.Result {
 	result := &table.Result{}
-	var setups []setup
-	var caveats []string
 	var notes noteSet
-	for _, export := range exports {
-		setups = append(setups, export.setup)
+	var details []setupRow
+	own := Result{Treatment: session.Treatment{Settings: s.Settings}, Skip: s.Settings.Steps.Skip}
+	for i := range exports {
+		export := &exports[i]
 		notes.add(s.Title(export.name), export.notes)
-		warnings := export.warnings
-		prefix := ""
 		if len(exports) > 1 {
-			warnings = warnings.From(export.name)
-			prefix = s.Title(export.name) + ": "
+			result.Warnings.Add(export.warnings.From(export.name)...)
+		} else {
+			result.Warnings.Add(export.warnings...)
 		}
-		result.Warnings.Add(warnings...)
-		for _, w := range warnings {
-			caveats = append(caveats, prefix+w.Effect())
+		for _, one := range export.setup.items() {
+			details = append(details, setupRow{export.name, one})
+		}
+		if export.loop != nil {
+			own.Loops = append(own.Loops, *export.loop)
 		}
 	}
-	result.Notes = notes.list()
-	result.Tables = []*table.Table{q.tabulate(s, setups)}
-	result.Text = []string{q.paragraph(s, setups)}
-	if len(q.Metrics) > 0 {
-		result.Text = append(result.Text, q.definitions())
+	if q.Results == nil {
+		q.Results = []Result{own}
 	}
-	if len(caveats) > 0 {
-		result.Text = append(result.Text, "Caveats. "+strings.Join(caveats, " "))
-	}
+	text := methodsText{Methods: q, exports: exports, size: sizeOfRuns(s, exports)}
+	paragraphs, leftOut := text.paragraphs()
+	result.Text = paragraphs
+	result.Notes = append(notes.list(), leftOut...)
+	captures := setupsTable.Of(details)
+	captures.Quiet = true
+	result.Tables = []*table.Table{text.tabulate(s), captures}
 	if len(q.Facts) == 0 {
 		result.Hints = []string{
 			"An export cannot know your seed or your packages' versions; add them with --fact NAME=VALUE.",
@@ -142,53 +198,56 @@ func (q Methods) present(s *session.Session, exports []described) *table.Result 
 	return result
 }
 
-func (q Methods) tabulate(s *session.Session, setups []setup) *table.Table {
-	joined := joinSetups(setups, func(values []string) string { return strings.Join(values, "; ") })
+// tabulate gives programs every item as it is recorded, and people those that are known, in words.
+func (m methodsText) tabulate(s *session.Session) *table.Table {
+	joined := m.joinedSetup(func(values []string) string { return strings.Join(values, "; ") })
+	if s.ForPeople {
+		joined.length = m.lengths()
+		joined.settings = m.options()
+	}
 	items := append(joined.items(), item{"nsysq", "nsysq", &s.Version})
-	for _, fact := range q.Facts {
+	for _, fact := range m.Facts {
 		items = append(items, item{fact.Name, fact.Name, &fact.Value})
+	}
+	if s.ForPeople {
+		items = slices.DeleteFunc(items, func(one item) bool { return *one.value == "" })
 	}
 	return methodsTable.Of(items)
 }
 
-var scopeClauses = [...]string{
-	model.Auto:    "launches by PyTorch's autograd threads also count for the main thread's ranges",
-	model.Thread:  "a range sees only its own thread's launches",
-	model.Process: "a range sees the launches of every thread of its process",
+func (m methodsText) joinedSetup(join func(values []string) string) setup {
+	var setups []setup
+	for _, export := range m.exports {
+		setups = append(setups, export.setup)
+	}
+	return joinSetups(setups, join)
 }
 
-func (q Methods) paragraph(s *session.Session, setups []setup) string {
-	all := func(values []string) string { return human.List(values, len(values)) }
-	setup := joinSetups(setups, all)
-	var facts []string
-	for _, fact := range q.Facts {
-		facts = append(facts, fact.Name+" = "+fact.Value)
+// lengths runs from the shortest capture to the longest.
+func (m methodsText) lengths() string {
+	var durations []int64
+	for _, export := range m.exports {
+		if export.duration > 0 {
+			durations = append(durations, export.duration)
+		}
 	}
-	parts := []string{
-		"The program was profiled with NVIDIA Nsight Systems",
-		ifRecorded(" (exported by version %s)", setup.nsys),
-		ifRecorded(" on %s", setup.gpu),
-		ifRecorded(" with driver %s", setup.driver),
-		ifRecorded(", which supports CUDA %s", setup.cuda),
-		".",
-		ifRecorded(" The host's CPU was %s.", setup.cpu),
-		ifRecorded(" Its operating system was %s.", setup.os),
-		ifRecorded(" The capture holds %s.", setup.traced),
-		ifRecorded(" Further settings: %s.", all(facts)),
-		fmt.Sprintf(" The export was analysed with nsysq (version %s), which attributes a kernel, copy or memset to "+
-			"the NVTX ranges in which it was launched, whenever it ran; %s.",
-			s.Version, scopeClauses[s.Settings.Scope]),
-		ifRecorded(" Only this part was analysed: %s.", s.Settings.Selected),
-		" All times include the profiler's overhead.",
-		ifRecorded(" %s", strings.Join(q.Treatment, " ")),
-	}
-	return strings.Join(parts, "")
+	return fromTo(durations, human.Duration)
 }
 
-func (q Methods) definitions() string {
-	sentences := []string{"Definitions."}
-	for _, column := range q.Metrics {
-		sentences = append(sentences, column.Title+": "+strings.ToLower(column.Doc[:1])+column.Doc[1:])
+// options marks the settings that only some captures have.
+func (m methodsText) options() string {
+	counts := map[string]int{}
+	for _, export := range m.exports {
+		for _, option := range export.options {
+			counts[option]++
+		}
 	}
-	return strings.Join(sentences, " ")
+	var words []string
+	for _, option := range slices.Sorted(maps.Keys(counts)) {
+		if counts[option] < len(m.exports) {
+			option += " (in some captures)"
+		}
+		words = append(words, option)
+	}
+	return strings.Join(words, "; ")
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/nsysq/nsysq/internal/base/human"
@@ -158,4 +159,24 @@ func captureSettings(info *trace.Info) string {
 		settings = append(settings, strings.TrimSuffix(strings.ToLower(name+"="+value), "=true"))
 	}
 	return strings.Join(settings, ", ")
+}
+
+// settingsInWords has those that are on and that bear on the results, for a reader who does not know nsys.
+func settingsInWords(info *trace.Info) []string {
+	var words []string
+	addIf := func(name, value, text string) {
+		if info.Settings[name] == value {
+			words = append(words, text)
+		}
+	}
+	addIf("CUDA_GRAPH_TRACE_OPTIONS:MODE", "Graph", "CUDA graphs traced whole")
+	addIf("CUDA_GRAPH_TRACE_OPTIONS:MODE", "Node", "CUDA graphs traced node by node")
+	addIf("CUDA_SKIP_SOME_API_CALLS", "true", "minor CUDA calls not traced")
+	addIf("CUDA_TRACE_SCOPE", "SystemWide", "CUDA traced on the whole machine")
+	addIf("OS_RUNTIME_OPTIONS:COLLECT_BACKTRACES", "true", "call stacks of OS calls recorded")
+	threshold := info.Settings["OS_RUNTIME_OPTIONS:DURATION_THRESHOLD_NS"]
+	if ns, err := strconv.ParseInt(threshold, 10, 64); err == nil && ns > 0 {
+		words = append(words, "OS calls under "+human.Setting(ns)+" not traced")
+	}
+	return words
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/nsysq/nsysq/internal/analysis/comm"
 	"github.com/nsysq/nsysq/internal/analysis/sample"
@@ -73,6 +74,9 @@ func (q Sweep) Of(s *session.Session, names []string) (*table.Result, error) {
 		return nil, err
 	}
 	points = sweep.Join(points, q.As)
+	if slices.ContainsFunc(points, func(p sweep.Point) bool { return len(p.Runs) > 1 }) {
+		s.NoteSampleOfRuns()
+	}
 	result.Tables = []*table.Table{q.tabulate(points)}
 	result.Notes = notes.list()
 	for _, p := range points {
@@ -161,9 +165,9 @@ func (q Sweep) tabulate(points []sweep.Point) *table.Table {
 	})
 	t.Footnotes = lostFootnote
 	retitle(t, "value", name)
-	retitle(t, "throughput", name+"/s")
-	if q.Items > 0 {
-		retitle(t, "throughput", "Items/s")
+	retitle(t, "throughput", "Items/s")
+	if q.Items == 0 && !q.Parameter.CountsItems() {
+		t.Brief = strings.Replace(t.Brief, " throughput", "", 1)
 	}
 	if q.Metric != steps.Period {
 		retitle(t, "median_ns", MetricColumn(q.Metric).Title)
@@ -198,7 +202,8 @@ var sweepTable = table.Define(
 			func(p *pointRow) string { return p.parameter }),
 		table.Col("value", "Value", count, "The parameter's value.", (*pointRow).value),
 		table.IntCol("runs", "Runs", count,
-			"Runs with this value; a job's ranks are one. If there are several, each one's median is one value of the sample.",
+			"Runs with this value; a job's ranks are one. "+
+				"If there are several, each one's median is one value of the sample.",
 			func(p *pointRow) int64 { return int64(len(p.Runs)) }),
 	),
 	intervalColumns(func(p *pointRow) *sample.Sample { return &p.Sample }),

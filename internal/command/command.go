@@ -31,7 +31,7 @@ var All = []*Command{
 	callsCommand, linesCommand, memoryCommand,
 	idleCommand, utilCommand, checkCommand, ranksCommand,
 	pathCommand, whatIfCommand,
-	stepsCommand, compareCommand, sweepCommand,
+	stepsCommand, compareCommand, variantsCommand, sweepCommand,
 	methodsCommand, timelineCommand, sqlCommand, statsCommand,
 }
 

@@ -143,7 +143,8 @@ func (r *Reading) Settings() (session.Settings, error) {
 		Steps:          loop.Options{Range: r.stepRange, Anchor: r.anchor.Is, Skip: r.skip.Is},
 		ScopeGiven:     r.scope.Given,
 		FoldGiven:      r.fold.Given,
-		Selected:       r.describe(),
+		Selected:       r.describe(r.skip.Is),
+		Part:           r.describe(loop.Skip{}),
 		Nsys:           r.nsys,
 		Limits: session.Limits{
 			Bytes:     r.maxSize.Is,
@@ -176,16 +177,16 @@ func (w *wordList) addIf(matters bool, format string, args ...any) {
 	}
 }
 
-// describe says what is selected, or "" for everything.
-func (r *Reading) describe() string {
+// describe says what is selected if those steps are skipped, or "" for everything.
+func (r *Reading) describe(skip loop.Skip) string {
 	var words wordList
 	words.addIf(r.within != "", "within %s", r.within)
 	words.addIf(r.from.Given, "from %s", r.from)
 	words.addIf(r.to.Given, "to %s", r.to)
 	words.addIf(len(r.pids) > 0, "pid %s", joinIDs(r.pids, " "))
 	words.addIf(len(r.devices) > 0, "device %s", joinIDs(r.devices, " "))
-	words.addIf(r.skip.Given && !r.skip.Is.Auto, "from step %d", uint(r.skip.Is.N)+1)
-	words.addIf(r.skip.Is.Auto, "after warm-up")
+	words.addIf(skip.Given && !skip.Auto, "from step %d", uint(skip.N)+1)
+	words.addIf(skip.Auto, "after warm-up")
 	for _, domain := range r.ignoredDomains {
 		words = append(words, fmt.Sprintf("without domain %q", domain))
 	}

@@ -12,17 +12,19 @@ import (
 // This file has the commands that describe a capture, in words or in a picture.
 
 var methodsCommand = &Command{
-	Name:    "methods",
-	Args:    "[FILE...]",
-	Short:   "A methods paragraph and table: hardware, versions, definitions and caveats",
-	Long:    "An export cannot know your seed or your packages' versions: give those with --fact.",
-	Example: "nsysq methods report.sqlite --fact seed=0 --fact PyTorch=2.5.1 -o methods.tex",
-	Tables:  answer.MethodsTables,
-	Declare: declareMethods,
+	Name:     "methods",
+	Args:     "[FILE...]",
+	Short:    "A methods paragraph and table: hardware, versions, definitions and caveats",
+	Long:     "An export cannot know your seed or your packages' versions: give those with --fact.",
+	Example:  "nsysq methods report.sqlite --fact seed=0 --fact PyTorch=2.5.1 -o methods.tex",
+	Tables:   answer.MethodsTables,
+	UsesLoop: true,
+	Declare:  declareMethods,
 }
 
 func declareMethods(flags *Flags) Runner {
-	metrics := flags.StringSlice("metrics", []string{"wall", "busy", "cpu_only", "elapsed"}, "define these `COLUMNS`")
+	metrics := flags.StringSlice("metrics", []string{"wall", "busy", "cpu_only", "elapsed"},
+		"define these `COLUMNS`; speedup adds the test of a comparison")
 	facts := flags.StringArray("fact", nil, "add `NAME=VALUE` to the table; repeatable")
 
 	flags.countsNoWaits()

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/nsysq/nsysq/internal/analysis/compare"
@@ -111,6 +112,11 @@ func resolveSides(s *session.Session, args, baseRuns, newRuns []string) ([]answe
 	case len(baseRuns) == 0 || len(newRuns) == 0:
 		return nil, diag.Usagef("name both sides: nsysq compare BASE NEW, or --base 'a*.sqlite' --new 'b*.sqlite'")
 	}
+	return resolveEach(s, typed)
+}
+
+// resolveEach makes a side of each list of files, folders and patterns.
+func resolveEach(s *session.Session, typed [][]string) ([]answer.Side, error) {
 	var sides []answer.Side
 	for _, patterns := range typed {
 		names, err := s.Resolve(patterns)
@@ -124,6 +130,53 @@ func resolveSides(s *session.Session, args, baseRuns, newRuns []string) ([]answe
 		sides = append(sides, answer.Side{Names: names, Label: label})
 	}
 	return sides, nil
+}
+
+var variantsCommand = &Command{
+	Name:  "variants",
+	Args:  "[VARIANT...]",
+	Short: "Variants side by side: time per step, what a step is made of, and time by range",
+	Long: "A variant is an export, or a folder or quoted pattern for a job or for repeated runs. NAME=PATH names it. " +
+		"The first is the baseline of the speed-ups. Warm-up is left out as by --skip auto; --skip 0 keeps it.",
+	Example: "nsysq variants naive=a.sqlite fused=b.sqlite graph=c.sqlite\n" +
+		"nsysq variants direct/ overlapped/ --table parts -o parts.tex",
+	Tables:   answer.VariantsTables,
+	UsesLoop: true,
+	Declare:  declareVariants,
+}
+
+func declareVariants(flags *Flags) Runner {
+	metric := metricFlag(flags)
+	name := flagtype.Regexp(flags.FlagSet, "name", "only the ranges whose name matches")
+	comm := commFlag(flags)
+	as := AsFlag(flags.FlagSet, "take the exports of each variant as one job, or as repeated runs")
+
+	onlyCPUOnlyCountsWaits(flags, metric)
+	return func(s *session.Session, args []string) (*table.Result, error) {
+		if skip := &s.Settings.Steps.Skip; !skip.Given {
+			*skip = loop.Skip{Auto: true, Given: true}
+		}
+		variants, err := resolveVariants(s, args)
+		if err != nil {
+			return nil, err
+		}
+		options := compare.Options{Metric: metric.Is, Name: name.Is, Comm: comm.Is}
+		return answer.Variants{Options: options, As: as.Is}.Of(s, variants)
+	}
+}
+
+// resolveVariants takes no argument for the only export in the folder.
+func resolveVariants(s *session.Session, args []string) ([]answer.Side, error) {
+	if len(args) == 0 {
+		names, err := s.Resolve(nil)
+		return []answer.Side{{Names: names}}, err
+	}
+	variants, err := resolveEach(s, slices.Collect(slices.Chunk(s.DistinctSides(args), 1)))
+	for i := range variants {
+		v := &variants[i]
+		v.Label = cmp.Or(v.Label, s.Label(v.Names[0])) // a manifest gives labels in this way
+	}
+	return variants, err
 }
 
 var sweepCommand = &Command{

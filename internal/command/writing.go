@@ -78,7 +78,7 @@ func (w *Writing) Run(c *Command, run Runner, s *session.Session, args []string)
 	if err != nil {
 		return nil, err
 	}
-	if err := w.arrange(result); err != nil {
+	if err := w.arrange(result, s.ForPeople); err != nil {
 		return nil, err
 	}
 	if w.Format.Print {

@@ -11,7 +11,7 @@ import (
 )
 
 // arrange applies --table, --sort, --top and --columns.
-func (w *Writing) arrange(r *table.Result) error {
+func (w *Writing) arrange(r *table.Result, forPeople bool) error {
 	if err := w.chooseTable(r); err != nil {
 		return err
 	}
@@ -19,6 +19,9 @@ func (w *Writing) arrange(r *table.Result) error {
 		return diag.AsUsage(err)
 	}
 	w.showDurations(r) // after sorting, whose direction depends on the unit
+	if forPeople {
+		w.crossTables(r)
+	}
 	main := r.MainTable()
 	for _, t := range r.Tables {
 		if isList := t == main || t.Limit > 0; isList && w.top.Given {
@@ -26,6 +29,14 @@ func (w *Writing) arrange(r *table.Result) error {
 		}
 	}
 	return diag.AsUsage(w.chooseColumns(main))
+}
+
+func (w *Writing) crossTables(r *table.Result) {
+	for i, t := range r.Tables {
+		if chosen := t == r.MainTable() && len(w.columns) > 0; t.Cross != nil && !chosen {
+			r.Tables[i] = t.Crossed()
+		}
+	}
 }
 
 func (w *Writing) chooseTable(r *table.Result) error {

@@ -14,7 +14,7 @@ const (
 	tickLength   = 3
 	labelPadding = 3
 
-	usualTicks = 5
+	usualTicks, leastTicks = 5, 3
 	// mostTicks ends an axis whose step is too small for a float to add.
 	mostTicks = 50
 )
@@ -42,6 +42,10 @@ type roundTicks struct {
 
 func (t roundTicks) Ticks(low, high float64) []plot.Tick {
 	step := roundStep((high - low) / float64(t.count))
+	// A step that was rounded far up may leave only two ticks, such as 0 and 5 on an axis to 9.
+	if ticksWithin(low, high, step) < leastTicks {
+		step = roundStep(step / 2.6)
+	}
 	if t.whole {
 		step = max(step, 1)
 	}
@@ -51,6 +55,40 @@ func (t roundTicks) Ticks(low, high float64) []plot.Tick {
 	for k := math.Ceil(low / step); k*step <= high && len(ticks) < mostTicks; k++ {
 		label := strconv.FormatFloat(k*step+0, 'f', digits, 64) // adding 0 turns -0 into 0
 		ticks = append(ticks, plot.Tick{Value: k * step, Label: label})
+	}
+	return ticks
+}
+
+func ticksWithin(low, high, step float64) int {
+	return int(math.Floor(high/step)-math.Ceil(low/step)) + 1
+}
+
+// logTicks are for an axis of logarithms to the base 10. They stand at 1, 2 and 5 times the powers of ten, at only the
+// powers on a long axis, and at round values on a short one.
+type logTicks struct{}
+
+func (logTicks) Ticks(low, high float64) []plot.Tick {
+	const mostDecadesInDetail = 2
+	var ticks []plot.Tick
+	if high-low < 1 {
+		ticks = roundTicks{count: panelTicks}.Ticks(math.Pow(10, low), math.Pow(10, high))
+		for i := range ticks {
+			ticks[i].Value = math.Log10(ticks[i].Value)
+		}
+		return ticks
+	}
+	factors := []float64{1, 2, 5}
+	if high-low > mostDecadesInDetail {
+		factors = factors[:1]
+	}
+	stride := int(math.Ceil((high - low) / usualTicks))
+	for power := int(math.Floor(low)); float64(power) <= high; power += stride {
+		for _, factor := range factors {
+			value := factor * math.Pow10(power)
+			if at := math.Log10(value); low <= at && at <= high {
+				ticks = append(ticks, plot.Tick{Value: at, Label: strconv.FormatFloat(value, 'f', max(-power, 0), 64)})
+			}
+		}
 	}
 	return ticks
 }

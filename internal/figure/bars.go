@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"fmt"
 	"slices"
 
 	"gonum.org/v1/plot/vg"
@@ -18,6 +19,8 @@ type barData struct {
 	// parts are, for each bar from the top, its parts from the left.
 	parts [][]part
 	rows  []barRow
+	// thick is set for a figure of few bars with many parts.
+	thick bool
 }
 
 // part is a column that is stacked in a bar.
@@ -40,32 +43,78 @@ type barSource struct {
 	rows  []table.Row
 	label func(table.Row) string
 	parts [][]part
+	// length is nil where each part is a column of the row.
+	length func(table.Row, part) int64
 }
 
-// read takes an unknown part as having no length.
-func (s barSource) read(r *table.Result, o Options) (*barData, error) {
-	d := &barData{what: s.what, parts: s.parts}
-	if r.Steps > 0 {
-		d.what += ", per step"
+// lengthOf takes an unknown part as having no length.
+func (s barSource) lengthOf(row table.Row, p part) float64 {
+	if s.length != nil {
+		return float64(s.length(row, p))
 	}
+	return float64(row.Get(p.column).Int)
+}
+
+func (s barSource) read(r *table.Result, o Options) (*barData, error) {
+	d := &barData{what: perStep(s.what, r), parts: s.parts}
 	for _, row := range s.rows {
 		lengths := make([][]float64, len(s.parts))
 		for bar, parts := range s.parts {
-			var sum float64
 			for _, p := range parts {
-				length := float64(row.Get(p.column).Int)
-				lengths[bar] = append(lengths[bar], length)
-				sum += length
+				lengths[bar] = append(lengths[bar], s.lengthOf(row, p))
 			}
-			d.longest = max(d.longest, sum)
 		}
 		d.rows = append(d.rows, barRow{label: s.label(row), lengths: lengths})
+	}
+	return d.scaled(o)
+}
+
+// scaled chooses the axis for the rows that it has.
+func (d *barData) scaled(o Options) (*barData, error) {
+	for _, row := range d.rows {
+		for _, lengths := range row.lengths {
+			d.longest = max(d.longest, sumOf(lengths))
+		}
 	}
 	if d.longest == 0 {
 		return nil, ErrNothing
 	}
 	d.scale = timeScale(o, d.longest)
 	return d, nil
+}
+
+// perStep is the title of an axis of totals.
+func perStep(what string, r *table.Result) string {
+	if r.Steps > 0 {
+		return what + ", per step"
+	}
+	return what
+}
+
+// keepWithRest leaves at most that many rows of a figure with one bar in each. The last then holds all the others.
+func (d *barData) keepWithRest(most int) {
+	if len(d.rows) > most {
+		rest := d.rows[most-1:]
+		d.rows = append(d.rows[:most-1], joinRows(fmt.Sprintf("%d others", len(rest)), rest))
+	}
+}
+
+// joinRows adds up some rows with one bar each.
+func joinRows(label string, rows []barRow) barRow {
+	sums := make([]float64, len(rows[0].lengths[0]))
+	for _, row := range rows {
+		for k, length := range row.lengths[0] {
+			sums[k] += length
+		}
+	}
+	return barRow{label, [][]float64{sums}}
+}
+
+func sumOf(values []float64) (sum float64) {
+	for _, value := range values {
+		sum += value
+	}
+	return sum
 }
 
 const (
@@ -88,6 +137,9 @@ func (d *barData) chart(width float64) *chart {
 	setRange(&ch.X, 0, d.scale.of(barHeadroom*d.longest))
 	ch.legend = d.legend()
 	rowHeight := barHeight*len(d.parts) + rowGap
+	if d.thick {
+		rowHeight += barHeight
+	}
 	ch.dataHeight = vg.Length(len(d.rows)*rowHeight + rowGap)
 	ch.drawData = d.draw
 	return ch

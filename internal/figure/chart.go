@@ -53,7 +53,11 @@ func (ch *chart) listRows(labels []string) {
 func rowY(row int) float64 { return -float64(row) }
 
 func (ch *chart) height() vg.Length {
-	return ch.dataHeight + axisHeight + ch.legend.height(ch.width)
+	height := ch.dataHeight + axisHeight + ch.legend.height(ch.width)
+	if ch.X.Label.Text == "" {
+		height -= textSize + labelPadding
+	}
+	return height
 }
 
 func (ch *chart) draw(c draw.Canvas) {

@@ -114,9 +114,9 @@ var outcomeMarks = []struct {
 	label   string
 	glyph   draw.GlyphStyle
 }{
-	{significant, "Significant", glyph(draw.CircleGlyph{}, blue, 2.4)},
+	{significant, "Significant", glyph(draw.CircleGlyph{}, black, 2.4)},
 	{noChangeShown, "No change shown", glyph(draw.RingGlyph{}, black, 2.4)},
-	{untested, "Untested", glyph(draw.CrossGlyph{}, vermillion, 2.6)},
+	{untested, "Untested", glyph(draw.CrossGlyph{}, black, 2.6)},
 }
 
 var noShiftLine = stroke(grey, 0.5, 2, 2)

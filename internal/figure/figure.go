@@ -42,6 +42,13 @@ type Options struct {
 	Top int
 	// Metric is what is measured of a step or instance.
 	Metric string
+	// Variants has the label of each export that shares one with others, as the ranks of a job do.
+	Variants map[string]string
+	// Panels are those of a sweep, or nil for the usual ones, and Log the axes that are logarithmic.
+	Panels []Panel
+	Log    Log
+	// HasItems is set if it is known how many a step of a sweep works on.
+	HasItems bool
 }
 
 // namesMetric reports whether an axis must say what is measured, because it is not the default.
@@ -52,7 +59,8 @@ type Figure struct {
 	width, height vg.Length
 	// charts stand under each other.
 	charts []*chart
-	// panelled is set if each chart keeps to its own height, with a gap below. Otherwise one chart fills the figure.
+	// panelled is set if each chart keeps to its own height, and all their data begin at one place. Otherwise one chart
+	// fills the figure.
 	panelled bool
 }
 
@@ -95,13 +103,23 @@ func (f *Figure) Write(w io.Writer, format string) error {
 func (f *Figure) draw(page draw.Canvas) {
 	paint(page, page.Rectangle, white)
 	c := draw.Crop(page, margin, -rightMargin, margin, -margin)
+	if !f.panelled {
+		f.charts[0].draw(c)
+		return
+	}
+	var left vg.Length
+	right := c.Max.X
 	for _, ch := range f.charts {
-		height := ch.height()
-		if f.panelled {
-			c.Min.Y = c.Max.Y - height + panelGap
-		}
-		ch.draw(c)
-		c.Max.Y -= height
+		data := ch.DataCanvas(c)
+		left = max(left, data.Min.X)
+		right = min(right, data.Max.X)
+	}
+	for _, ch := range f.charts {
+		data := ch.DataCanvas(c)
+		panel := draw.Crop(c, left-data.Min.X, right-data.Max.X, 0, 0)
+		panel.Min.Y = c.Max.Y - ch.height() + panelGap
+		ch.draw(panel)
+		c.Max.Y -= ch.height()
 	}
 }
 

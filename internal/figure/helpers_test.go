@@ -190,7 +190,7 @@ func (c *tracing) Stroke(path vg.Path) {
 
 var colourNames = map[color.Color]string{
 	black: "black", white: "white", grey: "grey", paleGrey: "paleGrey", blue: "blue", sky: "sky", orange: "orange",
-	vermillion: "vermillion", green: "green", yellow: "yellow", purple: "purple", navy: "navy",
+	vermillion: "vermillion", green: "green", yellow: "yellow", purple: "purple", plum: "plum",
 }
 
 func (c *tracing) noteColour() string {

@@ -6,24 +6,6 @@ import (
 	"github.com/nsysq/nsysq/internal/table"
 )
 
-// causeFills go to the causes in the order of table causes, which has the largest first.
-var causeFills = []fill{
-	{blue, solid},
-	{orange, rising},
-	{yellow, solid},
-	{green, falling},
-	{purple, crossed},
-	{sky, solid},
-	{white, rising},
-	{black, solid},
-	{grey, falling},
-	{grey, solid},
-	{grey, rising},
-	{grey, crossed},
-}
-
-var wholeIdle = []part{{column: "idle_ns", fill: fill{blue, solid}}}
-
 // Idle draws the idle time by cause or, if the result has it, by range and cause.
 func Idle(r *table.Result, o Options) (*Figure, error) {
 	d, err := readIdle(r, o)
@@ -33,20 +15,63 @@ func Idle(r *table.Result, o Options) (*Figure, error) {
 	return single(d.chart(o.Width)), nil
 }
 
+const idleAxis = "GPU idle time"
+
 func readIdle(r *table.Result, o Options) (*barData, error) {
+	ranges := r.Table("idle_ranges")
+	causes := allRows(r.Table("causes"))
+	switch {
+	case ranges != nil:
+	case slices.ContainsFunc(causes, func(row table.Row) bool { return row.Source() != causes[0].Source() }):
+		return readExports(r, o)
+	default:
+		return readCauses(r, o)
+	}
+	return barSource{
+		what:  idleAxis,
+		rows:  firstRows(allRows(ranges), o.Top),
+		label: func(row table.Row) string { return withSource(row, rangeName(row)) },
+		parts: [][]part{causeParts(causes, r.Table("gpus"))},
+	}.read(r, o)
+}
+
+// readExports has a bar for each export, with its causes stacked.
+func readExports(r *table.Result, o Options) (*barData, error) {
+	causes := allRows(r.Table("causes"))
+	parts := causeParts(causes, r.Table("gpus"))
+	d := &barData{what: perStep(idleAxis, r), parts: [][]part{parts}}
+	barOf := map[string]int{}
+	for _, row := range causes {
+		if _, known := barOf[row.Source()]; !known {
+			barOf[row.Source()] = len(d.rows)
+			d.rows = append(d.rows, barRow{row.Shown(table.Source.Name), [][]float64{make([]float64, len(parts))}})
+		}
+		k := slices.IndexFunc(parts, func(p part) bool { return p.column == causeColumn(row) })
+		d.rows[barOf[row.Source()]].lengths[0][k] += row.Get("idle_ns").Number()
+	}
+	return d.scaled(o)
+}
+
+// readCauses has a bar for each row of table causes, in its cause's fill.
+func readCauses(r *table.Result, o Options) (*barData, error) {
 	causes := allRows(r.Table("causes"))
 	gpus := r.Table("gpus")
-	source := barSource{what: "GPU idle time"}
-	if ranges := r.Table("idle_ranges"); ranges != nil {
-		source.rows = firstRows(allRows(ranges), o.Top)
-		source.label = rangeName
-		source.parts = [][]part{causeParts(causes, gpus)}
-	} else {
-		source.rows = causes
-		source.label = func(row table.Row) string { return withSource(row, columnTitle(gpus, causeColumn(row))) }
-		source.parts = [][]part{wholeIdle}
+	parts := causeParts(causes, gpus)
+	for i := range parts {
+		parts[i].label = "" // the bars have their names
 	}
-	return source.read(r, o)
+	return barSource{
+		what:  idleAxis,
+		rows:  causes,
+		label: func(row table.Row) string { return withSource(row, columnTitle(gpus, causeColumn(row))) },
+		parts: [][]part{parts},
+		length: func(row table.Row, p part) int64 {
+			if causeColumn(row) != p.column {
+				return 0
+			}
+			return row.Get("idle_ns").Int
+		},
+	}.read(r, o)
 }
 
 // causeColumn names the column that tables gpus and idle_ranges have for a row of table causes.
@@ -57,14 +82,9 @@ func causeParts(causes []table.Row, gpus *table.Table) []part {
 	var parts []part
 	for _, row := range causes {
 		column := causeColumn(row)
-		if slices.ContainsFunc(parts, func(p part) bool { return p.column == column }) {
-			continue
+		if !slices.ContainsFunc(parts, func(p part) bool { return p.column == column }) {
+			parts = append(parts, part{column, columnTitle(gpus, column), causeFills[row.Get("cause").Str]})
 		}
-		p := part{column: column, label: columnTitle(gpus, column), fill: fill{grey, solid}}
-		if len(parts) < len(causeFills) {
-			p.fill = causeFills[len(parts)]
-		}
-		parts = append(parts, p)
 	}
 	return parts
 }

@@ -9,18 +9,18 @@ import (
 var (
 	// wallParts add up to a range's wall time, and spanParts to its span on the GPU.
 	wallParts = []part{
-		{column: "cpu_only_ns", label: "CPU only", fill: fill{yellow, solid}},
-		{column: "overlap_ns", label: "Overlap", fill: fill{green, rising}},
-		{column: "gpu_only_ns", label: "Waiting for GPU", fill: fill{sky, falling}},
-		{column: "stalled_ns", label: "Stalled", fill: fill{black, solid}},
+		{column: "cpu_only_ns", label: "CPU only", fill: hostFill},
+		{column: "overlap_ns", label: "Overlap", fill: fill{tint(yellow, 0.5), rising}},
+		{column: "gpu_only_ns", label: "Waiting for GPU", fill: waitFill},
+		{column: "stalled_ns", label: "Stalled", fill: fill{tint(sky, 0.4), crossed}},
 	}
 	spanParts = []part{
-		{column: "busy_ns", label: "GPU busy", fill: fill{blue, solid}},
-		{column: "span_other_ns", label: "Other work", fill: fill{paleGrey, crossed}},
-		{column: "span_idle_ns", label: "GPU idle", fill: fill{white, solid}},
+		{column: "busy_ns", label: "GPU busy", fill: kernelFill},
+		{column: "span_other_ns", label: "Other work", fill: fill{tint(blue, 0.3), rising}},
+		{column: "span_idle_ns", label: "Span idle", fill: idleFill},
 	}
 	// wholeWall is all that is known of a range in an export without GPU work.
-	wholeWall = []part{{column: "wall_ns", fill: fill{sky, solid}}}
+	wholeWall = []part{{column: "wall_ns", fill: plainFill}}
 )
 
 // Ranges draws each range's wall time above its span on the GPU, each in its parts.

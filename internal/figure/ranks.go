@@ -81,7 +81,8 @@ func (d *ranksData) stepsIn(column int) int {
 	return min(d.stepsPerColumn, d.steps-column*d.stepsPerColumn)
 }
 
-var navy = rgb(0, 50, 110)
+// plum is a dark shade of the hue of communication.
+var plum = rgb(110, 25, 75)
 
 const (
 	// palestTint tells the map from the page.
@@ -125,7 +126,7 @@ func (d *ranksData) rankTicks(low, high float64) []plot.Tick {
 }
 
 func (d *ranksData) shade(wait float64) color.NRGBA {
-	return tint(navy, palestTint+(1-palestTint)*wait/d.darkest)
+	return tint(plum, palestTint+(1-palestTint)*wait/d.darkest)
 }
 
 func (d *ranksData) shadeEntry(wait float64) entry {

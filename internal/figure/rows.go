@@ -22,11 +22,13 @@ func firstRows(rows []table.Row, n int) []table.Row { return rows[:min(len(rows)
 
 func columnTitle(t *table.Table, column string) string { return t.Columns[t.Index(column)].Title }
 
+const noRange = "(no range)"
+
 // rangeName labels a row that is about a range.
 func rangeName(row table.Row) string {
 	name := row.Get("name")
 	if name == table.Null {
-		return "(no range)"
+		return noRange
 	}
 	return name.Str
 }

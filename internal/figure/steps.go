@@ -1,11 +1,10 @@
 package figure
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 	"slices"
-
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/nsysq/nsysq/internal/table"
 )
@@ -15,18 +14,23 @@ type stepsData struct {
 	// rangeName is what a step is, and metric the title of what is measured.
 	rangeName, metric string
 	scale             scale
+	// runs has the labels of the runs, or only "".
+	runs []string
 	// steps has the warm-up first.
-	steps   []step
-	longest float64
-	// lastStep and lastWarmUp are numbers of steps; the second is 0 without a warm-up.
-	lastStep, lastWarmUp float64
-	// median is nil if there are several, as for exports that are not combined.
-	median *median
+	steps []step
+	// longest is the longest step that was kept. Warm-up may be far longer, and would flatten the rest.
+	longest  float64
+	lastStep float64
+	// lastWarmUp is the number of the last step that every run dropped, or 0.
+	lastWarmUp float64
+	// medians has one for each run whose summary is a single row.
+	medians []median
 }
 
 type step struct {
 	number, time float64
 	kind         stepKind
+	run          int
 }
 
 type stepKind int
@@ -57,28 +61,52 @@ func readSteps(r *table.Result, o Options) (*stepsData, error) {
 		o.Metric = "elapsed"
 	}
 	column := o.Metric + "_ns"
-	readStep := func(row table.Row, kind stepKind) step {
-		return step{number: row.Get("step").Number(), time: row.Get(column).Number(), kind: kind}
-	}
 	d := &stepsData{}
-	for _, row := range allRows(r.Table("skipped")) {
-		d.add(readStep(row, warmUpStep))
+	runOf := d.findRuns(kept, o.Variants)
+	if len(d.runs) > len(runGlyphs) {
+		return nil, fmt.Errorf("a figure tells %d runs apart, and there are %d; name fewer, "+
+			"or give several one label, as in base=FOLDER", len(runGlyphs), len(d.runs))
 	}
+	add := func(row table.Row, kind stepKind) {
+		d.add(step{row.Get("step").Number(), row.Get(column).Number(), kind, runOf[row.Source()]})
+	}
+	for _, row := range allRows(r.Table("skipped")) {
+		add(row, warmUpStep)
+	}
+	firstKept := math.Inf(1)
 	for _, row := range allRows(kept) {
 		kind := usualStep
 		if row.Get("outlier").Int != 0 {
 			kind = outlierStep
 		}
-		d.add(readStep(row, kind))
+		add(row, kind)
+		firstKept = min(firstKept, row.Get("step").Number())
 	}
 	if d.longest <= 0 {
 		return nil, ErrNothing
 	}
+	d.lastWarmUp = min(d.lastWarmUp, firstKept-1)
 	d.rangeName = rangeName(kept.Row(0))
 	d.metric = columnTitle(kept, column)
 	d.scale = timeScale(o, d.longest)
-	d.median = readMedian(r.Table("summary"), o.Metric)
+	d.medians = readMedians(r.Table("summary"), o.Metric, runOf)
 	return d, nil
+}
+
+// findRuns names the runs, and gives that of each export. The exports of one variant count as one.
+func (d *stepsData) findRuns(steps *table.Table, variants map[string]string) map[string]int {
+	runOf := map[string]int{}
+	for _, row := range steps.Rows {
+		if _, known := runOf[row.Source()]; known {
+			continue
+		}
+		label := cmp.Or(variants[row.Source()], row.Shown(table.Source.Name))
+		if !slices.Contains(d.runs, label) {
+			d.runs = append(d.runs, label)
+		}
+		runOf[row.Source()] = slices.Index(d.runs, label)
+	}
+	return runOf
 }
 
 // add leaves out a step whose time is unknown, as the period of the last one is.
@@ -87,99 +115,30 @@ func (d *stepsData) add(s step) {
 		return
 	}
 	d.steps = append(d.steps, s)
-	d.longest = max(d.longest, s.time)
 	d.lastStep = max(d.lastStep, s.number)
 	if s.kind == warmUpStep {
 		d.lastWarmUp = max(d.lastWarmUp, s.number)
+	} else {
+		d.longest = max(d.longest, s.time)
 	}
 }
 
-// readMedian is nil unless exactly one row of the summary is about the metric.
-func readMedian(summary *table.Table, metric string) *median {
-	rows := slices.DeleteFunc(allRows(summary), func(row table.Row) bool { return row.Get("metric").Str != metric })
-	if len(rows) != 1 {
-		return nil
-	}
-	return &median{time: rows[0].Get("median_ns").Number(), interval: medianInterval(rows[0])}
-}
-
-func (d *stepsData) has(kind stepKind) bool {
-	return slices.ContainsFunc(d.steps, func(s step) bool { return s.kind == kind })
-}
-
-var (
-	stepGlyphs = [...]draw.GlyphStyle{
-		warmUpStep:  glyph(draw.RingGlyph{}, black, 1.8),
-		usualStep:   dot,
-		outlierStep: glyph(draw.PyramidGlyph{}, vermillion, 2.6),
-	}
-	medianLine = stroke(black, 0.6)
-	medianBand = tint(sky, 0.45)
-)
-
-const (
-	// halfStep is how far a step's own stretch of an axis reaches to each side of its number.
-	halfStep  = 0.5
-	stepTicks = 6
-)
-
-func (d *stepsData) chart(width float64) *chart {
-	name := fitted(d.rangeName, textStyle(), vg.Length(width)/2)
-	ch := newChart(width, "Step ("+name+")", d.scale.label(d.metric))
-	setRange(&ch.X, 1-halfStep, d.lastStep+halfStep)
-	setRange(&ch.Y, 0, d.scale.of(headroom*d.longest))
-	ch.X.Tick.Marker = roundTicks{count: stepTicks, whole: true}
-	ch.legend = d.legend()
-	ch.dataHeight = seriesHeight
-	ch.drawData = d.draw
-	return ch
-}
-
-func (d *stepsData) legend() legend {
-	l := legend{glyphEntry("Step", stepGlyphs[usualStep])}
-	if d.has(warmUpStep) {
-		l = append(l, glyphEntry("Warm-up, dropped", stepGlyphs[warmUpStep]))
-	}
-	if d.has(outlierStep) {
-		l = append(l, glyphEntry("Outlier, kept", stepGlyphs[outlierStep]))
-	}
-	if d.median != nil {
-		l = append(l, lineEntry("Median", medianLine))
-		if d.median.interval != nil {
-			l = append(l, paintEntry("95% interval", medianBand))
+// readMedians gives none unless each run has exactly one row of the summary about the metric.
+func readMedians(summary *table.Table, metric string, runOf map[string]int) []median {
+	var medians []median
+	seen := map[int]bool{}
+	for _, row := range allRows(summary) {
+		if row.Get("metric").Str != metric {
+			continue
+		}
+		run := runOf[row.Source()]
+		if seen[run] {
+			return nil
+		}
+		seen[run] = true
+		if time := row.Get("median_ns"); time != table.Null {
+			medians = append(medians, median{time: time.Number(), interval: medianInterval(row)})
 		}
 	}
-	return l
-}
-
-func (d *stepsData) draw(a area) {
-	warmUpEnd := d.lastWarmUp + halfStep
-	paint(a.Canvas, a.box(1-halfStep, 0, warmUpEnd, a.yMax), paleGrey)
-	if d.median != nil && d.median.interval != nil {
-		ends := d.median.interval
-		paint(a.Canvas, a.box(warmUpEnd, d.scale.of(ends.low), a.xMax, d.scale.of(ends.high)), medianBand)
-	}
-	d.drawSteps(a)
-	if d.median != nil { // last, so that many steps do not hide it
-		y := d.scale.of(d.median.time)
-		a.line(medianLine, warmUpEnd, y, a.xMax, y)
-	}
-}
-
-// drawSteps draws one glyph for those that would hide each other: a million steps fall on a few thousand spots.
-func (d *stepsData) drawSteps(a area) {
-	const spotsPerPoint = 2
-	type spot struct {
-		x, y int
-		kind stepKind
-	}
-	drawn := map[spot]bool{}
-	for _, s := range d.steps {
-		at := a.point(s.number, d.scale.of(s.time))
-		here := spot{x: int(spotsPerPoint * at.X), y: int(spotsPerPoint * at.Y), kind: s.kind}
-		if !drawn[here] {
-			drawn[here] = true
-			a.DrawGlyphNoClip(stepGlyphs[s.kind], at)
-		}
-	}
+	return medians
 }

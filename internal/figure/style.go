@@ -34,7 +34,7 @@ func tint(c color.NRGBA, share float64) color.NRGBA {
 var (
 	hairline     = stroke(black, 0.3)
 	intervalLine = stroke(black, 0.7)
-	dot          = glyph(draw.CircleGlyph{}, blue, 1.8)
+	dot          = glyph(draw.CircleGlyph{}, black, 1.6)
 )
 
 func stroke(colour color.Color, width vg.Length, dashes ...vg.Length) draw.LineStyle {

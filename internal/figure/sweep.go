@@ -1,12 +1,10 @@
 package figure
 
 import (
+	"cmp"
+	"fmt"
 	"math"
 	"slices"
-	"strings"
-
-	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/vg"
 
 	"github.com/nsysq/nsysq/internal/render"
 	"github.com/nsysq/nsysq/internal/table"
@@ -18,6 +16,38 @@ const logRatio = 16
 // longestParameter is the room for the parameter's name in a title, in points.
 const longestParameter = 60
 
+// Panel is something that a sweep can show.
+type Panel string
+
+// The panels.
+const (
+	TimePanel       Panel = "time"
+	RatePanel       Panel = "rate"
+	ThroughputPanel Panel = "throughput"
+	SpeedupPanel    Panel = "speedup"
+	BusyPanel       Panel = "busy"
+)
+
+// Panels lists them.
+var Panels = []Panel{TimePanel, RatePanel, ThroughputPanel, SpeedupPanel, BusyPanel}
+
+// Log says which axes of a sweep are logarithmic.
+type Log string
+
+// The choices. LogAuto, like "", takes the parameter's axis if its values are far apart.
+const (
+	LogAuto Log = "auto"
+	LogNone Log = "none"
+	LogX    Log = "x"
+	LogY    Log = "y"
+	LogBoth Log = "xy"
+)
+
+// Logs lists them.
+var Logs = []Log{LogAuto, LogNone, LogX, LogY, LogBoth}
+
+func (l Log) String() string { return string(l) }
+
 // sweepData is a figure of measures against a parameter, a panel for each.
 type sweepData struct {
 	// axis is the title of the parameter's axis.
@@ -25,6 +55,8 @@ type sweepData struct {
 	// settings are the parameter's values, in rising order.
 	settings []setting
 	measures []measure
+	// logY is set if the measures' axes are logarithmic.
+	logY bool
 }
 
 type setting struct {
@@ -37,8 +69,8 @@ type setting struct {
 type measure struct {
 	axis  string
 	scale scale
-	// top is the largest number that the axis must show.
-	top float64
+	// bottom and top are the least and the largest number that the axis must show.
+	bottom, top float64
 	// readings has one for each setting.
 	readings []reading
 }
@@ -71,21 +103,55 @@ func readSweep(r *table.Result, o Options) (*sweepData, error) {
 		label := string(render.AppendPlain(nil, value, 0))
 		d.settings = append(d.settings, setting{label: label, x: value.Number()})
 	}
-	d.takeLogarithmsIfWide()
-
-	// A measure that is unknown anywhere has NaN as its top, and so gets no panel.
-	if stepTime := readStepTime(rows, o); stepTime.top > 0 {
-		d.measures = append(d.measures, stepTime)
+	if err := d.chooseAxes(o.Log); err != nil {
+		return nil, err
 	}
-	items := fitted(strings.TrimSuffix(columnTitle(r.Table("sweep"), "throughput"), "/s"), textStyle(), longestParameter)
-	if throughput := readMeasure(rows, "throughput", items+" per second"); throughput.top > 0 {
-		d.measures = append(d.measures, throughput)
+	chosen := o.Panels
+	if chosen == nil {
+		chosen = usualPanels(o)
 	}
-	if busy := readMeasure(rows, "busy_pct", "GPU busy (%)"); busy.top > 0 {
-		busy.top = 100
-		d.measures = append(d.measures, busy)
+	for _, panel := range chosen {
+		// A measure that is unknown anywhere has NaN as its top.
+		m := readPanel(panel, rows, o)
+		switch {
+		case m.top > 0 && (m.bottom > 0 || !d.logY):
+			d.measures = append(d.measures, m)
+		case o.Panels != nil:
+			return nil, fmt.Errorf("panel %s is unknown or 0 at some value; leave it out of --panels", panel)
+		}
+	}
+	if len(d.measures) == 0 {
+		return nil, ErrNothing
 	}
 	return d, nil
+}
+
+// usualPanels has a throughput only where it is known what a step works on.
+func usualPanels(o Options) []Panel {
+	if o.HasItems {
+		return []Panel{TimePanel, ThroughputPanel, BusyPanel}
+	}
+	return []Panel{TimePanel, BusyPanel}
+}
+
+func readPanel(panel Panel, rows []table.Row, o Options) measure {
+	switch panel {
+	case RatePanel:
+		return readMeasure(rows, "steps_per_s", "Steps/s")
+	case ThroughputPanel:
+		return readMeasure(rows, "throughput", "Items/s")
+	case SpeedupPanel:
+		m := readMeasure(rows, "steps_per_s", "Speed-up")
+		m.scale = scale{size: m.readings[0].value}
+		return m
+	case BusyPanel:
+		m := readMeasure(rows, "busy_pct", "GPU busy (%)")
+		if m.top > 0 {
+			m.top = 100
+		}
+		return m
+	}
+	return readStepTime(rows, o)
 }
 
 // ends are the places of the first and the last setting.
@@ -93,23 +159,30 @@ func (d *sweepData) ends() (first, last float64) {
 	return d.settings[0].x, d.settings[len(d.settings)-1].x
 }
 
-func (d *sweepData) takeLogarithmsIfWide() {
+func (d *sweepData) chooseAxes(log Log) error {
+	d.logY = log == LogY || log == LogBoth
 	first, last := d.ends()
+	asked := log == LogX || log == LogBoth
+	if asked && first <= 0 {
+		return fmt.Errorf("a logarithmic axis cannot show %s = %s; use --log y or --log none",
+			d.axis, d.settings[0].label)
+	}
 	wide := first > 0 && last/first >= logRatio
-	if !wide {
-		return
+	if asked || wide && cmp.Or(log, LogAuto) == LogAuto {
+		d.axis += " (log scale)"
+		for i, s := range d.settings {
+			d.settings[i].x = math.Log2(s.x)
+		}
 	}
-	d.axis += " (log scale)"
-	for i, s := range d.settings {
-		d.settings[i].x = math.Log2(s.x)
-	}
+	return nil
 }
 
 func readMeasure(rows []table.Row, column, axis string) measure {
-	m := measure{axis: axis, scale: unscaled}
+	m := measure{axis: axis, scale: unscaled, bottom: math.Inf(1)}
 	for _, row := range rows {
 		value := row.Get(column).Number()
 		m.readings = append(m.readings, reading{value: value})
+		m.bottom = min(m.bottom, value)
 		m.top = max(m.top, value)
 	}
 	return m
@@ -125,72 +198,11 @@ func readStepTime(rows []table.Row, o Options) measure {
 	for i, row := range rows {
 		if ends := medianInterval(row); ends != nil {
 			m.readings[i].interval = ends
+			m.bottom = min(m.bottom, ends.low)
 			m.top = max(m.top, ends.high)
 		}
 	}
 	m.scale = timeScale(o, m.top)
 	m.axis = m.scale.label(what)
 	return m
-}
-
-const (
-	// sweepPadding is the room at each end of the axis, as a share of what the settings take.
-	sweepPadding = 0.05
-	// leastSweepExtent gives a single setting an axis.
-	leastSweepExtent = 1e-9
-
-	// In points.
-	sweepPanelHeight  = 72
-	verticalAxisWidth = 50 // a guess, since the ticks are chosen before the layout is known
-	tickLabelGap      = 7
-)
-
-var sweepLine = stroke(blue, 0.7)
-
-func (d *sweepData) charts(width float64) []*chart {
-	first, last := d.ends()
-	padding := max(last-first, leastSweepExtent) * sweepPadding
-	var charts []*chart
-	for _, m := range d.measures {
-		ch := newChart(width, d.axis, m.axis)
-		setRange(&ch.X, first-padding, last+padding)
-		setRange(&ch.Y, 0, m.scale.of(headroom*m.top))
-		ch.X.Tick.Marker = d.ticks(ch.X.Max-ch.X.Min, width-verticalAxisWidth)
-		ch.Y.Tick.Marker = roundTicks{count: panelTicks}
-		ch.dataHeight = sweepPanelHeight
-		ch.drawData = func(a area) { d.draw(a, m) }
-		charts = append(charts, ch)
-	}
-	return charts
-}
-
-// ticks labels the settings that have room, on an axis that draws that extent of values in that many points.
-func (d *sweepData) ticks(extent, points float64) plot.ConstantTicks {
-	var ticks plot.ConstantTicks
-	for _, s := range d.settings {
-		if len(ticks) > 0 {
-			room := (s.x - ticks[len(ticks)-1].Value) / extent * points
-			fits := room > float64(textStyle().Width(s.label))+tickLabelGap
-			if !fits {
-				continue
-			}
-		}
-		ticks = append(ticks, plot.Tick{Value: s.x, Label: s.label})
-	}
-	return ticks
-}
-
-func (d *sweepData) draw(a area, m measure) {
-	var points []vg.Point
-	for i, r := range m.readings {
-		x := d.settings[i].x
-		points = append(points, a.point(x, m.scale.of(r.value)))
-		if r.interval != nil {
-			a.line(intervalLine, x, m.scale.of(r.interval.low), x, m.scale.of(r.interval.high))
-		}
-	}
-	a.StrokeLines(sweepLine, points)
-	for _, p := range points {
-		a.DrawGlyphNoClip(dot, p)
-	}
 }

@@ -115,18 +115,15 @@ func causesByIdleTime(all []timeSlice) []string {
 
 var classColours = map[class]color.NRGBA{
 	rangeClass:      paleGrey,
-	projectionClass: tint(sky, 0.6),
+	projectionClass: tint(blue, 0.25),
 	mpiClass:        tint(purple, 0.5),
 	markClass:       black,
 	pathClass:       rgb(70, 70, 70),
 	kernelClass:     blue,
-	graphClass:      purple,
+	graphClass:      tint(blue, 0.6),
 	memcpyClass:     orange,
-	memsetClass:     green,
+	memsetClass:     tint(orange, 0.5),
 }
-
-// gapFills go to the causes in order. If there are more causes, the rest share the last.
-var gapFills = []fill{{vermillion, rising}, {yellow, falling}, {purple, crossed}, {grey, solid}}
 
 const (
 	// halfLane is how far a slice reaches up and down, in rows.
@@ -154,18 +151,15 @@ func (d *timelineData) chart(width float64) *chart {
 
 func (d *timelineData) legend() legend {
 	var l legend
-	for i := range min(len(d.causes), len(gapFills)) {
-		l = append(l, fillEntry("Idle: "+d.causes[i], gapFills[i]))
-	}
-	if len(d.causes) > len(gapFills) {
-		l[len(l)-1].label = "Idle: other"
+	for _, cause := range d.causes {
+		l = append(l, fillEntry("Idle: "+cause, causeFills[cause]))
 	}
 	return l
 }
 
 func (d *timelineData) fillOf(s timeSlice) fill {
 	if s.class == gapClass {
-		return gapFills[min(slices.Index(d.causes, s.name), len(gapFills)-1)]
+		return causeFills[s.name]
 	}
 	return fill{classColours[s.class], solid}
 }

@@ -118,10 +118,10 @@ type shareLine struct {
 func (d *utilisationData) lines() []shareLine {
 	lines := []shareLine{
 		{"Kernels", stroke(blue, 0.9), func(w window) float64 { return w.kernels }},
-		{"Copies", stroke(vermillion, 0.9, 2.5, 1.2), func(w window) float64 { return w.copies }},
+		{"Copies", stroke(orange, 0.9, 2.5, 1.2), func(w window) float64 { return w.copies }},
 	}
 	if d.hasGraphs {
-		graphs := shareLine{"Whole graphs", stroke(black, 0.9, 0.8, 1.2), func(w window) float64 { return w.graphs }}
+		graphs := shareLine{"Whole graphs", stroke(blue, 0.9, 0.8, 1.2), func(w window) float64 { return w.graphs }}
 		lines = append(lines, graphs)
 	}
 	return lines

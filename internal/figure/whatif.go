@@ -7,7 +7,6 @@ import (
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/nsysq/nsysq/internal/table"
 )
@@ -16,16 +15,6 @@ import (
 type gainCurve struct {
 	what string
 	x, y []float64
-}
-
-// curveLines differ in their dashes too, for print in grey.
-var curveLines = []draw.LineStyle{
-	stroke(blue, 1),
-	stroke(vermillion, 1, 4, 1.5),
-	stroke(green, 1, 1, 1.5),
-	stroke(purple, 1, 4, 1.5, 1, 1.5),
-	stroke(orange, 1, 7, 2),
-	stroke(black, 0.6),
 }
 
 var factorTicks = plot.ConstantTicks{

@@ -12,10 +12,12 @@ var advisesFlag = regexp.MustCompile(`[;,.] [^.]*--[a-z]`)
 
 // Advice is the notes for the reader of `nsysq paper`, which takes none of the flags that they advise.
 func (b *Build) Advice() diag.List {
-	if !slices.ContainsFunc(b.Notes.Texts(), advisesFlag.MatchString) {
-		return b.Notes
-	}
 	notes := slices.Clone(b.Notes)
-	notes.Addf(diag.Method, "A flag that is named above goes into that output's flags in the manifest.")
+	if b.Methods != nil { // which tells of the warm-up once, where each output would again
+		notes = slices.DeleteFunc(notes, func(note diag.Remark) bool { return note.Code == diag.WarmUp })
+	}
+	if slices.ContainsFunc(notes.Texts(), advisesFlag.MatchString) {
+		notes.Addf(diag.Method, "A flag that is named above goes into that output's flags in the manifest.")
+	}
 	return notes
 }

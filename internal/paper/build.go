@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nsysq/nsysq/internal/answer"
 	"github.com/nsysq/nsysq/internal/diag"
-	"github.com/nsysq/nsysq/internal/table"
 )
 
 // Environment is what a build needs from outside.
@@ -30,10 +30,13 @@ type Build struct {
 	recipes []recipe
 	// read has the paths of the inputs.
 	read []string
-	// metrics are the columns for the methods text to define.
-	metrics []table.Column
-	// warmUpOf lists, for each note on warm-up, the outputs that it holds for.
-	warmUpOf map[diag.Remark][]string
+	// terms are what the methods text may have to define, and definitions those of the columns in full.
+	terms       []string
+	definitions []definition
+	// results says how each output was made.
+	results []answer.Result
+	// captures has what the methods found in each export.
+	captures []captureRecord
 	// cellSources are kept, since numbers often share a command.
 	cellSources map[string]*cellSource
 }
@@ -50,7 +53,6 @@ func (m *Manifest) Run(env Environment) (*Build, error) {
 	b := &Build{
 		Manifest:    m,
 		Environment: env,
-		warmUpOf:    map[diag.Remark][]string{},
 		cellSources: map[string]*cellSource{},
 	}
 	for i, t := range m.Tables {

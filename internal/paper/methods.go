@@ -10,20 +10,27 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/nsysq/nsysq/internal/answer"
-	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/command"
+	"github.com/nsysq/nsysq/internal/loop"
 	"github.com/nsysq/nsysq/internal/session"
 	"github.com/nsysq/nsysq/internal/table"
 )
 
 // measures are the units of the columns that a reader needs defined.
-var measures = []table.Unit{table.Nanos, table.Percent, table.Ratio, table.Rate, table.Bytes}
+var measures = []table.Unit{table.Nanos, table.Percent, table.Ratio, table.Rate, table.Bytes, table.Number}
 
-// uses notes a column for the methods text to define.
+// namesTerms are the titles of columns of words that call for a definition too.
+var namesTerms = []string{"Range", "Class", "Cause", "Main cause"}
+
+// uses notes a column for the methods text and the record to define.
 func (b *Build) uses(c table.Column) {
-	known := slices.ContainsFunc(b.metrics, func(other table.Column) bool { return other.Doc == c.Doc })
-	if slices.Contains(measures, c.Unit) && c.Doc != "" && !known {
-		b.metrics = append(b.metrics, c)
+	isMeasure := slices.Contains(measures, c.Unit)
+	if isMeasure || slices.Contains(namesTerms, c.Title) {
+		b.terms = append(b.terms, c.Title)
+	}
+	known := slices.ContainsFunc(b.definitions, func(d definition) bool { return d.Meaning == c.Doc })
+	if isMeasure && c.Doc != "" && !known {
+		b.definitions = append(b.definitions, definition{Column: c.Name, Meaning: c.Doc})
 	}
 }
 
@@ -39,7 +46,7 @@ func (b *Build) usesMetricOf(row table.Row) {
 }
 
 func (b *Build) methods(m Methods) error {
-	q := answer.Methods{Metrics: b.metrics, Treatment: append(b.warmUpSentences(), b.selectionSentences()...)}
+	q := answer.Methods{Terms: b.terms, Results: b.results}
 	for _, name := range slices.Sorted(maps.Keys(m.Facts)) {
 		fact, err := answer.ParseFact(fmt.Sprintf("%s=%v", name, m.Facts[name]))
 		if err != nil {
@@ -69,6 +76,7 @@ func (b *Build) methods(m Methods) error {
 		if err != nil {
 			return nil, err
 		}
+		b.captures = captureRecords(result.Table("captures"))
 		result.Command = c.Name
 		result.Inputs = names
 		return result, nil
@@ -84,37 +92,13 @@ func isFormatFlag(word string) bool {
 	return word == "--format" || strings.HasPrefix(word, "--format=")
 }
 
-// warmUpSentences say which steps each output lacks.
-func (b *Build) warmUpSentences() []string {
-	var sentences []string
-	for _, note := range b.Notes {
-		outputs := b.warmUpOf[note]
-		if outputs == nil {
-			continue
-		}
-		note.Message = strings.ToLower(note.Message[:1]) + note.Message[1:]
-		sentences = append(sentences, fmt.Sprintf("For %s: %s", human.List(outputs, len(outputs)), note.Text()))
+// treatmentOf says how a result was made.
+func treatmentOf(s *session.Session, result *table.Result) answer.Result {
+	r := answer.Result{Treatment: s.Treatment(), Skip: s.Settings.Steps.Skip}
+	// Without --skip, the verdict of a comparison leaves out warm-up, and its rows keep it.
+	isVerdict := result.Command == "compare" && slices.Contains([]string{"runs", "changes"}, result.MainTable().Name)
+	if isVerdict && !r.Skip.Given {
+		r.Skip = loop.Skip{Auto: true, Given: true}
 	}
-	return sentences
-}
-
-// selectionFlags change what an output's numbers are of.
-var selectionFlags = []string{"--scope", "--within", "--from", "--to", "--pid", "--device", "--blocked-after"}
-
-// selectionSentences keep the text from claiming the defaults for numbers that were made without them.
-func (b *Build) selectionSentences() []string {
-	var sentences []string
-	for _, r := range b.recipes {
-		for i, flag := range r.Flags {
-			name, _, hasValue := strings.Cut(flag, "=")
-			if !slices.Contains(selectionFlags, name) {
-				continue
-			}
-			if !hasValue && i+1 < len(r.Flags) {
-				flag += " " + r.Flags[i+1]
-			}
-			sentences = append(sentences, fmt.Sprintf("%s was made with %s.", cmp.Or(r.Macro, r.File), flag))
-		}
-	}
-	return sentences
+	return r
 }

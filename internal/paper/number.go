@@ -18,6 +18,7 @@ import (
 type cellSource struct {
 	table  *table.Table
 	inputs []string
+	steps  []stepRecord
 	// options are the unit and digits among the flags, and unused the notes on flags that suit no number.
 	options render.Options
 	unused  diag.List
@@ -33,7 +34,7 @@ func (b *Build) sourceOf(name string, item Item) (*cellSource, error) {
 	if err != nil {
 		return nil, err
 	}
-	source := &cellSource{table: result.MainTable(), inputs: result.Inputs}
+	source := &cellSource{table: result.MainTable(), inputs: result.Inputs, steps: b.lastSteps()}
 	source.options, source.unused = writing.ForCell()
 	// A copy of the rows lets the export's memory go.
 	if err := source.table.Detach(); err != nil {
@@ -74,12 +75,14 @@ func (b *Build) number(n Number) (string, error) {
 	b.noteOn(`\`+n.Name, slices.Concat(source.unused, notes))
 	b.usesMetricOf(row)
 	b.uses(*column)
+	b.terms = append(b.terms, t.Terms...)
 	b.recipes = append(b.recipes, recipe{
 		File:    numbersFile,
 		Macro:   n.Name,
 		Command: n.Command,
 		Inputs:  source.inputs,
 		Flags:   item.Flags,
+		Steps:   source.steps,
 	})
 	return inLaTeX(cell, render.Cell(column, cell, t.Origin, options)), nil
 }

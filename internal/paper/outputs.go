@@ -41,6 +41,7 @@ func (b *Build) table(t Table) error {
 	for _, k := range shown {
 		b.uses(main.Columns[k])
 	}
+	b.terms = append(b.terms, main.Terms...)
 	for _, row := range main.Rows {
 		b.usesMetricOf(row)
 	}
@@ -51,6 +52,7 @@ func (b *Build) table(t Table) error {
 func (b *Build) write(r recipe, result *table.Result, writing *command.Writing) error {
 	r.File += writing.Format.Extensions[0]
 	r.Inputs = result.Inputs
+	r.Steps = b.lastSteps()
 	b.recipes = append(b.recipes, r)
 	b.noteOn(r.File, writing.Unused(result))
 	var content bytes.Buffer
@@ -86,6 +88,8 @@ func (b *Build) figure(f Figure) error {
 	}
 	name := f.Name + "." + format
 	made := recipe{File: name, Command: "plot " + f.Kind, Inputs: result.Inputs, Flags: item.Flags}
+	made.Steps = b.lastSteps()
+	b.terms = append(b.terms, result.Terms...)
 	b.recipes = append(b.recipes, made)
 	return b.add(name, content.Bytes())
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/nsysq/nsysq/internal/diag"
+	"github.com/nsysq/nsysq/internal/table"
 )
 
 // RecordName is the output that says how the others were made.
@@ -18,11 +19,58 @@ const RecordName = "record.json"
 
 // recipe says how one output was made.
 type recipe struct {
-	File    string   `json:"file"`
-	Macro   string   `json:"macro,omitempty"`
-	Command string   `json:"command"`
-	Inputs  []string `json:"inputs"`
-	Flags   []string `json:"flags"`
+	File    string       `json:"file"`
+	Macro   string       `json:"macro,omitempty"`
+	Command string       `json:"command"`
+	Inputs  []string     `json:"inputs"`
+	Flags   []string     `json:"flags"`
+	Steps   []stepRecord `json:"steps,omitempty"`
+}
+
+// stepRecord says what a step of one input is, and how many were left out as warm-up.
+type stepRecord struct {
+	Input    string `json:"input"`
+	StartsAt string `json:"starts_at"`
+	WarmUp   int    `json:"warm_up"`
+}
+
+// lastSteps are those of the result that was made last.
+func (b *Build) lastSteps() []stepRecord {
+	last := b.results[len(b.results)-1]
+	var steps []stepRecord
+	for _, use := range last.Loops {
+		step := stepRecord{Input: use.Export, StartsAt: use.String()}
+		if last.Skip.Given {
+			step.WarmUp = use.Dropped
+		}
+		steps = append(steps, step)
+	}
+	return steps
+}
+
+// captureRecord has what one export says of its machine and settings, by the keys of `nsysq methods`.
+type captureRecord struct {
+	Input string            `json:"input"`
+	Setup map[string]string `json:"setup"`
+}
+
+func captureRecords(captures *table.Table) []captureRecord {
+	var records []captureRecord
+	for _, row := range captures.Rows {
+		if len(records) == 0 || records[len(records)-1].Input != row.Source() {
+			records = append(records, captureRecord{Input: row.Source(), Setup: map[string]string{}})
+		}
+		if value := row.Get("value"); value != table.Null {
+			records[len(records)-1].Setup[row.Get("key").Str] = value.Str
+		}
+	}
+	return records
+}
+
+// definition is that of a column which an output shows.
+type definition struct {
+	Column  string `json:"column"`
+	Meaning string `json:"meaning"`
 }
 
 type digest struct {
@@ -38,6 +86,9 @@ type record struct {
 	Recipes  []recipe  `json:"recipes"`
 	Warnings diag.List `json:"warnings"`
 	Notes    []string  `json:"notes"`
+	// Captures is there if the manifest has [methods].
+	Captures    []captureRecord `json:"captures,omitempty"`
+	Definitions []definition    `json:"definitions,omitempty"`
 	// Replacing lists the outputs of the build before. Only the record of an unfinished build has it.
 	Replacing []digest `json:"replacing,omitempty"`
 }
@@ -67,12 +118,14 @@ func (b *Build) addRecord() error {
 	}
 	// An empty list is written as one, and not as null.
 	b.record = record{
-		Version:  FormatVersion,
-		Nsysq:    b.Environment.Version,
-		Inputs:   inputs,
-		Recipes:  b.recipes,
-		Warnings: append(diag.List{}, b.Warnings...),
-		Notes:    b.Notes.Texts(),
+		Version:     FormatVersion,
+		Nsysq:       b.Environment.Version,
+		Inputs:      inputs,
+		Recipes:     b.recipes,
+		Warnings:    append(diag.List{}, b.Warnings...),
+		Notes:       b.Notes.Texts(),
+		Captures:    b.captures,
+		Definitions: b.definitions,
 	}
 	for i := range b.recipes {
 		b.recipes[i].Flags = append([]string{}, b.recipes[i].Flags...)

@@ -56,7 +56,8 @@ func (b *Build) run(flags *pflag.FlagSet, item Item, work command.Runner) (*tabl
 		return nil, errors.New(result.Verdict)
 	}
 	b.read = append(b.read, s.FilesRead()...)
-	b.keepRemarks(item.Name, result)
+	b.keepRemarks(result)
+	b.results = append(b.results, treatmentOf(s, result))
 	return result, nil
 }
 
@@ -98,7 +99,7 @@ func (b *Build) exportsOf(item Item, flags *pflag.FlagSet) ([]string, error) {
 	return nil, nil
 }
 
-func (b *Build) keepRemarks(output string, result *table.Result) {
+func (b *Build) keepRemarks(result *table.Result) {
 	for _, w := range result.Warnings {
 		w.Source = cmp.Or(w.Source, strings.Join(result.Inputs, ", "))
 		if !slices.Contains(b.Warnings, w) {
@@ -108,9 +109,6 @@ func (b *Build) keepRemarks(output string, result *table.Result) {
 	for _, note := range result.Notes {
 		if !slices.Contains(b.Notes, note) {
 			b.Notes.Add(note)
-		}
-		if note.Code == diag.WarmUp && !slices.Contains(b.warmUpOf[note], output) {
-			b.warmUpOf[note] = append(b.warmUpOf[note], output)
 		}
 	}
 }

@@ -1,20 +1,17 @@
 package paper
 
 import (
-	"cmp"
 	_ "embed" // for template.toml
-	"fmt"
-	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
 	"text/template"
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/nsysq/nsysq/internal/files/input"
+	"github.com/nsysq/nsysq/internal/analysis/compare"
+	"github.com/nsysq/nsysq/internal/answer"
 	"github.com/nsysq/nsysq/internal/loop"
 	"github.com/nsysq/nsysq/internal/session"
+	"github.com/nsysq/nsysq/internal/table"
 )
 
 //go:embed template.toml
@@ -23,41 +20,52 @@ var templateText string
 // blanks are what template.toml is filled in with.
 type blanks struct {
 	Version  int
-	Captures []namedCapture
-	// First and Last are keys of captures.
-	First, Last string
-	// Step is the range that starts each step, or "" if a kernel does.
-	Step string
-	// Off makes comments of the items that need steps, where there are none.
-	Off string
+	Captures []foundCapture
+	// First and Last are keys of captures, and All is the list of every key.
+	First, Last, All string
+	// HasSteps is set if all captures have a loop in common.
+	HasSteps, HasGPUWork, HasRanges bool
+	// HasSpeedup is set if that of the last capture over the first is known.
+	HasSpeedup bool
+	// IsOneExport is set if there is only one.
+	IsOneExport bool
 }
-
-type namedCapture struct{ Key, File string }
 
 // Template writes a commented manifest for the exports in a folder. What it asks for builds as it is.
 func Template(folder string, env Environment) (string, error) {
-	paths, err := input.InFolder(folder)
+	settings := session.Defaults
+	settings.Steps.Skip = loop.Skip{Auto: true, Given: true}
+	s := env.newSession(settings)
+	s.Folder = folder
+	captures, err := discover(s)
 	if err != nil {
 		return "", err
 	}
-	if len(paths) == 0 {
-		return "", fmt.Errorf("folder %s holds no export; put yours there first, or try `nsysq demo`", folder)
+	var variants []answer.Side
+	var keys []string
+	for _, c := range captures {
+		variants = append(variants, answer.Side{Names: c.exports, Label: c.Key})
+		keys = append(keys, quote(c.Key))
 	}
-	first, err := env.newSession(session.Defaults).Load(paths[0], session.Needs{Parts: loop.Parts})
+	// The answer shows which outputs can be built.
+	result, err := answer.Variants{Options: compare.Defaults}.Of(s, variants)
 	if err != nil {
 		return "", err
 	}
-	b := blanks{Version: FormatVersion, Captures: nameCaptures(paths), Step: "step", Off: "# "}
-	b.First = b.Captures[0].Key
-	b.Last = b.Captures[len(paths)-1].Key
-	if l, err := first.Loop(); err == nil && l.TimedSteps() > 0 {
-		b.Step = l.Label.String()
-		b.Off = ""
-		if l.Kind != loop.OfRange {
-			b.Step = ""
-		}
-	}
-	return b.fillIn()
+	rows := result.Table("variants")
+	last := rows.Row(rows.Len - 1)
+	return blanks{
+		Version:     FormatVersion,
+		Captures:    captures,
+		First:       captures[0].Key,
+		Last:        captures[len(captures)-1].Key,
+		All:         "[" + strings.Join(keys, ", ") + "]",
+		HasSteps:    last.Get("basis").Str == string(compare.ByPeriod),
+		HasGPUWork:  result.Table("parts").Len > 0,
+		HasRanges:   result.Table("ranges").Len > 0,
+		HasSpeedup:  last.Get("speedup") != table.Null,
+		IsOneExport: len(captures) == 1 && len(captures[0].exports) == 1,
+	}.fillIn()
 }
 
 func (b blanks) fillIn() (string, error) {
@@ -69,23 +77,6 @@ func (b blanks) fillIn() (string, error) {
 	var manifest strings.Builder
 	err = layout.Execute(&manifest, b)
 	return manifest.String(), err
-}
-
-var notInKey = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
-
-// nameCaptures gives each export a key of its own that needs no quotes.
-func nameCaptures(paths []string) []namedCapture {
-	var captures []namedCapture
-	for _, path := range paths {
-		file := filepath.Base(path)
-		stem, _, _ := strings.Cut(file, ".")
-		key := cmp.Or(strings.Trim(notInKey.ReplaceAllString(stem, "_"), "_"), "capture")
-		for slices.ContainsFunc(captures, func(c namedCapture) bool { return c.Key == key }) {
-			key += "_"
-		}
-		captures = append(captures, namedCapture{key, file})
-	}
-	return captures
 }
 
 // quote writes text as a TOML string.

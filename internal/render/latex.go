@@ -15,7 +15,11 @@ const longestLaTeXLine = 1 << 16
 // writeLaTeX writes the main table for booktabs. With a caption or a label, it is a float.
 func writeLaTeX(w *bufio.Writer, r *table.Result, o Options) error {
 	for _, text := range r.Text {
-		putLine(w, wrapText(LaTeX(text), longestLaTeXLine))
+		// Loose spaces are better than a line that a long name pushes into the margin.
+		putLine(w, `\begin{sloppypar}`)
+		put(w, wrapText(LaTeX(text), longestLaTeXLine))
+		putLine(w, `\end{sloppypar}`)
+		putLine(w)
 	}
 	s := newSheet(r.MainTable(), o)
 	floats := o.Caption != "" || o.Label != ""
@@ -73,7 +77,7 @@ func writeLaTeXTabular(w *bufio.Writer, s *sheet) {
 		rowEnd = ` \tabularnewline`
 	}
 	for i, row := range s.rows {
-		if row.group != "" && i > 0 {
+		if s.hasRuleAbove(i) {
 			putLine(w, `\midrule`)
 		}
 		if row.group != "" {

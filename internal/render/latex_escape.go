@@ -46,6 +46,8 @@ var latexSymbols = map[rune]string{
 	'Ł':      `\L{}`,
 	'α':      `\ensuremath{\alpha}`,
 	'β':      `\ensuremath{\beta}`,
+	'“':      "{}``",
+	'”':      `''{}`,
 	'’':      `'{}`,
 	'\u00a0': `~`,
 }

@@ -33,7 +33,9 @@ func TestLaTeXOfWordsWithoutAFloat(t *testing.T) {
 	r := resultOf(makeTable(columns, cells{"(none)", "-a sentence of over 24 letters"}))
 	r.Text = []string{"100%"}
 	checkText(t, written(t, "latex", r, usualOptions), `
+\begin{sloppypar}
 100\%
+\end{sloppypar}
 
 \noindent\begin{tabular}{lp{\dimexpr(\linewidth-54pt)/1\relax}}
 \toprule

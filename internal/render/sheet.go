@@ -45,13 +45,19 @@ type sheetRow struct {
 	indent int
 	marks  []int
 	// group, unless it is "", is a line that stands above this row.
-	group string
+	group   string
+	isTotal bool
+}
+
+// hasRuleAbove takes the index of a row.
+func (s *sheet) hasRuleAbove(i int) bool {
+	return i > 0 && (s.rows[i].group != "" || s.rows[i].isTotal)
 }
 
 func setSheet(v *view, o Options, setting setting) *sheet {
 	s := &sheet{setting: setting, columns: v.columns, namePosition: v.namePosition()}
 	for i := range v.rows {
-		s.rows = append(s.rows, sheetRow{indent: v.indent(i), marks: v.marks[i]})
+		s.rows = append(s.rows, sheetRow{indent: v.indent(i), marks: v.marks[i], isTotal: v.isTotal(i)})
 	}
 	durations := durationScale(v, o)
 	var units []string
@@ -86,7 +92,24 @@ func durationScale(v *view, o Options) Scale {
 			columns = append(columns, column)
 		}
 	}
-	return TimeScale(o.Unit, typicalSize(v.rows, columns...))
+	rows := v.rows
+	if last := len(rows) - 1; last > 0 && v.isTotal(last) { // parts are read in the unit of their whole
+		rows = rows[last:]
+	}
+	// Two decimals show 0.68 ms well enough, which spares its neighbours from being 17295.28 µs.
+	const roundsUp = 10
+	return TimeScale(o.Unit, min(roundsUp*typicalSize(rows, columns...), largestSize(rows, columns)))
+}
+
+func largestSize(rows []table.Row, columns []int) (largest float64) {
+	for _, column := range columns {
+		for _, row := range rows {
+			if size := math.Abs(row.Cells[column].Number()); size > largest { // never so for null
+				largest = size
+			}
+		}
+	}
+	return largest
 }
 
 // typicalSize is the median size of the numbers in some columns, without the zeros.

@@ -2,7 +2,6 @@ package render
 
 import (
 	"strings"
-	"unicode"
 )
 
 // This file estimates widths in print, in points. They are those of LaTeX's usual font at 10 pt.
@@ -16,7 +15,7 @@ var letterWidths = []struct {
 	{3.4, "fj- "},
 	{4, "I()rst_"},
 	{4.5, "cez"},
-	{5, "$*/0123456789ago?\\^{}"},
+	{5, "–$*/0123456789ago?\\^{}"},
 	{5.6, `JkqvxySbdhnpu"`},
 	{6.6, "ZLFµ"},
 	{7.9, "EPBCTwRAHNUVXYD&+=@GKOQ<>~×±"},
@@ -24,8 +23,12 @@ var letterWidths = []struct {
 	{11.7, "MW…"},
 }
 
-// codePointWidth is that of a character which is written as "[U+6F22]".
-const codePointWidth = 50
+const (
+	// codePointWidth is that of a character which is written as "[U+6F22]".
+	codePointWidth = 50
+	// wideLetter is assumed for any other.
+	wideLetter = 7.9
+)
 
 func printedWidth(text string) (points float64) {
 	for _, letter := range text {
@@ -40,10 +43,10 @@ func widthOfLetter(letter rune) float64 {
 			return w.points
 		}
 	}
-	if letter <= unicode.MaxLatin1 {
-		return 7.9
+	if strings.Contains(latexRune(letter), "[U+") {
+		return codePointWidth
 	}
-	return codePointWidth
+	return wideLetter
 }
 
 const (

@@ -66,7 +66,7 @@ func writeTypstTable(w *bufio.Writer, s *sheet) {
 	putLine(w, "    table.header(", strings.Join(headings, ", "), "),")
 	putLine(w, "    table.hline(stroke: 0.05em),")
 	for i, row := range s.rows {
-		if row.group != "" && i > 0 {
+		if s.hasRuleAbove(i) {
 			putLine(w, "    table.hline(stroke: 0.05em),")
 		}
 		if row.group != "" {

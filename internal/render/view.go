@@ -33,6 +33,9 @@ func newView(t *table.Table, limit int, notes *footnotes) *view {
 	return v
 }
 
+// isTotal reports whether a row holds the sums of the others.
+func (v *view) isTotal(row int) bool { return v.HasTotal && v.Omitted == 0 && row == v.Len-1 }
+
 // joinDomains writes a range as "domain:name", as flags take it. A column for the domain would be nearly empty.
 func (v *view) joinDomains() {
 	domain := v.Index("domain")

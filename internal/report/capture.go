@@ -127,7 +127,11 @@ func (d describer) describe(c *session.Capture) (*capture, error) {
 	if job != nil {
 		described.Sections = append(described.Sections, ranksSection(job))
 	}
-	described.Sections = append(described.Sections, lines, d.methodsSection(c))
+	methods, err := d.methodsSection(c)
+	if err != nil {
+		return nil, err
+	}
+	described.Sections = append(described.Sections, lines, methods)
 	return described, nil
 }
 
@@ -146,12 +150,16 @@ var definedMetrics = []steps.Metric{
 	steps.Wall, steps.Busy, steps.Span, steps.SpanIdle, steps.CPUOnly, steps.Elapsed, steps.Period,
 }
 
-func (d describer) methodsSection(c *session.Capture) *section {
+func (d describer) methodsSection(c *session.Capture) (*section, error) {
 	var q answer.Methods
 	for _, metric := range definedMetrics {
 		q.Metrics = append(q.Metrics, answer.MetricColumn(metric))
 	}
+	result, err := q.OfLoaded(d.session, c)
+	if err != nil {
+		return nil, err
+	}
 	s := &section{ID: "methods", Title: "Methods"}
-	s.add(q.OfLoaded(d.session, c))
-	return s
+	s.add(result)
+	return s, nil
 }

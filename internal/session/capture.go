@@ -51,13 +51,15 @@ func (c *Capture) ignoreDomains(t *trace.Trace, ignored []string) {
 		if len(named) > 0 {
 			cure = fmt.Sprintf("did you mean %q?", human.Clip(human.Nearest(domain, named)))
 		}
-		c.Notes.Addf(diag.NoMatch, "--ignore-domain left nothing out: the export has no range in %q (%s).", domain, cure)
+		c.Notes.Addf(diag.NoMatch, "--ignore-domain left nothing out: the export has no range in %q (%s).",
+			domain, cure)
 	}
 	prepare.DropDomains(t, ignored)
 }
 
-// selectSteps sets Model. With no loop there is nothing to skip, and nothing to divide by.
-func (c *Capture) selectSteps(needs Needs) error {
+// selectSteps sets Model, and calls used once the loop is asked for.
+// With no loop there is nothing to skip, and nothing to divide by.
+func (c *Capture) selectSteps(needs Needs, used func(LoopUse)) error {
 	c.Model = c.Unskipped
 	c.loop = sync.OnceValues(func() (*loop.Loop, error) {
 		found, err := loop.Find(c.Unskipped, c.Steps)
@@ -67,7 +69,9 @@ func (c *Capture) selectSteps(needs Needs) error {
 		if c.Steps.PerStep {
 			found = found.Watched(c.Unskipped)
 		}
-		return found.Skipping(c.Steps.Skip), nil
+		found = found.Skipping(c.Steps.Skip)
+		used(c.UseOf(found))
+		return found, nil
 	})
 	if !c.Steps.Narrows() || needs.OwnLoops {
 		return nil

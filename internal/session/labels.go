@@ -2,9 +2,11 @@ package session
 
 import (
 	"cmp"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/nsysq/nsysq/internal/files/input"
@@ -87,6 +89,26 @@ func (s *Session) Title(name string) string { return cmp.Or(s.titles[name], file
 
 // Label is the one that the user gave to an input, or "".
 func (s *Session) Label(name string) string { return s.labels[name] }
+
+// Variants has, for each input that was named together with others, what they are called together: their label or else,
+// if the inputs lie in several folders, what tells its folder from the rest.
+func (s *Session) Variants() map[string]string {
+	byFolder := map[string][]string{}
+	for _, name := range s.inputs {
+		byFolder[filepath.Dir(name)] = append(byFolder[filepath.Dir(name)], name)
+	}
+	folders := Distinguish(slices.Collect(maps.Keys(byFolder)))
+	variants := map[string]string{}
+	for folder, names := range byFolder {
+		for _, name := range names {
+			if len(names) > 1 && len(byFolder) > 1 {
+				variants[name] = folders[folder]
+			}
+			variants[name] = cmp.Or(s.labels[name], variants[name])
+		}
+	}
+	return variants
+}
 
 var captureExtension = regexp.MustCompile(`(?i)(.)\.(sqlite|nsys-rep|qdrep)(\.gz|\.zst)?$`)
 

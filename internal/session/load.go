@@ -86,7 +86,7 @@ func (s *Session) LoadFrom(export *input.Export, name string, needs Needs) (*Cap
 		err = fmt.Errorf("its ranges nest more than %d deep; if that is right, raise --max-depth", mostDepth)
 	}
 	if err == nil {
-		err = capture.selectSteps(needs)
+		err = capture.selectSteps(needs, s.noteLoop)
 	}
 	if err != nil {
 		return nil, About(name, err)

@@ -37,8 +37,10 @@ type Session struct {
 	inputs []string
 	// labels are those that the user gave, and titles what is shown, for every input.
 	labels, titles map[string]string
-	lock           sync.Mutex // for read
+	lock           sync.Mutex // for read and loops
 	read           []string
+	loops          []LoopUse
+	ofRuns         bool
 }
 
 // Naming is the form of kernels' names unless the user chooses one. Programs rely on the short one.

@@ -20,6 +20,8 @@ type Settings struct {
 	ScopeGiven, FoldGiven bool
 	// Selected is the selection as the user wrote it, such as "within step from 2s", or "" for everything.
 	Selected string
+	// Part is Selected without the steps that are skipped.
+	Part string
 
 	// Nsys is the user's own program, with which a report is exported.
 	Nsys   string

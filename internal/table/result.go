@@ -32,6 +32,8 @@ type Result struct {
 	// Exit is the exit code once the result is written, and Verdict the reason for it.
 	Exit    int
 	Verdict string
+	// Terms are those of a figure that is drawn of it, as in [Schema].
+	Terms []string
 	// Gate is nil unless the user set one.
 	Gate *Gate
 	// Steps is what --per-step divides the totals by, or 0.

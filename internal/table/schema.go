@@ -87,6 +87,10 @@ type Schema struct {
 	OfEvents bool
 	// ReplacesLead is set if a table that is Quiet for one export is shown for several.
 	ReplacesLead bool
+	// Terms are what a reader needs defined beyond its columns, as the titles that such columns have elsewhere.
+	Terms []string
+	// Cross, if set, is how people get the table, unless they choose its columns.
+	Cross *Cross
 	// Prose, if set, gives the paragraphs that a terminal shows for a row in place of columns.
 	Prose func(Row) []string
 }

@@ -34,6 +34,8 @@ type Table struct {
 	IfEmpty string
 	// Footnotes gives what qualifies the numbers of a row.
 	Footnotes func(Row) []Footnote
+	// HasTotal is set if the last row, unless --top cut it, holds the sums of the others.
+	HasTotal bool
 
 	typed   any // the rows of a table that can be combined
 	combine func(tables ...*Table) *Table

@@ -126,13 +126,20 @@ func (b *breakdown) parts(classes []string) []int64 {
 	return parts
 }
 
-const kernelsPart = "kernels"
+// The names of the parts. That of an idle cause is IdlePart and the cause.
+const (
+	KernelsPart   = "kernels"
+	PeerWaitPart  = "communication: peer wait"
+	TransferPart  = "communication: transfer"
+	UnmatchedPart = "communication"
+	CopiesPart    = "copies"
+	IdlePart      = "idle: "
+)
 
 func partNames(classes []string) []string {
-	names := append(slices.Clone(classes),
-		kernelsPart, "communication: peer wait", "communication: transfer", "communication", "copies")
+	names := append(slices.Clone(classes), KernelsPart, PeerWaitPart, TransferPart, UnmatchedPart, CopiesPart)
 	for _, cause := range idle.BlameOrder {
-		names = append(names, "idle: "+cause.String())
+		names = append(names, IdlePart+cause.String())
 	}
 	return names
 }

@@ -22,27 +22,39 @@ type Comm struct {
 // Delta is above 0 if the part grew.
 func (p *Part) Delta() int64 { return p.New - p.Base }
 
-// changes takes the mean over each side's runs. It knows only the causes that all of them record, or else
-// tracing OS calls on one side alone would show as a change.
-func (p pair) changes(of func(*Run) *breakdown) ([]Part, *Comm) {
-	runs := p.all()
-	if slices.ContainsFunc(runs, func(r Run) bool { return of(&r) == nil }) {
-		return nil, nil
+// meanBreakdowns takes the mean over each side's runs, which is nil if any of them has no GPU work. It knows only the
+// causes that all sides record, or else tracing OS calls on one side alone would show as a change.
+func meanBreakdowns(sides [][]Run, of func(*Run) *breakdown) []*breakdown {
+	lacksGPU := func(r Run) bool { return of(&r) == nil }
+	runs := slices.DeleteFunc(slices.Concat(sides...), lacksGPU)
+	means := make([]*breakdown, len(sides))
+	if len(runs) == 0 {
+		return means
 	}
 	recorded := of(&runs[0]).recorded
 	for i := range runs {
 		recorded = recorded.And(of(&runs[i]).recorded)
 	}
 	unsplit := slices.ContainsFunc(runs, func(r Run) bool { return of(&r).unsplit })
-	mean := func(runs []Run) *breakdown {
-		sum := &breakdown{recorded: recorded, unsplit: unsplit}
-		for i := range runs {
-			sum.add(of(&runs[i]), 1/float64(len(runs)))
+	for side, own := range sides {
+		if slices.ContainsFunc(own, lacksGPU) {
+			continue
 		}
-		return sum
+		means[side] = &breakdown{recorded: recorded, unsplit: unsplit}
+		for i := range own {
+			means[side].add(of(&own[i]), 1/float64(len(own)))
+		}
 	}
-	base := mean(p.base)
-	changed := mean(p.changed)
+	return means
+}
+
+func (p pair) changes(of func(*Run) *breakdown) ([]Part, *Comm) {
+	means := meanBreakdowns([][]Run{p.base, p.changed}, of)
+	if slices.Contains(means, nil) {
+		return nil, nil
+	}
+	base := means[0]
+	changed := means[1]
 	classes := classesIn(base, changed)
 	parts := partsOf(partNames(classes), base.parts(classes), changed.parts(classes))
 	return parts, commOf(base, changed, parts)

@@ -21,7 +21,7 @@ func partsOfShapes(t *trace.Trace, options Options) []string {
 	parts := make([]string, len(t.Shapes))
 	for shape, reading := range classes.OfShapes(t, options.Classes) {
 		if !isComm[shape] {
-			parts[shape] = kernelsPart + ": " + reading.String()
+			parts[shape] = KernelsPart + ": " + reading.String()
 		}
 	}
 	return parts
@@ -36,7 +36,7 @@ func sumByClass(m *model.Model, gpu int32, set interval.Set, partOf []string) ma
 		op := &m.Trace.Ops[i]
 		part := partOf[op.Shape]
 		if op.Kind == trace.Graph {
-			part = kernelsPart + ": whole graphs"
+			part = KernelsPart + ": whole graphs"
 		}
 		if model.Computes(op) && part != "" {
 			sums[part] += float64(cover.Within(model.OpSpan(op), &cursor))

@@ -65,6 +65,7 @@ func joinCosts(exports []Run, label trace.Label) *Costs {
 		default:
 			values = append(values, costs.Values)
 			joined.Total += costs.Total
+			joined.All.add(costs.All)
 			joined.Lost = joined.Lost || costs.Lost
 		}
 	}

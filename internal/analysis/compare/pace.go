@@ -71,6 +71,14 @@ func (p *Pace) find(other *loopPace) *loopPace {
 	return nil
 }
 
+// WarmUpOf is how many steps it left out of a verdict's loop.
+func (p *Pace) WarmUpOf(l *Loop) int {
+	if own := p.find(&loopPace{Loop: *l}); own != nil {
+		return own.WarmUp
+	}
+	return 0
+}
+
 func (p *Pace) measureWhole(m *model.Model, explainer divider) {
 	gpus := m.GPUs()
 	if len(gpus) == 0 {

@@ -63,14 +63,28 @@ type Costs struct {
 	Count, Total int64
 	// Lost is set if launches left no record, so that the values are too low.
 	Lost bool
+	// All is over every export, where Count and Total are those of an average one.
+	All Sum
 }
+
+// Sum is that of some values, and their number.
+type Sum struct{ Count, Total int64 }
+
+func (s *Sum) add(other Sum) {
+	s.Count += other.Count
+	s.Total += other.Total
+}
+
+// Mean is NaN for no values.
+func (s Sum) Mean() float64 { return float64(s.Total) / float64(s.Count) }
 
 // costsOf is nil for no values.
 func costsOf(values []int64) *Costs {
 	if len(values) == 0 {
 		return nil
 	}
-	return &Costs{Values: values, Count: int64(len(values)), Total: sample.Of(values).Sum} // which sorts them
+	all := Sum{Count: int64(len(values)), Total: sample.Of(values).Sum} // which sorts them
+	return &Costs{Values: values, Count: all.Count, Total: all.Total, All: all}
 }
 
 // Run is what is kept of one capture or, after [Join], of one job. It holds nothing of the trace.

@@ -131,11 +131,13 @@ func (s sampler) gather(runs []Run, costsOf func(*Run) *Costs) Side {
 		side.Values = append(side.Values, values...)
 		side.Count += costs.Count
 		side.Total += costs.Total
+		side.All.add(costs.All)
 		side.Lost = side.Lost || costs.Lost
 		side.Unknown = side.Unknown || costs.Values == nil
 	}
 	if side.Unknown {
 		side.Values = nil
+		side.All = Sum{}
 	}
 	side.Median = sample.Of(side.Values).Median() // which sorts them
 	if present > 0 {

@@ -58,10 +58,7 @@ func (p pair) verdict() Verdict {
 	v.BaseRuns = len(p.base)
 	v.NewRuns = len(p.changed)
 	if v.BaseLoop != nil && v.NewLoop != nil {
-		v.Unlike = slices.ContainsFunc(p.all(), func(r Run) bool {
-			own := main(&r)
-			return own.IsOtherLevel(v.BaseLoop.Likeness) || own.Threads != v.BaseLoop.Threads
-		})
+		v.Unlike = p.anyUnlike(main, v.BaseLoop)
 	}
 	if v.BaseLoop == nil || v.NewLoop == nil || v.Unlike {
 		v.Basis = ByWhole
@@ -78,6 +75,14 @@ func (p pair) verdict() Verdict {
 		v.SecondLoop = second(&p.base[0]).Mark
 	}
 	return v
+}
+
+// anyUnlike reports whether the loop of any run cannot be the base's. All runs must have one.
+func (p pair) anyUnlike(pick picker, base *Loop) bool {
+	return slices.ContainsFunc(p.all(), func(r Run) bool {
+		own := pick(&r)
+		return own.IsOtherLevel(base.Likeness) || own.Threads != base.Threads
+	})
 }
 
 // picker gives one of a run's loops, or nil.

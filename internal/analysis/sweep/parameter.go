@@ -29,6 +29,13 @@ func ParseParameter(text string) (Parameter, error) {
 	return Parameter{Name: name, Pattern: pattern}, nil
 }
 
+var itemCount = regexp.MustCompile(
+	`(?i)^(bs|(micro|mini|global)?[ _-]?batch([ _-]?size)?|items|samples|images|tokens)$`)
+
+// CountsItems reports whether its name says that it is how many items a step works on.
+// A width or a number of ranks, times the steps per second, is no throughput.
+func (p Parameter) CountsItems() bool { return itemCount.MatchString(p.Name) }
+
 // in finds the parameter's value in a name.
 func (p Parameter) in(name string) (value float64, found bool, err error) {
 	match := p.Pattern.FindStringSubmatch(name)

@@ -6,12 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/nsysq/nsysq/internal/analysis/compare"
 	"github.com/nsysq/nsysq/internal/analysis/steps"
+	"github.com/nsysq/nsysq/internal/analysis/sweep"
+	"github.com/nsysq/nsysq/internal/answer"
 	"github.com/nsysq/nsysq/internal/command"
 	"github.com/nsysq/nsysq/internal/command/flagtype"
 	"github.com/nsysq/nsysq/internal/diag"
@@ -35,6 +38,10 @@ func (k Kind) Bind(flags *pflag.FlagSet) Drawer {
 	if k.choosesMetric {
 		flagtype.Enum(flags, "metric", steps.Period, "what to draw of each step", steps.Metrics)
 	}
+	layOut := func(*figure.Options) {}
+	if k.hasPanels {
+		layOut = panelFlags(flags)
+	}
 	run := command.Find(k.Name).Bind(flags)
 	for name, value := range k.presets {
 		// Unlike the set's own method, this does not mark the flag as one that the user typed.
@@ -43,23 +50,50 @@ func (k Kind) Bind(flags *pflag.FlagSet) Drawer {
 		}
 	}
 	return func(s *session.Session, args []string) (*table.Result, *figure.Figure, error) {
+		if k.refuses != "" && flags.Changed(k.refuses) {
+			return nil, nil, diag.Usagef("the figure shows %s; leave out --%s", k.shows, k.refuses)
+		}
 		s.ForPeople = true
 		result, err := run(s, args)
 		if err != nil {
 			return nil, nil, err
 		}
 		options := figure.Options{
-			Width:  width.Is,
-			Unit:   unit.Is,
-			Top:    min(cmp.Or(top.Is, mostBars), mostBars),
-			Metric: drawnMetric(flags),
+			Width:    width.Is,
+			Unit:     unit.Is,
+			Top:      min(cmp.Or(top.Is, mostBars), mostBars),
+			Metric:   drawnMetric(flags),
+			Variants: s.Variants(),
 		}
+		layOut(&options)
 		drawn, err := k.draw(result, options)
 		if err != nil {
 			return nil, nil, k.explain(result, err)
 		}
 		result.Notes.Add(k.notes(flags, result, options.Top)...)
+		result.Terms = append(slices.Clone(k.terms), answer.TitleOfMetric(options.Metric))
 		return result, drawn, nil
+	}
+}
+
+// panelFlags returns what reads them.
+func panelFlags(flags *pflag.FlagSet) func(*figure.Options) {
+	var names []string
+	for _, panel := range figure.Panels {
+		names = append(names, string(panel))
+	}
+	chosen := flagtype.Several(flags, "panels",
+		"what to draw; by default time and busy, and throughput for a batch size or with --items", names...)
+	log := flagtype.Enum(flags, "log", figure.LogAuto, "the logarithmic axes", figure.Logs)
+	return func(o *figure.Options) {
+		for _, panel := range figure.Panels {
+			if chosen(string(panel)) {
+				o.Panels = append(o.Panels, panel)
+			}
+		}
+		o.Log = log.Is
+		parameter, _ := valueOf[sweep.Parameter](flags, "param")
+		o.HasItems = flags.Changed("items") || parameter.CountsItems()
 	}
 }
 
