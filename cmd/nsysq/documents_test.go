@@ -23,7 +23,7 @@ func TestExamplePaperHasTwoPages(t *testing.T) {
 	}
 	succeed(t, folder, "sh", "build.sh")
 	log := readFile(t, folder, "paper.log")
-	if !strings.Contains(log, "(2 pages") || strings.Contains(log, "undefined") {
+	if !strings.Contains(log, "(2 pages") || strings.Contains(log, "undefined") || strings.Contains(log, "Overfull") {
 		t.Error(log[len(log)-1000:])
 	}
 	succeed(t, folder, "nsysq", "paper", "--check")
@@ -253,4 +253,23 @@ func TestPythonHelperWrapsEachLine(t *testing.T) {
 	if got := strings.TrimSuffix(succeed(t, folder, python, "u.py"), "(u.py:5)"); got != "(u.py:6)(u.py:7(u.py:3))" {
 		t.Error(got)
 	}
+}
+
+func TestNotebookGoesFromJSONAndParquetToAPlot(t *testing.T) {
+	t.Parallel()
+	python := testkit.Program(t, "python3")
+	if execute(t, in(".", python, "-c", "import matplotlib, pandas, pyarrow")).code != 0 {
+		testkit.Program(t, "python3-with-pandas") // skips or fails, as for a missing program
+	}
+	// The steps start 1,000 µs apart. The largest kernel has 6 blocks of 64 threads.
+	script := ""
+	for i := range 4 {
+		script += fmt.Sprintf("range step %d %d\n", 1000*i, 1000*i+900)
+		script += fmt.Sprintf("call cudaLaunchKernel %d %d id=%d\n", 1000*i+1, 1000*i+2, i+1)
+		script += fmt.Sprintf("kernel %d %d id=%d grid=%d block=64\n", 1000*i+5, 1000*i+800, i+1, i+3)
+	}
+	folder := withExport(t, script)
+	printed := succeed(t, folder, python, filepath.Join(testkit.Root(), "examples", "notebook.py"), "t.sqlite")
+	checkContains(t, printed, "median period: 1.000 ms", "kernels: 4, with up to 384 threads")
+	checkContains(t, readFile(t, folder, "notebook.pdf"), "%PDF-")
 }

@@ -27,7 +27,7 @@ var faults = map[string]func(){
 	},
 }
 
-// runWithFault is the program with a kernels command that makes a temporary folder and then panics.
+// runWithFault is the program with a calls command that makes a temporary folder and then panics.
 func runWithFault(fault func()) int {
 	compute := func(*session.Capture) (bool, error) {
 		_, err := scratch.Dir()
@@ -36,14 +36,14 @@ func runWithFault(fault func()) int {
 		}
 		return false, err
 	}
-	command.Find("kernels").Declare = func(*command.Flags) command.Runner {
+	command.Find("calls").Declare = func(*command.Flags) command.Runner {
 		return func(s *session.Session, names []string) (*table.Result, error) {
 			batch := session.Batch{KeepGoing: true, Memory: 1000}
 			_, err := session.ForEach(s, names, session.Work[bool]{Batch: batch, Compute: compute})
 			return nil, err
 		}
 	}
-	return run([]string{"kernels", "a.sqlite", "b.sqlite", "c.sqlite"})
+	return run([]string{"calls", "a.sqlite", "b.sqlite", "c.sqlite"})
 }
 
 func TestPanicOnAnyGoroutineEndsWithOneLine(t *testing.T) {

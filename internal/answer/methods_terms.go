@@ -18,8 +18,9 @@ var rangeTerm = define("GPU work belongs to the NVTX ranges in which it was laun
 var (
 	intervalTerm = define("A median's interval (CI) is its distribution-free 95% confidence interval.",
 		"CI low", "CI high")
-	testTerm = define("Differences are tested with the two-sided Mann-Whitney U test at the 5% level, with Holm's "+
-		"correction. A speed-up or ratio is the median of all pairwise ratios, given with its 95% interval.",
+	testTerm = define("Where samples are large enough, differences are tested with the two-sided Mann-Whitney U test "+
+		"at the 5% level, with Holm's correction, and given with a 95% interval. "+
+		"A speed-up or ratio is the median of all pairwise ratios.",
 		"Speed-up", "Ratio", "p", "Holm p", "Shift")
 )
 

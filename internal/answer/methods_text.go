@@ -135,21 +135,26 @@ func (m methodsText) warmUp() string {
 	if dropped == nil {
 		return "No warm-up was left out."
 	}
-	sentence := "Start-up is left out, and so " + firstSteps(dropped) + " of each run, as warm-up"
-	if slices.Max(dropped) == 0 {
-		sentence = "Start-up is left out, and no step as warm-up"
+	text := "Start-up is left out, and there was no warm-up."
+	if slices.Max(dropped) > 0 {
+		text = "Start-up is left out, and so " + firstSteps(dropped)
+		if len(m.size) > 1 {
+			text += " of each run"
+		}
+		text += ", as warm-up."
 	}
+	const rule = "the leading steps that are over 5% and 3.5 scaled median absolute deviations " +
+		"slower than the median of the later half."
 	switch {
-	case byRule && !byNumber:
-		sentence += ": leading steps count as such while they are over 5% and 3.5 scaled median absolute deviations " +
-			"slower than the median of the later half"
+	case byRule && byNumber:
+		text += " Where no number was fixed, that means " + rule
 	case byRule:
-		sentence += ", depending on the result"
+		text += " That means " + rule
 	}
 	if kept {
-		return sentence + ". Some results cover whole runs instead."
+		text += " Some results cover whole runs instead."
 	}
-	return sentence + "."
+	return text
 }
 
 func firstSteps(counts []int) string {
@@ -218,7 +223,8 @@ var scopeClauses = [...]string{
 
 // ownership names a scope only where it makes a difference.
 func (m methodsText) ownership() string {
-	if !m.needs(rangeTerm) {
+	hasRanges := func(e described) bool { return len(e.warnings.Only(diag.NoRanges)) == 0 }
+	if !m.needs(rangeTerm) || !slices.ContainsFunc(m.exports, hasRanges) {
 		return ""
 	}
 	hasAutograd := slices.ContainsFunc(m.exports, func(e described) bool { return e.hasAutograd })
@@ -281,7 +287,8 @@ func (m methodsText) caveats(words int) string {
 	further := 0
 	for _, export := range m.exports {
 		for _, w := range export.warnings {
-			if slices.Contains(kinds, w.Code) {
+			qualifiesNothing := w.Code == diag.NoRanges && !slices.Contains(m.titles(), "Range")
+			if qualifiesNothing || slices.Contains(kinds, w.Code) {
 				continue
 			}
 			kinds = append(kinds, w.Code)

@@ -71,8 +71,12 @@ func (l lineup) headline() string {
 // basisNotes says what a step is, or why there is none.
 func (l lineup) basisNotes() diag.List {
 	if l.Basis == compare.ByWhole {
-		return diag.List{diag.Newf(diag.StepChoice, "The variants have no loop in common, so whole runs are measured, "+
-			"start-up included. --range or --anchor names a loop.")}
+		why := "The variants have no loop in common"
+		if len(l.Variants) == 1 {
+			why = "There is no loop"
+		}
+		return diag.List{diag.Newf(diag.StepChoice,
+			"%s, so whole runs are measured, start-up included. --range or --anchor names a loop.", why)}
 	}
 	var loops []sideLoop
 	for i, v := range l.Variants {

@@ -43,6 +43,7 @@ func TestEachFlagReachesItsSetting(t *testing.T) {
 		ScopeGiven: true,
 		FoldGiven:  true,
 		Selected:   "within step from 1ms to 2s pid 9 3 3 device 1",
+		Part:       "within step from 1ms to 2s pid 9 3 3 device 1",
 		Nsys:       "mine",
 		Limits:     session.Limits{Bytes: 1e9, NameBytes: 2000, Events: 3, Depth: 4},
 	}, settings)
@@ -63,4 +64,10 @@ func TestEachFlagReachesItsThreshold(t *testing.T) {
 func TestAnEmptyWindowIsRefused(t *testing.T) {
 	_, err := parse(t, NewReading, "--from 1s --to 1000ms").Settings()
 	testkit.Fails(t, err, "--from 1s is not before --to 1000ms")
+}
+
+func TestThePartLeavesOutTheSkippedSteps(t *testing.T) {
+	settings, err := parse(t, NewReading, "--within step --skip 2").Settings()
+	testkit.Must(t, err)
+	testkit.Equal(t, []string{"within step from step 3", "within step"}, []string{settings.Selected, settings.Part})
 }

@@ -36,21 +36,21 @@ func TestComparisonDrawing(t *testing.T) {
 		tick 0 "slow"
 		tick -1 "same *"
 		tick -2 "rare"
-		legend blue "Significant"
+		legend black "Significant"
 		legend black "No change shown"
-		legend vermillion "Untested"
+		legend black "Untested"
 		legend none "* Some launches left no record"
 		line grey 0,-2.6 0,0.6
 		line black 12.5,0 50,0
 		line black 12.5,-0.25 12.5,0.25
 		line black 50,-0.25 50,0.25
-		disc blue 25,0
+		disc black 25,0
 		line black -12.5,-1 12.5,-1
 		line black -12.5,-1.25 -12.5,-0.75
 		line black 12.5,-1.25 12.5,-0.75
 		ring black 0,-1
-		slash vermillion -50,-2
-		slash vermillion -50,-2`)
+		slash black -50,-2
+		slash black -50,-2`)
 }
 
 func TestComparisonNamesTheMetricAndSeveralNewSides(t *testing.T) {

@@ -21,7 +21,7 @@ func TestEmptyTablesAreNothing(t *testing.T) {
 		empty = append(empty, makeTable(name, ""))
 	}
 	kinds := []func(*table.Result, Options) (*Figure, error){
-		Ranges, Idle, Steps, Utilisation, Timeline, Comparison, Sweep, Ranks,
+		Ranges, Idle, Steps, Utilisation, Timeline, Comparison, Sweep, Ranks, Kernels, Path,
 	}
 	for i, kind := range kinds {
 		for _, r := range []*table.Result{resultOf(), resultOf(empty...)} {
@@ -52,8 +52,8 @@ func TestEachFormatIsItsOwnAndRepeatable(t *testing.T) {
 }
 
 func TestPanelsAddUpAndDoNotOverlap(t *testing.T) {
-	f := must(Sweep(batchSweep(), testOptions))
-	checkEqual(t, f.height, 3*(72+28)+4)
+	f := must(Sweep(batchSweep(), batchOptions))
+	checkEqual(t, f.height, 3*(72+28)+4-2*10.5) // only the last has a title under it
 	below := f.height
 	for i, ch := range f.charts {
 		ch.drawData = func(a area) {

@@ -191,6 +191,7 @@ func (c *tracing) Stroke(path vg.Path) {
 var colourNames = map[color.Color]string{
 	black: "black", white: "white", grey: "grey", paleGrey: "paleGrey", blue: "blue", sky: "sky", orange: "orange",
 	vermillion: "vermillion", green: "green", yellow: "yellow", purple: "purple", plum: "plum",
+	faded(dot).Color: "fadedGrey", medianBand: "bandGrey", warmUpShade: "shadeGrey",
 }
 
 func (c *tracing) noteColour() string {

@@ -15,24 +15,27 @@ func idleTables() (gpus, causes *table.Table) {
 func TestIdleByCauseShowsEveryCause(t *testing.T) {
 	r := resultOf(idleTables())
 	o := Options{Width: SingleColumn, Top: 1}
-	checkEqual(t, must(readIdle(r, o)).rows, []barRow{{"HOST", [][]float64{{6000}}}, {"LAUNCH", [][]float64{{3000}}}})
+	checkEqual(t, must(readIdle(r, o)).rows, []barRow{
+		{"HOST", [][]float64{{6000, 0}}},
+		{"LAUNCH", [][]float64{{0, 3000}}},
+	})
 	checkDrawing(t, must(Idle(r, o)), `
 		x "GPU idle time (µs)" 0..6.12
 		y "" -1.6..0.6
 		tick 0 "HOST"
 		tick -1 "LAUNCH"
-		box blue 0,-0.36 6,0.36
-		box blue 0,-1.36 3,-0.64`)
+		box yellow 0,-0.36 6,0.36
+		box vermillion 0,-1.36 3,-0.64`)
 }
 
-func TestIdleByCauseNamesTheExports(t *testing.T) {
+func TestIdleOfSeveralExportsHasABarForEach(t *testing.T) {
 	gpus, causes := idleTables()
-	causes = table.Stack([]string{"a", "b"}, []*table.Table{causes, causes})
-	var labels []string
-	for _, row := range must(readIdle(resultOf(gpus, causes), testOptions)).rows {
-		labels = append(labels, row.label)
-	}
-	checkEqual(t, labels, []string{"a: HOST", "a: LAUNCH", "b: HOST", "b: LAUNCH"})
+	others := makeTable("causes", "cause idle_ns", cells{"launch", 500})
+	causes = table.Stack([]string{"a", "b"}, []*table.Table{causes, others})
+	checkEqual(t, must(readIdle(resultOf(gpus, causes), testOptions)).rows, []barRow{
+		{"a", [][]float64{{6000, 3000}}},
+		{"b", [][]float64{{0, 500}}},
+	})
 }
 
 func TestIdleByRangeStacksEachCauseOnce(t *testing.T) {
@@ -53,9 +56,9 @@ func TestIdleByRangeStacksEachCauseOnce(t *testing.T) {
 		y "" -1.6..0.6
 		tick 0 "step"
 		tick -1 "(no range)"
-		legend blue "HOST"
-		legend orange "LAUNCH"
-		box blue 0,-0.36 4,0.36
-		box orange 4,-0.36 5,0.36
-		box orange 0,-1.36 2,-0.64`)
+		legend yellow "HOST"
+		legend vermillion "LAUNCH"
+		box yellow 0,-0.36 4,0.36
+		box vermillion 4,-0.36 5,0.36
+		box vermillion 0,-1.36 2,-0.64`)
 }

@@ -34,18 +34,18 @@ func TestRangesDrawing(t *testing.T) {
 		tick 0 "forward"
 		tick -1 "load (too low)"
 		legend yellow "CPU only"
-		legend green "Overlap"
+		legend 247/241/160 "Overlap"
 		legend sky "Waiting for GPU"
-		legend black "Stalled"
+		legend 187/225/246 "Stalled"
 		legend blue "GPU busy"
-		legend paleGrey "Other work"
-		legend white "GPU idle"
+		legend 178/206/225 "Other work"
+		legend white "Span idle"
 		box yellow 0,0 1,0.36
-		box green 1,0 3,0.36
+		box 247/241/160 1,0 3,0.36
 		box sky 3,0 6,0.36
-		box black 6,0 10,0.36
+		box 187/225/246 6,0 10,0.36
 		box blue 0,-0.36 5,0
-		box paleGrey 5,-0.36 11,0
+		box 178/206/225 5,-0.36 11,0
 		box white 11,-0.36 20,0
 		box yellow 0,-1 7,-0.64
 		box blue 0,-1.36 1,-1`)
@@ -70,6 +70,6 @@ func TestRangesShowsOnlyWallTimeIfAnExportHasNoGPUData(t *testing.T) {
 		y "" -1.6..0.6
 		tick 0 "a: forward"
 		tick -1 "b: parse"
-		box sky 0,-0.36 10,0.36
-		box sky 0,-1.36 0.004,-0.64`)
+		box paleGrey 0,-0.36 10,0.36
+		box paleGrey 0,-1.36 0.004,-0.64`)
 }

@@ -37,16 +37,16 @@ func TestRanksData(t *testing.T) {
 }
 
 func TestRanksDrawing(t *testing.T) {
-	// The shades are 4%, 52% and all of the way from white to navy, which is 255 less (255, 205, 145).
+	// The shades are 4%, 52% and all of the way from white to plum, which is 255 less (255, 205, 145).
 	checkDrawing(t, must(Ranks(twoSteps(), testOptions)), `
 		x "Step" 2.5..4.5
 		y "Rank" -0.5..1.5
-		legend 244/246/249 "Others waited 0"
-		legend 122/148/179 "2.0 ms"
-		legend navy "4.0 ms"
-		box 244/246/249 2.5,1.5 4.5,-0.5
-		box navy 2.5,1.5 3.5,0.5
-		box 122/148/179 3.5,0.5 4.5,-0.5`)
+		legend 249/245/247 "Others waited 0"
+		legend 179/135/161 "2.0 ms"
+		legend plum "4.0 ms"
+		box 249/245/247 2.5,1.5 4.5,-0.5
+		box plum 2.5,1.5 3.5,0.5
+		box 179/135/161 3.5,0.5 4.5,-0.5`)
 }
 
 func TestRanksKeepsNoisePale(t *testing.T) {

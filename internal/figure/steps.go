@@ -96,7 +96,7 @@ func readSteps(r *table.Result, o Options) (*stepsData, error) {
 // findRuns names the runs, and gives that of each export. The exports of one variant count as one.
 func (d *stepsData) findRuns(steps *table.Table, variants map[string]string) map[string]int {
 	runOf := map[string]int{}
-	for _, row := range steps.Rows {
+	for _, row := range allRows(steps) {
 		if _, known := runOf[row.Source()]; known {
 			continue
 		}

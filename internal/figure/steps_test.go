@@ -2,6 +2,7 @@ package figure
 
 import (
 	"errors"
+	"slices"
 	"testing"
 
 	"github.com/nsysq/nsysq/internal/table"
@@ -28,46 +29,71 @@ func TestStepsData(t *testing.T) {
 		metric:    "ELAPSED",
 		scale:     scale{"ms", ms},
 		steps: []step{
-			{1, 10 * ms, warmUpStep},
-			{2, 4 * ms, usualStep},
-			{3, 9 * ms, outlierStep},
-			{4, 5 * ms, usualStep},
+			{1, 10 * ms, warmUpStep, 0},
+			{2, 4 * ms, usualStep, 0},
+			{3, 9 * ms, outlierStep, 0},
+			{4, 5 * ms, usualStep, 0},
 		},
-		longest:    10 * ms,
+		runs:       []string{""},
+		longest:    9 * ms,
 		lastStep:   4,
 		lastWarmUp: 1,
-		median:     &median{5 * ms, &bounds{4 * ms, 6 * ms}},
+		medians:    []median{{5 * ms, &bounds{4 * ms, 6 * ms}}},
 	})
 }
 
 func TestStepsDrawing(t *testing.T) {
-	// The band is 45% of the way from white to sky: 255 - 0.45 × (169, 75, 22).
 	checkDrawing(t, must(Steps(stepsResult(wallSummary, elapsedSummary), testOptions)), `
 		x "Step (train)" 0.5..4.5
 		y "ELAPSED (ms)" 0..10.8
-		legend blue "Step"
-		legend black "Warm-up, dropped"
-		legend vermillion "Outlier, kept"
+		legend black "Step"
+		legend fadedGrey "Warm-up, dropped"
+		legend black "Outlier, kept"
 		legend black "Median"
-		legend 178/221/245 "95% interval"
-		box paleGrey 0.5,0 1.5,10.8
-		box 178/221/245 1.5,4 4.5,6
-		ring black 1,10
-		disc blue 2,4
-		triangle vermillion 3,9
-		disc blue 4,5
+		legend bandGrey "95% interval"
+		box shadeGrey 0.5,0 1.5,10.8
+		box bandGrey 1.5,4 4.5,6
+		disc fadedGrey 1,10
+		disc black 2,4
+		disc black 3,9
+		ring black 3,9
+		disc black 4,5
 		line black 1.5,5 4.5,5`)
+}
+
+func TestALongWarmUpDoesNotSetTheAxis(t *testing.T) {
+	r := resultOf(
+		makeTable("steps", "step name elapsed_ns outlier", cells{3, "train", 10 * ms, false}),
+		makeTable("skipped", "step name elapsed_ns", cells{1, "train", 900 * ms}, cells{2, "train", 12 * ms}))
+	d := must(readSteps(r, testOptions))
+	checkEqual(t, d.top(), 12*ms)
+	checkEqual(t, d.legend(SingleColumn)[2].label, "Warm-up, off the scale")
+}
+
+func TestEachVariantHasAMarkOfItsOwn(t *testing.T) {
+	r := resultOf(makeTable("steps", "source step name elapsed_ns outlier",
+		cells{"a0", 1, "train", 10 * ms, false},
+		cells{"a1", 1, "train", 9 * ms, false},
+		cells{"b", 1, "train", 5 * ms, false}))
+	o := testOptions
+	o.Variants = map[string]string{"a0": "a", "a1": "a"}
+	d := must(readSteps(r, o))
+	checkEqual(t, d.runs, []string{"a", "b"})
+	checkEqual(t, d.steps, []step{{1, 10 * ms, usualStep, 0}, {1, 9 * ms, usualStep, 0}, {1, 5 * ms, usualStep, 1}})
+	for i, mark := range runGlyphs {
+		checkEqual(t, slices.Index(runGlyphs, mark), i)
+	}
 }
 
 func TestStepsFollowsTheMetric(t *testing.T) {
 	d := must(readSteps(stepsResult(wallSummary, elapsedSummary), Options{Metric: "wall"}))
 	checkEqual(t, d.scale.label(d.metric), "WALL (µs)")
 	checkEqual(t, d.longest, 5000)
-	checkEqual(t, d.median, &median{time: 4000})
+	checkEqual(t, d.medians, []median{{time: 4000}})
 }
 
 func TestStepsOfSeveralExportsHaveNoMedian(t *testing.T) {
-	checkEqual(t, must(readSteps(stepsResult(elapsedSummary, elapsedSummary), testOptions)).median, nil)
+	checkEqual(t, must(readSteps(stepsResult(elapsedSummary, elapsedSummary), testOptions)).medians, nil)
 }
 
 func TestStepsOfAnUnknownMetricAreNothing(t *testing.T) {
@@ -84,10 +110,10 @@ func TestStepsThatHideEachOtherAreDrawnOnce(t *testing.T) {
 	checkDrawing(t, must(Steps(r, testOptions)), `
 		x "Step (train)" 0.5..1.5
 		y "ELAPSED (ms)" 0..10.8
-		legend blue "Step"
-		box paleGrey 0.5,0 0.5,10.8
-		disc blue 1,10
-		disc blue 1,9`)
+		legend black "Step"
+		box shadeGrey 0.5,0 0.5,10.8
+		disc black 1,10
+		disc black 1,9`)
 }
 
 func TestTheLastStepHasNoPeriodToDraw(t *testing.T) {
@@ -95,7 +121,7 @@ func TestTheLastStepHasNoPeriodToDraw(t *testing.T) {
 	two := resultOf(makeTable("steps", columns,
 		cells{1, "train", 9 * ms, 4 * ms, false},
 		cells{2, "train", nil, 5 * ms, false}))
-	checkEqual(t, must(readSteps(two, Options{Metric: "period"})).steps, []step{{1, 9 * ms, usualStep}})
+	checkEqual(t, must(readSteps(two, Options{Metric: "period"})).steps, []step{{1, 9 * ms, usualStep, 0}})
 	one := resultOf(makeTable("steps", columns, cells{1, "train", nil, 4 * ms, false}))
 	checkEqual(t, must(readSteps(one, Options{Metric: "period"})).metric, "ELAPSED")
 }

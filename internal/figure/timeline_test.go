@@ -50,18 +50,18 @@ func TestTimelineDrawing(t *testing.T) {
 		tick 0 "main ranges"
 		tick -2 "GPU 0 kernels"
 		tick -3 "GPU 0 idle"
-		legend vermillion "Idle: host"
-		legend yellow "Idle: launch"
+		legend yellow "Idle: host"
+		legend vermillion "Idle: launch"
 		box paleGrey 1,-0.42 11,0.42
 		text "step"
 		box grey 2,-1.42 2.001,-0.58
 		box blue 3,-2.42 5,-1.58
 		box blue 8,-2.42 9,-2.21
-		box yellow 5,-3.42 8,-2.58
-		box vermillion 9,-3.42 10,-2.58`)
+		box vermillion 5,-3.42 8,-2.58
+		box yellow 9,-3.42 10,-2.58`)
 }
 
-func TestTimelineLumpsTheSmallestCauses(t *testing.T) {
+func TestTimelineGivesEachCauseItsFill(t *testing.T) {
 	var rows []cells
 	for i, cause := range []string{"host", "os", "mpi", "wait", "load"} {
 		rows = append(rows, cells{0, "GPU", "idle", "gap", cause, (10 + i) * ms, (11 + i) * ms, 100.0})
@@ -70,13 +70,14 @@ func TestTimelineLumpsTheSmallestCauses(t *testing.T) {
 		x "Time (ms)" 0..5
 		y "" -0.6..0.6
 		tick 0 "GPU idle"
-		legend vermillion "Idle: host"
-		legend yellow "Idle: os"
-		legend purple "Idle: mpi"
-		legend grey "Idle: other"
-		box vermillion 0,-0.42 1,0.42
-		box yellow 1,-0.42 2,0.42
-		box purple 2,-0.42 3,0.42
-		box grey 3,-0.42 4,0.42
-		box grey 4,-0.42 5,0.42`)
+		legend yellow "Idle: host"
+		legend green "Idle: os"
+		legend 232/194/215 "Idle: mpi"
+		legend sky "Idle: wait"
+		legend 242/206/178 "Idle: load"
+		box yellow 0,-0.42 1,0.42
+		box green 1,-0.42 2,0.42
+		box 232/194/215 2,-0.42 3,0.42
+		box sky 3,-0.42 4,0.42
+		box 242/206/178 4,-0.42 5,0.42`)
 }

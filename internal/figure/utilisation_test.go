@@ -46,18 +46,18 @@ func TestUtilisationDrawing(t *testing.T) {
 		y "Share of time (%)" 0..103
 		legend paleGrey "Any op"
 		legend blue "Kernels"
-		legend vermillion "Copies"
-		legend black "Whole graphs"
+		legend orange "Copies"
+		legend blue "Whole graphs"
 		polygon paleGrey 0,90 2,90 2,0 4,0 4,0 0,0
 		line blue 0,60 2,60 2,0 4,0
-		line vermillion 0,30 2,30 2,0 4,0
-		line black 0,0 2,0 2,0 4,0
+		line orange 0,30 2,30 2,0 4,0
+		line blue 0,0 2,0 2,0 4,0
 		x "Time (ms), GPU 1 of pid 7" 0..6
 		y "Share of time (%)" 0..103
 		box paleGrey 1,50 6,0
 		line blue 1,10 6,10
-		line vermillion 1,20 6,20
-		line black 1,40 6,40`)
+		line orange 1,20 6,20
+		line blue 1,40 6,40`)
 }
 
 func TestUtilisationOfOneGPUWithoutGraphs(t *testing.T) {
@@ -67,10 +67,10 @@ func TestUtilisationOfOneGPUWithoutGraphs(t *testing.T) {
 		y "Share of time (%)" 0..103
 		legend paleGrey "Any op"
 		legend blue "Kernels"
-		legend vermillion "Copies"
+		legend orange "Copies"
 		box paleGrey 0,90 2,0
 		line blue 0,60 2,60
-		line vermillion 0,30 2,30`)
+		line orange 0,30 2,30`)
 }
 
 func TestUtilisationRefusesNineGPUs(t *testing.T) {

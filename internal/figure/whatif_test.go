@@ -18,8 +18,8 @@ func TestWhatIfHasACurveForEachTarget(t *testing.T) {
 		tick 3 "8"
 		tick 4 "16"
 		y "Run time saved (%)" 0..34.56
-		legend blue "copies"
-		legend vermillion "host code"
-		line blue 0,0 2,30 4,32
-		line vermillion 0,0 4,10`)
+		legend black "copies"
+		legend black "host code"
+		line black 0,0 2,30 4,32
+		line black 0,0 4,10`)
 }

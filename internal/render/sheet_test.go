@@ -52,3 +52,24 @@ func TestSheetShortensOnlyNames(t *testing.T) {
 	rows := makeTable([]table.Column{{HoldsNames: true}, {}}, cells{long, long})
 	checkList(t, newSheet(rows, Options{Digits: -1, PageWidth: 1000}).rows[0].cells, long[:28]+"…"+long[:19], long)
 }
+
+func TestSheetTakesTheLargerUnitWhileTwoDigitsAreLeft(t *testing.T) {
+	columns := []table.Column{column("a", table.Nanos), column("b", table.Nanos), column("c", table.Nanos)}
+	s := newSheet(makeTable(columns, cells{70_000, 680_000, 17_295_280}), usualOptions)
+	checkList(t, s.rows[0].cells, "0.07", "0.68", "17.30")
+	s = newSheet(makeTable(columns, cells{70_000, 680_000, 900_000}), usualOptions)
+	checkList(t, s.rows[0].cells, "70.00", "680.00", "900.00")
+}
+
+func TestATotalSetsTheUnitAndHasARule(t *testing.T) {
+	parts := makeTable([]table.Column{column("a", table.Nanos)},
+		cells{10_000}, cells{20_000}, cells{30_000}, cells{4_000_000}, cells{4_060_000})
+	parts.HasTotal = true
+	s := newSheet(parts, usualOptions)
+	checkList(t, s.rows[0].cells, "0.01")
+	checkList(t, []bool{s.hasRuleAbove(3), s.hasRuleAbove(4)}, false, true)
+}
+
+func TestOnlyACharacterWithoutAGlyphIsAsWideAsItsCodePoint(t *testing.T) {
+	checkList(t, []float64{printedWidth("–"), printedWidth("č"), printedWidth("漢")}, 5, wideLetter, codePointWidth)
+}

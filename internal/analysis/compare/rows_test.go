@@ -83,7 +83,8 @@ func TestSeveralRunsGiveAMedianEach(t *testing.T) {
 	runs := []Run{runOf(true, 10, 20, 90), runOf(true, 40, 50), {}}
 	runs[0].Condense() // which changes nothing
 	// The counts 3 and 2 have the mean 2.5, and the totals 120 and 90 the mean 105.
-	want := Side{Costs: Costs{Values: []int64{20, 45}, Count: 3, Total: 105}, Median: 32.5, UsesGPU: true}
+	costs := Costs{Values: []int64{20, 45}, Count: 3, Total: 105, All: Sum{Count: 5, Total: 210}}
+	want := Side{Costs: costs, Median: 32.5, UsesGPU: true}
 	testkit.Equal(t, want, sampler{byRuns: true}.gather(runs, func(r *Run) *Costs { return r.costs[onlyName] }))
 }
 
@@ -105,7 +106,7 @@ func TestMeasure(t *testing.T) {
 	busy := Measure(m, model.None, Options{Metric: steps.Busy})
 	testkit.Equal(
 		t,
-		&Costs{Values: []int64{7 * us, 25 * us}, Count: 2, Total: 32 * us, Lost: true},
+		&Costs{Values: []int64{7 * us, 25 * us}, Count: 2, Total: 32 * us, Lost: true, All: Sum{2, 32 * us}},
 		busy.costs[onlyName],
 	)
 	testkit.Equal(t, false, Measure(m, model.None, Options{Metric: steps.Wall}).costs[onlyName].Lost)

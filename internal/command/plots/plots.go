@@ -71,7 +71,10 @@ func (k Kind) Bind(flags *pflag.FlagSet) Drawer {
 			return nil, nil, k.explain(result, err)
 		}
 		result.Notes.Add(k.notes(flags, result, options.Top)...)
-		result.Terms = append(slices.Clone(k.terms), answer.TitleOfMetric(options.Metric))
+		result.Terms = slices.Clone(k.terms)
+		if !slices.Contains(k.unused, "metric") {
+			result.Terms = append(result.Terms, answer.TitleOfMetric(options.Metric))
+		}
 		return result, drawn, nil
 	}
 }
