@@ -28,6 +28,7 @@ var (
 var glossary = []term{
 	define("A GPU is busy while any kernel, copy or memset runs, and otherwise idle.",
 		"GPU busy", "Busy", "Busy share", "Busy/call", "Idle", "Idle share", "GPU idle", "Idle caused"),
+	define("In a table, ~ means that no change is shown.", "~"),
 	define("Wall time is how long a range was open on the CPU.", "Wall", "Wall/call"),
 	define("Elapsed time runs from a range's start, or from the end of earlier work that held it up, "+
 		"until the range and its GPU work have ended.", "Elapsed"),

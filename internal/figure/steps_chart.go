@@ -3,6 +3,7 @@ package figure
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -49,7 +50,11 @@ func (d *stepsData) top() float64 {
 
 func (d *stepsData) chart(width float64) *chart {
 	name := fitted(d.rangeName, textStyle(), vg.Length(width)/2)
-	ch := newChart(width, "Step ("+name+")", d.scale.label(d.metric))
+	axis := "Step"
+	if !strings.EqualFold(name, axis) {
+		axis += " (" + name + ")"
+	}
+	ch := newChart(width, axis, d.scale.label(d.metric))
 	setRange(&ch.X, 1-halfStep, d.lastStep+halfStep)
 	setRange(&ch.Y, 0, d.scale.of(headroom*d.top()))
 	ch.X.Tick.Marker = roundTicks{count: stepTicks, whole: true}

@@ -19,6 +19,8 @@ import (
 const (
 	defaultTableFormat  = "latex"
 	defaultFigureFormat = "pdf"
+	// unchanged is the sign of a comparison's row that a reader needs explained.
+	unchanged = "~"
 )
 
 func (b *Build) table(t Table) error {
@@ -44,6 +46,9 @@ func (b *Build) table(t Table) error {
 	b.terms = append(b.terms, main.Terms...)
 	for _, row := range main.Rows {
 		b.usesMetricOf(row)
+		if slices.ContainsFunc(shown, func(k int) bool { return row.Cells[k] == table.Str(unchanged) }) {
+			b.terms = append(b.terms, unchanged)
+		}
 	}
 	return b.write(recipe{File: t.Name, Command: t.Command, Flags: item.Flags}, result, writing)
 }

@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"math"
 	"slices"
 
 	"github.com/nsysq/nsysq/internal/analysis/ranks"
@@ -156,28 +155,21 @@ func meanBreakdown(all []*breakdown) *breakdown {
 	return mean
 }
 
-// joinLoops gives one value for each step, as measureSteps does for the processes of one export. Ranks may drop
-// different numbers of first steps, so the steps are lined up from the last, and are as many as most ranks kept.
+// joinLoops gives one value for each step, as measureSteps does for the processes of one export.
 func joinLoops(all []*loopPace) *loopPace {
 	joined := &loopPace{Loop: all[0].Loop, beside: all[0].beside}
 	var perStep []*breakdown
-	var lengths []int64
+	var periods, means [][]int64
 	for _, l := range all {
 		joined.WarmUp = max(joined.WarmUp, l.WarmUp)
 		perStep = append(perStep, l.perStep)
-		lengths = append(lengths, int64(len(l.periods)))
+		periods = append(periods, l.periods)
+		means = append(means, l.means)
 	}
 	joined.perStep = meanBreakdown(perStep)
-	for fromEnd := int(math.Floor(sample.Of(lengths).Median())); fromEnd > 0; fromEnd-- {
-		var periods, means []int64
-		for _, l := range all {
-			if step := len(l.periods) - fromEnd; step >= 0 {
-				periods = append(periods, l.periods[step])
-				means = append(means, l.means[step])
-			}
-		}
-		joined.periods = append(joined.periods, onlyMedian(periods)...)
-		joined.means = append(joined.means, meanOf(means))
+	joined.periods = sample.Medians(sample.LinedUp(periods))
+	for _, ofStep := range sample.LinedUp(means) {
+		joined.means = append(joined.means, meanOf(ofStep))
 	}
 	return joined
 }

@@ -30,6 +30,9 @@ type Run struct {
 	Paced bool
 	// busyShare is NaN without a GPU.
 	busyShare float64
+	// periods has one for each step, in order. ofPeriods is set if they are what Sample is of.
+	periods   []int64
+	ofPeriods bool
 }
 
 func newPoint(value float64, series *steps.Series, metric steps.Metric) *Point {
@@ -37,10 +40,18 @@ func newPoint(value float64, series *steps.Series, metric steps.Metric) *Point {
 		metric = series.Main()
 	}
 	run := Run{
-		Sample: series.Sample(metric),
-		pace:   series.Sample(series.Main()).Median(),
-		Paced:  series.Main() == steps.Period,
+		Sample:    series.Sample(metric),
+		pace:      series.Sample(series.Main()).Median(),
+		Paced:     series.Main() == steps.Period,
+		ofPeriods: metric == steps.Period,
 	}
+	var byNumber sample.Groups[int32]
+	for _, step := range series.Kept {
+		if step.HasPeriod {
+			byNumber.Add(step.Number, step.Values[steps.Period])
+		}
+	}
+	run.periods = sample.Medians(byNumber.Values)
 	run.busyShare = series.BusyShare()
 	if !run.Paced {
 		run.busyShare = min(series.Sample(steps.Busy).Median()/run.pace, 1)
@@ -117,19 +128,28 @@ func joinJob(exports []Run) Run {
 	if len(withGPU) > 0 {
 		exports = withGPU
 	}
-	var values [][]int64
+	var values, periods [][]int64
 	var busyShares float64
 	for _, export := range exports {
 		values = append(values, export.Sample.Integers())
+		periods = append(periods, export.periods)
 		busyShares += export.busyShare
 	}
 	all := Point{Runs: exports}
-	return Run{
+	job := Run{
 		Sample:    sample.Of(sample.Pool(values)),
 		pace:      all.median(func(run Run) float64 { return run.pace }),
 		Paced:     !math.IsNaN(all.Period()),
 		busyShare: busyShares / float64(len(exports)),
 	}
+	if job.Paced && len(exports) > 1 { // one period for each step, as compare has
+		jobPeriods := sample.Of(sample.Medians(sample.LinedUp(periods)))
+		job.pace = jobPeriods.Median()
+		if exports[0].ofPeriods {
+			job.Sample = jobPeriods
+		}
+	}
+	return job
 }
 
 func medians(runs []Run) sample.Sample {

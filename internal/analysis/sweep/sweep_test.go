@@ -41,6 +41,9 @@ func TestRunsOfOneValueGiveAMedianEach(t *testing.T) {
 	point := func(value, busy float64, times ...int64) Point {
 		s := sample.Of(times)
 		run := Run{Sample: s, pace: 2 * s.Median(), Paced: true, busyShare: busy}
+		for _, time := range times {
+			run.periods = append(run.periods, 2*time)
+		}
 		return Point{Value: value, Runs: []Run{run}, Sample: s, Lost: 3}
 	}
 	joined := Join([]Point{point(16, 0.5, 10, 20, 90), point(8, 0.5, 5, 6), point(16, math.NaN(), 40, 50)}, jobs.Auto)
@@ -56,6 +59,16 @@ func TestRunsOfOneValueGiveAMedianEach(t *testing.T) {
 	testkit.Equal(t, []float64{20, 40, 60}, job.Sample.Values())
 	testkit.Equal(t, []float64{1, 70}, []float64{float64(len(job.Runs)), job.Period()})
 	testkit.Near(t, 0.6, job.BusyShare())
+}
+
+func TestAJobHasOnePeriodForEachStep(t *testing.T) {
+	rank := func(periods ...int64) Point {
+		return Point{Runs: []Run{{Sample: sample.Of(periods), Paced: true, periods: periods, ofPeriods: true}}}
+	}
+	// Each step is slow on one rank. Pooled, one of the three values would be slow.
+	job := Join([]Point{rank(500, 90, 11, 12), rank(10, 90, 12), rank(10, 11, 90)}, jobs.OneJob)[0]
+	testkit.Equal(t, []float64{10, 11, 12}, job.Sample.Values())
+	testkit.Equal(t, 11, job.Period())
 }
 
 func TestAPeriodHoldsNoOtherValue(t *testing.T) {
