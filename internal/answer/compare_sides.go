@@ -190,15 +190,15 @@ func titlesOf(sides []side) map[string]string {
 }
 
 func nameSides(s *session.Session, sides []measuredSide) []side {
-	var firsts []string
-	for _, one := range sides {
-		firsts = append(firsts, one.members[0].name)
+	var places []string
+	for i := range sides {
+		places = append(places, placeOf(sides, i))
 	}
-	short := session.Distinguish(firsts)
+	short := session.Distinguish(places)
 	var named []side
 	for i, one := range sides {
-		first := firsts[i]
-		unlabelled := side{id: first, title: short[first]}
+		first := one.members[0].name
+		unlabelled := side{id: first, title: short[places[i]]}
 		exports := len(one.members)
 		what := "other export"
 		if exports == len(one.runs) {
@@ -207,7 +207,7 @@ func nameSides(s *session.Session, sides []measuredSide) []side {
 		if exports > 1 {
 			unlabelled.id += " and " + human.Plural(exports-1, what)
 		}
-		switch namesAFile := strings.HasPrefix(filepath.Base(first), filepath.Base(short[first])); {
+		switch namesAFile := strings.HasPrefix(filepath.Base(first), filepath.Base(unlabelled.title)); {
 		case len(one.runs) > 1:
 			unlabelled.title += fmt.Sprintf(" (%d runs)", len(one.runs))
 		case exports > 1 && namesAFile:
@@ -219,6 +219,23 @@ func nameSides(s *session.Session, sides []measuredSide) []side {
 		})
 	}
 	return named
+}
+
+// placeOf is the folder that holds all the exports of a side and none of another, or else its first export.
+func placeOf(sides []measuredSide, own int) string {
+	first := sides[own].members[0].name
+	folder := filepath.Dir(first)
+	if len(sides[own].members) == 1 || folder == "." {
+		return first
+	}
+	for i, one := range sides {
+		for _, m := range one.members {
+			if isInside := filepath.Dir(m.name) == folder; isInside != (i == own) {
+				return first
+			}
+		}
+	}
+	return folder
 }
 
 // sideNotes says what the runs of each side are, and where a new side is not independent of the base.

@@ -180,10 +180,12 @@ func (q Methods) present(s *session.Session, exports []described) *table.Result 
 			own.Loops = append(own.Loops, *export.loop)
 		}
 	}
+	size := sizeOfRuns(s, exports)
 	if q.Results == nil {
+		own.OfRuns = len(size) > 2 // two are the sides of a comparison, and more may be repeats
 		q.Results = []Result{own}
 	}
-	text := methodsText{Methods: q, exports: exports, size: sizeOfRuns(s, exports)}
+	text := methodsText{Methods: q, exports: exports, size: size}
 	paragraphs, leftOut := text.paragraphs()
 	result.Text = paragraphs
 	result.Notes = append(notes.list(), leftOut...)

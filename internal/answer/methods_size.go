@@ -98,11 +98,10 @@ func sizeOfRun(job []described) runSize {
 
 // describeSize writes such as "4 MPI ranks on 4 GPUs". It is "" where no run has GPU work or ranks.
 func describeSize(runs []runSize) string {
-	var ranks, processes, gpus, gpusEach []int
+	var ranks, gpus, gpusEach []int
 	partly := false
 	for _, run := range runs {
 		ranks = append(ranks, cmp.Or(run.ranks, run.processes, 1))
-		processes = append(processes, run.processes)
 		gpusEach = append(gpusEach, run.gpusEach...)
 		partly = partly || run.captured < run.ranks
 		if run.gpus > 0 || run.processes == 0 {
@@ -111,9 +110,9 @@ func describeSize(runs []runSize) string {
 	}
 	who := ""
 	switch {
-	case slices.ContainsFunc(runs, func(run runSize) bool { return run.ranks > 0 }):
+	case !slices.ContainsFunc(runs, func(run runSize) bool { return run.ranks == 0 }):
 		who = countOf(ranks, "MPI rank", "MPI ranks")
-	case slices.Max(processes) > 1:
+	case slices.Max(ranks) > 1:
 		who = countOf(ranks, "process", "processes")
 	}
 	switch {

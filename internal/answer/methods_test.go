@@ -17,7 +17,7 @@ func TestTheSizeOfRunsInWords(t *testing.T) {
 		"one GPU":                      {{processes: 1, gpus: 1, gpusEach: []int{1}}},
 		"2 MPI ranks":                  {{ranks: 2, captured: 2}},
 		"2 processes, each on one GPU": {{processes: 2, gpusEach: []int{1, 1}}},
-		"1 to 2 MPI ranks on 1 to 2 GPUs": {
+		"1 to 2 processes on 1 to 2 GPUs": {
 			{processes: 1, gpus: 1, gpusEach: []int{1}},
 			{ranks: 2, captured: 2, processes: 2, gpus: 2, gpusEach: []int{1, 1}},
 		},

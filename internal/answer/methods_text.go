@@ -55,7 +55,8 @@ func (m methodsText) setting() string {
 	}
 	setup := m.joinedSetup(func(values []string) string { return human.List(values, mostListed) })
 	hardware := human.List(models, mostListed)
-	if hardware != "" {
+	hasOtherDriver := func(e described) bool { return e.setup.driver != m.exports[0].setup.driver }
+	if hardware != "" && !slices.ContainsFunc(m.exports, hasOtherDriver) { // the table has them all
 		hardware += ifRecorded(", driver %s", setup.driver)
 	}
 
@@ -117,6 +118,7 @@ func markInWords(mark loop.Mark) string {
 // warmUp speaks once of all results.
 func (m methodsText) warmUp() string {
 	var dropped []int
+	looping := map[string]bool{}
 	var byRule, byNumber, kept bool
 	for _, r := range m.Results {
 		if !r.Skip.Given || r.Loops == nil {
@@ -127,6 +129,7 @@ func (m methodsText) warmUp() string {
 		byNumber = byNumber || !r.Skip.Auto
 		for _, use := range r.Loops {
 			dropped = append(dropped, use.Dropped)
+			looping[use.Export] = true
 		}
 	}
 	if dropped == nil && m.step() == "" {
@@ -135,10 +138,13 @@ func (m methodsText) warmUp() string {
 	if dropped == nil {
 		return "No warm-up was left out."
 	}
-	text := "Start-up is left out, and there was no warm-up."
+	text := "Start-up is left out, but no step as warm-up."
 	if slices.Max(dropped) > 0 {
 		text = "Start-up is left out, and so " + firstSteps(dropped)
-		if len(m.size) > 1 {
+		switch {
+		case len(m.size) > 1 && len(looping) < len(m.exports):
+			text += " of each run that was divided into steps"
+		case len(m.size) > 1:
 			text += " of each run"
 		}
 		text += ", as warm-up."

@@ -8,6 +8,7 @@ import (
 	"github.com/nsysq/nsysq/internal/analysis/compare"
 	"github.com/nsysq/nsysq/internal/analysis/jobs"
 	"github.com/nsysq/nsysq/internal/diag"
+	"github.com/nsysq/nsysq/internal/loop"
 	"github.com/nsysq/nsysq/internal/session"
 	"github.com/nsysq/nsysq/internal/table"
 )
@@ -26,6 +27,8 @@ var VariantsTables = []*table.Schema{&variantsTable.Schema, &partsTable.Schema, 
 type lineup struct {
 	*compare.Lineup
 	names []side
+	// dropsSteps is set if any export left out what comes before some step.
+	dropsSteps bool
 }
 
 // Of answers for some variants, of which the first is the baseline.
@@ -35,15 +38,24 @@ func (q Variants) Of(s *session.Session, variants []Side) (*table.Result, error)
 	if err != nil {
 		return nil, err
 	}
-	l := lineup{compare.LineUp(all.runs()), nameSides(s, all.sides)}
+	exportNotes := all.notes.list()
+	l := lineup{
+		Lineup:     compare.LineUp(all.runs()),
+		names:      nameSides(s, all.sides),
+		dropsSteps: len(s.Treatment().Loops) > 0,
+	}
 	if len(titlesOf(l.names)) < len(l.names) {
 		return nil, diag.Usagef("two variants are the same exports; name each once, or label them as in a=PATH b=PATH")
 	}
 	result := &table.Result{
-		Headline: l.headline(),
-		Tables:   l.tabulate(q),
-		Notes:    slices.Concat(measurer.sideNotes(s, all.sides, l.names), l.basisNotes(), all.notes.list()),
+		Headline: l.headline(s.Settings.Part),
+		Tables:   l.tabulate(q, s.Settings.Steps.Skip),
+		Notes:    slices.Concat(measurer.sideNotes(s, all.sides, l.names), l.basisNotes(), exportNotes),
 		Warnings: all.allWarnings(),
+	}
+	if s.Settings.Selection.Within != "" && l.Basis == compare.ByPeriod {
+		result.Notes.Addf(diag.Method, "--within narrows the ranges, and chooses among the steps. "+
+			"The time per step and its parts cover all that happened in those steps.")
 	}
 	var loops []*compare.Loop
 	for _, v := range l.Variants {
@@ -60,12 +72,12 @@ func (q Variants) Of(s *session.Session, variants []Side) (*table.Result, error)
 	return result, nil
 }
 
-func (l lineup) headline() string {
+func (l lineup) headline(selected string) string {
 	var titles []string
 	for _, name := range l.names {
 		titles = append(titles, name.title)
 	}
-	return strings.Join(titles, " · ")
+	return strings.Join(appendNew(titles, selected), " · ")
 }
 
 // basisNotes says what a step is, or why there is none.
@@ -76,7 +88,8 @@ func (l lineup) basisNotes() diag.List {
 			why = "There is no loop"
 		}
 		return diag.List{diag.Newf(diag.StepChoice,
-			"%s, so whole runs are measured, start-up included. --range or --anchor names a loop.", why)}
+			"%s, so whole runs are measured, start-up included, in all but the table of ranges. "+
+				"--range or --anchor names a loop.", why)}
 	}
 	var loops []sideLoop
 	for i, v := range l.Variants {
@@ -96,7 +109,7 @@ func (l lineup) basisNotes() diag.List {
 	return notes
 }
 
-func (l lineup) tabulate(q Variants) []*table.Table {
+func (l lineup) tabulate(q Variants, skip loop.Skip) []*table.Table {
 	var variants []variantRow
 	for i := range l.Variants {
 		variants = append(variants, newVariantRow(l, i))
@@ -111,21 +124,43 @@ func (l lineup) tabulate(q Variants) []*table.Table {
 	ranges := variantRangesTable.Of(l.rangeRows())
 	ranges.Title = fmt.Sprintf("Each range: mean %s time per instance", q.Metric)
 	ranges.Terms = []string{MetricColumn(q.Metric).Title}
-	ranges.Footnotes = incompleteFootnote
+	ranges.Footnotes = l.rangesFootnote(skip)
 
 	tables := []*table.Table{whole, parts, ranges}
 	for _, t := range tables {
 		t.Entitle(titlesOf(l.names))
+		for _, name := range l.names {
+			t.AcrossOrder = append(t.AcrossOrder, name.id)
+		}
 	}
 	return tables
 }
 
-// unlikeFootnote keeps a printed table from passing off whole runs as steps.
-func (l lineup) unlikeFootnote(table.Row) []table.Footnote {
-	if l.Basis == compare.ByPeriod {
+// unlikeFootnote keeps a printed table from passing off whole runs as steps, or unlike steps as the same work.
+func (l lineup) unlikeFootnote(row table.Row) []table.Footnote {
+	if l.Basis == compare.ByWhole {
+		return []table.Footnote{{Text: "From the first GPU operation to the last, start-up included."}}
+	}
+	i := slices.IndexFunc(l.names, func(name side) bool { return name.id == row.Get("variant").Str })
+	first := l.Variants[0].Loop
+	own := l.Variants[i].Loop
+	if first.SameWork(own.Likeness) {
 		return nil
 	}
-	return []table.Footnote{{Text: "From the first GPU operation to the last, start-up included."}}
+	return []table.Footnote{{Text: fmt.Sprintf("A step of %s has %.0f kernels and one of %s has %.0f, "+
+		"so the two may not do the same work.", l.names[i].title, own.Kernels, l.names[0].title, first.Kernels)}}
+}
+
+// rangesFootnote is for whole runs, whose ranges are still measured in each variant's own steps.
+func (l lineup) rangesFootnote(skip loop.Skip) func(table.Row) []table.Footnote {
+	return func(row table.Row) []table.Footnote {
+		footnotes := incompleteFootnote(row)
+		if l.Basis == compare.ByWhole && skip.Given && l.dropsSteps {
+			const text = "Without start-up and warm-up, where a variant has steps."
+			footnotes = append(footnotes, table.Footnote{Text: text})
+		}
+		return footnotes
+	}
 }
 
 func (l lineup) partRows() []partRow {

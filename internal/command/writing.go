@@ -99,9 +99,19 @@ func (w *Writing) reportFit(r *table.Result) {
 			"The page has no room for %s of table %s; --columns chooses, and --width gives more.",
 			human.List(fit.Dropped, len(fit.Dropped)), r.MainTable().Name)
 	}
+	main := r.MainTable()
+	cure := "Choose fewer --columns"
+	if main.IsCrossed {
+		cure = "Name fewer variants or give them shorter labels"
+	}
 	if fit.Excess > 0 {
 		r.Warnings.Addf(diag.TooWide, "Table %s is about %.0f pt too wide for the page, even in a small font. "+
-			"Choose fewer --columns, or give more --width.", r.MainTable().Name, math.Ceil(fit.Excess))
+			"%s, or give more --width.", main.Name, math.Ceil(fit.Excess), cure)
+	}
+	const rowsOnAPage = 40
+	if main.Len > rowsOnAPage {
+		r.Notes.Addf(diag.Method, "Table %s has %s, and a page holds about %d; --top keeps the first.",
+			main.Name, human.Plural(main.Len, "row"), rowsOnAPage)
 	}
 }
 

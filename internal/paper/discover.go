@@ -89,7 +89,7 @@ func capturesOf(s *session.Session, run []string) []foundCapture {
 		prefix, suffix := sharedEnds(run)
 		pattern := prefix + "*" + suffix
 		if matches, _ := filepath.Glob(s.Path(pattern)); len(matches) == len(run) {
-			return []foundCapture{{cmp.Or(stemOf(prefix+"."), "job"), pattern, true, run}}
+			return []foundCapture{{cmp.Or(prefix[strings.LastIndexAny(prefix, `/\`)+1:], "job"), pattern, true, run}}
 		}
 	}
 	var captures []foundCapture
@@ -99,10 +99,7 @@ func capturesOf(s *session.Session, run []string) []foundCapture {
 	return captures
 }
 
-func stemOf(path string) string {
-	stem, _, _ := strings.Cut(filepath.Base(path), ".")
-	return stem
-}
+func stemOf(path string) string { return session.WithoutExtension(filepath.Base(path)) }
 
 // sharedEnds are the longest beginning and end that some different names have in common, and that do not overlap.
 func sharedEnds(names []string) (prefix, suffix string) {

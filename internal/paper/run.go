@@ -101,7 +101,8 @@ func (b *Build) exportsOf(item Item, flags *pflag.FlagSet) ([]string, error) {
 
 func (b *Build) keepRemarks(result *table.Result) {
 	for _, w := range result.Warnings {
-		w.Source = cmp.Or(w.Source, strings.Join(result.Inputs, ", "))
+		// Some commands name an export by its label, which would count as another export.
+		w.Source = cmp.Or(b.Captures[w.Source], w.Source, strings.Join(result.Inputs, ", "))
 		if !slices.Contains(b.Warnings, w) {
 			b.Warnings.Add(w)
 		}

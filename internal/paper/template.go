@@ -54,16 +54,19 @@ func Template(folder string, env Environment) (string, error) {
 	}
 	rows := result.Table("variants")
 	last := rows.Row(rows.Len - 1)
+	hasSteps := last.Get("basis").Str == string(compare.ByPeriod)
+	// A macro would lose the footnote that says that the steps are unlike.
+	isDoubted := hasSteps && len(rows.Footnotes(last)) > 0
 	return blanks{
 		Version:     FormatVersion,
 		Captures:    captures,
 		First:       captures[0].Key,
 		Last:        captures[len(captures)-1].Key,
 		All:         "[" + strings.Join(keys, ", ") + "]",
-		HasSteps:    last.Get("basis").Str == string(compare.ByPeriod),
+		HasSteps:    hasSteps,
 		HasGPUWork:  result.Table("parts").Len > 0,
 		HasRanges:   result.Table("ranges").Len > 0,
-		HasSpeedup:  last.Get("speedup") != table.Null,
+		HasSpeedup:  last.Get("speedup") != table.Null && !isDoubted,
 		IsOneExport: len(captures) == 1 && len(captures[0].exports) == 1,
 	}.fillIn()
 }

@@ -11,9 +11,14 @@ import (
 // Remarks gives a line per warning code, since many exports tend to raise the same ones. A warning that names no
 // export always has its line.
 func Remarks(warnings []diag.Remark) []string {
+	// One export may raise a warning several times, for different selections.
 	counts := map[diag.Code]int{}
+	counted := map[[2]string]bool{}
 	for _, w := range warnings {
-		counts[w.Code]++
+		if key := [2]string{string(w.Code), w.Source}; !counted[key] {
+			counted[key] = true
+			counts[w.Code]++
+		}
 	}
 	var lines []string
 	said := map[diag.Code]bool{}

@@ -70,10 +70,17 @@ func setSheet(v *view, o Options, setting setting) *sheet {
 			s.rows[i].cells = append(s.rows[i].cells, cell)
 		}
 	}
-	for position, column := range v.columns {
+	var titles []string
+	for _, column := range v.columns {
+		titles = append(titles, v.Columns[column].Title)
+	}
+	if v.IsCrossed { // they are the user's labels, of any length
+		titles = abridge.Apart(titles, setting.longestName)
+	}
+	for position := range v.columns {
 		h := &s.headings[position]
 		h.wraps = s.holdsSentences(position)
-		h.lines = []string{v.Columns[column].Title}
+		h.lines = []string{titles[position]}
 		if s.isTight() {
 			h.lines = breakTitle(h.lines[0], s.bodyWidth(position))
 		}

@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/nsysq/nsysq/internal/base/abridge"
 	"github.com/nsysq/nsysq/internal/base/human"
@@ -42,13 +43,14 @@ func newSheet(t *table.Table, o Options) *sheet {
 	v := newView(t, t.Len, &notes)
 	groups := takeGroups(v)
 	var constants string
-	if v.isBrief() {
+	mayDrop := v.isBrief() && !v.IsCrossed
+	if mayDrop {
 		constants = takeConstants(v)
 	}
 	var dropped []string
 	for {
 		s := loosestSheet(v, o)
-		if s.excess <= 0 || !v.isBrief() || len(v.columns) <= max(leastColumns, s.namePosition+2) {
+		if s.excess <= 0 || !mayDrop || len(v.columns) <= max(leastColumns, s.namePosition+2) {
 			s.footnotes = notes
 			s.constants = constants
 			s.dropped = dropped
@@ -57,10 +59,21 @@ func newSheet(t *table.Table, o Options) *sheet {
 			}
 			return s
 		}
-		last := len(v.columns) - 1
-		dropped = slices.Insert(dropped, 0, v.Columns[v.columns[last]].Name)
-		v.columns = v.columns[:last]
+		dropped = append(dropLast(v), dropped...)
 	}
+}
+
+// dropLast drops a column, or both ends of an interval, and gives their names.
+func dropLast(v *view) []string {
+	var names []string
+	for _, column := range v.columns[len(v.columns)-2:] {
+		names = append(names, v.Columns[column].Name)
+	}
+	if isInterval := strings.Replace(names[0], "_low", "_high", 1) == names[1]; !isInterval {
+		names = names[1:]
+	}
+	v.columns = v.columns[:len(v.columns)-len(names)]
+	return names
 }
 
 // loosestSheet is the tightest if none fits.

@@ -112,13 +112,16 @@ func (s *Session) Variants() map[string]string {
 
 var captureExtension = regexp.MustCompile(`(?i)(.)\.(sqlite|nsys-rep|qdrep)(\.gz|\.zst)?$`)
 
+// WithoutExtension cuts that of a capture, and leaves the dot of "lr0.1".
+func WithoutExtension(path string) string { return captureExtension.ReplaceAllString(path, "$1") }
+
 // Distinguish gives, for each of some paths, the fewest neighbouring parts that tell them all apart, as near the end
 // as can be. For jobs/direct/rank0.sqlite and jobs/overlapped/rank0.sqlite, those are "direct" and "overlapped".
 func Distinguish(paths []string) map[string]string {
 	partsOf := map[string][]string{}
 	most := 0
 	for _, path := range paths {
-		bare := captureExtension.ReplaceAllString(filepath.ToSlash(filepath.Clean(path)), "$1")
+		bare := WithoutExtension(filepath.ToSlash(filepath.Clean(path)))
 		partsOf[path] = strings.Split(bare, "/")
 		most = max(most, len(partsOf[path]))
 	}

@@ -34,13 +34,16 @@ type crossRow struct {
 	footnotes []Footnote
 }
 
-// Crossed is the table as its schema's Cross lays it out. Rows and columns are in the order of their first cells.
+// Crossed is the table as its schema's Cross lays it out. Rows are in the order of their first cells.
 func (t *Table) Crossed() *Table {
 	crossed := &Table{
-		Schema:  Schema{Name: t.Name, Title: t.Title, Doc: t.Doc, Brief: t.Cross.Down, Limit: t.Limit, Terms: t.Terms},
-		Quiet:   t.Quiet,
-		IfEmpty: t.IfEmpty,
-		AskedBy: t.AskedBy,
+		Schema: Schema{
+			Name: t.Name, Title: t.Title, Doc: t.Doc, Brief: t.Cross.Down, Limit: t.Limit, Terms: t.Terms,
+		},
+		Quiet:     t.Quiet,
+		IfEmpty:   t.IfEmpty,
+		AskedBy:   t.AskedBy,
+		IsCrossed: true,
 	}
 	var down []int
 	for word := range strings.FieldsSeq(t.Cross.Down) {
@@ -84,6 +87,7 @@ func keyOf(cells []Value) string { return fmt.Sprintf("%#v", cells) }
 
 // crossRows also gives the values of the column Across.
 func (t *Table) crossRows(down []int) (rows []*crossRow, across []string) {
+	across = slices.Clone(t.AcrossOrder)
 	byKey := map[string]*crossRow{}
 	for _, row := range t.Rows {
 		var names []Value

@@ -43,3 +43,9 @@ func TestCrossedTellsAbsentFromUnknown(t *testing.T) {
 	testkit.Equal(t, []Value{Str("copies"), Int(2), Str("-"), Int(3)}, crossed.Row(1).Cells)
 	testkit.Equal(t, []Value{Str("Total"), Int(7), Int(4), Null}, crossed.Row(2).Cells)
 }
+
+func TestCrossedKeepsTheOrderOfColumnsThatItIsGiven(t *testing.T) {
+	sorted := pairsTable.Of([]pairRow{{"kernels", "b", 1, Int(9)}, {"kernels", "a", 1, Int(5)}})
+	sorted.AcrossOrder = []string{"a", "b"}
+	testkit.Equal(t, []Value{Str("kernels"), Int(5), Int(9)}, sorted.Crossed().Row(0).Cells)
+}

@@ -36,6 +36,10 @@ type Table struct {
 	Footnotes func(Row) []Footnote
 	// HasTotal is set if the last row, unless --top cut it, holds the sums of the others.
 	HasTotal bool
+	// AcrossOrder has the values of [Cross.Across] in the order of their columns. Others follow as they come.
+	AcrossOrder []string
+	// IsCrossed is set if the columns are values, none of which a printed table may lose.
+	IsCrossed bool
 
 	typed   any // the rows of a table that can be combined
 	combine func(tables ...*Table) *Table

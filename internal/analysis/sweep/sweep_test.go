@@ -2,6 +2,7 @@ package sweep
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/nsysq/nsysq/internal/analysis/jobs"
@@ -55,7 +56,8 @@ func TestRunsOfOneValueGiveAMedianEach(t *testing.T) {
 	testkit.Equal(t, 6, both.Lost)
 	testkit.Equal(t, true, math.IsNaN(both.BusyShare()))
 
-	job := Join([]Point{point(16, 0.5, 10, 30, 50), point(16, 0.7, 20, 40, 60), point(16, math.NaN(), 1)}, jobs.OneJob)[0]
+	ranks := []Point{point(16, 0.5, 10, 30, 50), point(16, 0.7, 20, 40, 60), point(16, math.NaN(), 1)}
+	job := Join(ranks, jobs.OneJob)[0]
 	testkit.Equal(t, []float64{20, 40, 60}, job.Sample.Values())
 	testkit.Equal(t, []float64{1, 70}, []float64{float64(len(job.Runs)), job.Period()})
 	testkit.Near(t, 0.6, job.BusyShare())
@@ -63,7 +65,8 @@ func TestRunsOfOneValueGiveAMedianEach(t *testing.T) {
 
 func TestAJobHasOnePeriodForEachStep(t *testing.T) {
 	rank := func(periods ...int64) Point {
-		return Point{Runs: []Run{{Sample: sample.Of(periods), Paced: true, periods: periods, ofPeriods: true}}}
+		run := Run{Sample: sample.Of(slices.Clone(periods)), Paced: true, periods: periods, ofPeriods: true}
+		return Point{Runs: []Run{run}}
 	}
 	// Each step is slow on one rank. Pooled, one of the three values would be slow.
 	job := Join([]Point{rank(500, 90, 11, 12), rank(10, 90, 12), rank(10, 11, 90)}, jobs.OneJob)[0]
