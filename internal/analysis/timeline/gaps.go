@@ -13,11 +13,17 @@ type GPUGap struct {
 	interval.Span
 	GPU   int32
 	Cause idle.Cause
+	// Facts are all that is known of it.
+	Facts *idle.Gap
 }
 
 // Gaps lists the selected gaps of at least that length, the longest first.
 func Gaps(m *model.Model, least int64) []GPUGap {
-	report := idle.Analyse(m, idle.Options{MinGap: least, MinWait: idle.Never})
+	return GapsOf(idle.Analyse(m, idle.Options{MinGap: least, MinWait: idle.Never}))
+}
+
+// GapsOf has those of a report, in its order. The gaps of merged GPUs go to the first of them.
+func GapsOf(report *idle.Report) []GPUGap {
 	var gaps []GPUGap
 	gaps = slices.Grow(gaps, len(report.Gaps))
 	for i := range report.Gaps {
@@ -26,6 +32,7 @@ func Gaps(m *model.Model, least int64) []GPUGap {
 			Span:  interval.Span{Start: gap.Start, End: gap.Start + gap.Duration},
 			GPU:   report.GPUs[gap.GPU].Members[0],
 			Cause: gap.Causes.Largest(),
+			Facts: gap,
 		})
 	}
 	return gaps
@@ -33,10 +40,10 @@ func Gaps(m *model.Model, least int64) []GPUGap {
 
 func (b *builder) drawGaps(gaps []GPUGap) {
 	laneOf := model.Filled(len(b.Trace.GPUs), model.None)
-	for _, gap := range gaps {
+	for i, gap := range gaps {
 		if laneOf[gap.GPU] == model.None {
 			laneOf[gap.GPU] = b.lane(b.gpuKey(gap.GPU, gapSection), "idle", Gap)
 		}
-		b.draw(laneOf[gap.GPU], Slice{Span: gap.Span, Name: gap.Cause.String(), Index: int32(gap.Cause)})
+		b.draw(laneOf[gap.GPU], Slice{Span: gap.Span, Name: gap.Cause.String(), Index: int32(i), Cause: gap.Cause})
 	}
 }

@@ -16,6 +16,8 @@ type Class string
 const (
 	Range      Class = "range"
 	MPI        Class = "mpi"
+	CUDA       Class = "cuda"
+	OS         Class = "os"
 	Instant    Class = "mark"
 	Projection Class = "projection"
 	Gap        Class = "gap"
@@ -26,14 +28,20 @@ const (
 type Lane struct {
 	Group, Title string
 	Class        Class
-	key          laneKey
+	// PID is that of its thread or GPU, and ID the thread's own id or the GPU's device number.
+	PID, ID int64
+	key     laneKey
 }
 
 // section is a run of lanes that hold the same sort of thing, in order from the top.
 type section uint8
 
 const (
-	threadSection section = iota
+	rangeSection section = iota
+	mpiSection
+	markSection
+	cudaSection
+	osSection
 	projectionSection
 	opSection
 	gapSection
@@ -42,10 +50,10 @@ const (
 // laneKey identifies a lane, and its fields order the lanes: by process, its threads and then its GPUs.
 type laneKey struct {
 	process int32
-	// gpu is model.None for a thread's own lanes.
-	gpu     int32
-	section section
-	// thread and depth are for ranges, their projections and MPI calls.
+	// gpu is model.None for a thread's own lanes, and owner is then that thread.
+	gpu, owner int32
+	section    section
+	// thread is for projections, and depth for those and for ranges.
 	thread int32
 	depth  int
 	// kind and stream are for ops.
@@ -57,6 +65,7 @@ func (k laneKey) compare(other laneKey) int {
 	return cmp.Or(
 		cmp.Compare(k.process, other.process),
 		cmp.Compare(k.gpu, other.gpu),
+		cmp.Compare(k.owner, other.owner),
 		cmp.Compare(k.section, other.section),
 		cmp.Compare(k.thread, other.thread),
 		cmp.Compare(k.depth, other.depth),
@@ -69,21 +78,39 @@ func (b *builder) gpuKey(gpu int32, s section) laneKey {
 	return laneKey{process: b.Trace.GPUs[gpu].Process, gpu: gpu, section: s}
 }
 
+func (b *builder) threadKey(thread int32, s section) laneKey {
+	return laneKey{process: b.ProcessOf(thread), gpu: model.None, owner: thread, section: s}
+}
+
 // lane is the position of the lane with a key, which it adds if it is new.
 func (b *builder) lane(key laneKey, title string, class Class) int {
 	position, known := b.positions[key]
 	if !known {
 		position = len(b.Lanes)
 		b.positions[key] = position
-		b.Lanes = append(b.Lanes, Lane{Group: b.groupName(key), Title: title, Class: class, key: key})
+		b.Lanes = append(b.Lanes, Lane{
+			Group: b.groupName(key),
+			Title: title,
+			Class: class,
+			PID:   b.PID(key.process),
+			ID:    b.ownerID(key),
+			key:   key,
+		})
 	}
 	return position
+}
+
+func (b *builder) ownerID(key laneKey) int64 {
+	if key.gpu == model.None {
+		return b.Trace.Threads[key.owner].TID
+	}
+	return b.Trace.GPUs[key.gpu].Device
 }
 
 // groupName names the thread or GPU that a lane belongs to.
 func (b *builder) groupName(key laneKey) string {
 	if key.gpu == model.None {
-		thread := &b.Trace.Threads[key.thread]
+		thread := &b.Trace.Threads[key.owner]
 		return strings.TrimSpace(fmt.Sprintf("Thread %d %s", thread.TID, thread.Name))
 	}
 	gpus := b.Trace.GPUs

@@ -12,8 +12,10 @@ import (
 type Slice struct {
 	interval.Span
 	Name string
-	// Index is that of the range or op, or a gap's cause.
+	// Index is that of the range, op, call or mark in its own list, and for a gap in the list that was drawn.
 	Index int32
+	// Cause is a gap's main one.
+	Cause idle.Cause
 }
 
 // Track is one lane in one layer.
@@ -32,6 +34,8 @@ type Layer struct {
 	interval.Span
 	// Bin is in nanoseconds, and what is shorter than Least goes into the bins. Both are 0 for full detail.
 	Bin, Least int64
+	// Picks, unless it is nil, chooses the few slices that the layer holds, however short. It has no bins then.
+	Picks func(lane *Lane, s Slice) bool
 	// Tracks has an entry per lane.
 	Tracks []Track
 }
@@ -70,7 +74,7 @@ func (l *Layer) add(lane int, s Slice, isGap bool) {
 		track.Covered[bin] = min(track.Covered[bin]+inside, l.Bin)
 		if isGap && inside > track.longest[bin] {
 			track.longest[bin] = inside
-			track.Causes[bin] = idle.Cause(s.Index)
+			track.Causes[bin] = s.Cause
 		}
 		rest.Start += inside
 	}

@@ -2,12 +2,8 @@ package timeline
 
 import (
 	"github.com/nsysq/nsysq/internal/base/interval"
-	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/trace"
 )
-
-// belowMPI is the depth of a thread's NVTX marks.
-const belowMPI = belowRanges + 1
 
 // spanOfMark has a nanosecond, since nothing empty is drawn.
 func spanOfMark(mark *trace.Mark) interval.Span {
@@ -26,10 +22,11 @@ func (b *builder) drawMarks() {
 		if !shown[mark.Thread] {
 			continue
 		}
-		key := laneKey{process: b.ProcessOf(mark.Thread), gpu: model.None, thread: mark.Thread, depth: belowMPI}
-		lane := b.lane(key, "marks", Instant)
+		lane := b.lane(b.threadKey(mark.Thread, markSection), "marks", Instant)
 		for _, layer := range b.Layers {
-			layer.addInstant(lane, Slice{Span: spanOfMark(mark), Name: mark.Label.Name, Index: int32(i)})
+			if layer.Picks == nil {
+				layer.addInstant(lane, Slice{Span: spanOfMark(mark), Name: mark.Label.Name, Index: int32(i)})
+			}
 		}
 	}
 }

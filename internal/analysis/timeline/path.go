@@ -42,6 +42,9 @@ func (p *Picture) AddPath(stretches iter.Seq[replay.Stretch]) {
 func (p *Picture) addLane(lane Lane, all []Slice) {
 	position := len(p.Lanes)
 	for _, layer := range p.Layers {
+		if layer.Picks != nil {
+			continue
+		}
 		for _, s := range all {
 			layer.add(position, s, false)
 		}

@@ -75,7 +75,8 @@ func depthFor(r *trace.Range, rows []*row, limit int) (depth int, fits bool) {
 }
 
 func (b *builder) newRow(thread int32, depth int) *row {
-	key := laneKey{process: b.ProcessOf(thread), gpu: model.None, section: threadSection, thread: thread, depth: depth}
+	key := b.threadKey(thread, rangeSection)
+	key.depth = depth
 	return &row{thread: thread, depth: depth, lane: b.lane(key, "ranges", Range), projected: map[int32]int{}}
 }
 

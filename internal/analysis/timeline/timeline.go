@@ -1,4 +1,4 @@
-// Package timeline lays a capture out in lanes: each thread's ranges, MPI calls and marks, the ranges' projections,
+// Package timeline lays a capture out in lanes: each thread's ranges, calls and marks, the ranges' projections,
 // the ops, the gaps and the critical path. Whatever is too short to see in a layer is kept only as density.
 package timeline
 
@@ -23,6 +23,8 @@ type Limits struct {
 	// Streams is how many of a GPU's streams get lanes of their own; the others share one per kind.
 	Streams int
 	Naming  symbol.Naming
+	// AllCalls draws CUDA and OS calls beside those of MPI.
+	AllCalls bool
 }
 
 // Picture is lanes, and layers that fill them.
@@ -49,7 +51,7 @@ func Extent(m *model.Model) interval.Span {
 	return extent
 }
 
-// Draw fills the layers with the selected ranges, MPI calls and ops, and with gaps from [Gaps].
+// Draw fills the layers with the selected ranges, calls and ops, and with gaps from [Gaps].
 func Draw(m *model.Model, limits Limits, gaps []GPUGap, layers ...*Layer) *Picture {
 	b := &builder{
 		Model:     m,
@@ -59,8 +61,8 @@ func Draw(m *model.Model, limits Limits, gaps []GPUGap, layers ...*Layer) *Pictu
 		positions: map[laneKey]int{},
 	}
 	b.drawRanges()
-	b.drawMPI()
 	b.drawMarks()
+	b.drawCalls()
 	for _, gpu := range m.GPUs() {
 		b.drawOps(gpu)
 	}
@@ -82,7 +84,9 @@ type builder struct {
 func (b *builder) draw(lane int, s Slice) {
 	isGap := b.Lanes[lane].key.section == gapSection
 	for _, layer := range b.Layers {
-		layer.add(lane, s, isGap)
+		if layer.Picks == nil || layer.Picks(&b.Lanes[lane], s) {
+			layer.add(lane, s, isGap)
+		}
 	}
 }
 

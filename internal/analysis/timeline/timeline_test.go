@@ -97,7 +97,7 @@ func TestWhatIsShortGoesIntoBins(t *testing.T) {
 	layer := NewLayer(interval.Span{Start: 100, End: 138}, 4, 2) // 38 / 4 rounds up to bins of 10
 	testkit.Equal(t, []int64{10, 20, 4}, []int64{layer.Bin, layer.Least, int64(layer.Bins())})
 	add := func(start, end int64, cause idle.Cause) {
-		layer.add(0, Slice{Span: interval.Span{Start: start, End: end}, Index: int32(cause)}, true)
+		layer.add(0, Slice{Span: interval.Span{Start: start, End: end}, Cause: cause}, true)
 	}
 	add(108, 123, idle.Host)   // 2, 10 and 3
 	add(95, 103, idle.Wait)    // 3 inside the layer, which beats the 2
@@ -108,7 +108,7 @@ func TestWhatIsShortGoesIntoBins(t *testing.T) {
 	track := layer.Tracks[0]
 	testkit.Equal(t, []int64{5, 10, 5, 0}, track.Covered)
 	testkit.Equal(t, []idle.Cause{idle.Wait, idle.Host, idle.Host, idle.Unknown}, track.Causes)
-	testkit.Equal(t, []Slice{{Span: interval.Span{Start: 130, End: 150}, Index: int32(idle.MPI)}}, track.Slices)
+	testkit.Equal(t, []Slice{{Span: interval.Span{Start: 130, End: 150}, Cause: idle.MPI}}, track.Slices)
 }
 
 func TestALaneOutsideEveryLayerIsDropped(t *testing.T) {
@@ -125,7 +125,9 @@ func TestALaneOutsideEveryLayerIsDropped(t *testing.T) {
 
 func TestGapsFromSomeLengthOn(t *testing.T) {
 	m := modeltest.Of(t, "kernel 0 9\n"+modeltest.Repeat(2, 100, "kernel @0 @1 device=1\nkernel @10 @80 device=1"))
-	testkit.Equal(t, []GPUGap{{Span: span(80, 100), GPU: 1, Cause: idle.Unknown}}, Gaps(m, 10*us))
+	gaps := Gaps(m, 10*us)
+	testkit.Equal(t, []GPUGap{{Span: span(80, 100), GPU: 1, Cause: idle.Unknown, Facts: gaps[0].Facts}}, gaps)
+	testkit.Equal(t, 20*us, gaps[0].Facts.Causes[idle.Unknown])
 }
 
 func TestSketch(t *testing.T) {
@@ -165,4 +167,21 @@ func TestTheCriticalPathHasALanePerResource(t *testing.T) {
 		}
 	}
 	testkit.Equal(t, []string{"0 GPU 20 300", "0 GPU 500 600", "1 host 0 10", "1 host 300 500"}, got)
+}
+
+func TestCallsHaveLanesUnderTheirThread(t *testing.T) {
+	// The driver's call lies inside the runtime's, and the other thread only sleeps.
+	lanes, _ := drawn(t, Limits{Threads: 4, Depth: 1, AllCalls: true}, `
+		range step 0 50
+		call cudaLaunchKernel_v7000 10 14 id=1
+		call cuLaunchKernel 11 13
+		kernel 15 30 id=1
+		os read 20 40
+		os poll 0 50 tid=2`)
+	testkit.Equal(t, []string{
+		"Thread 1 | ranges | range | step 0-50",
+		"Thread 1 | CUDA calls | cuda | cudaLaunchKernel 10-14",
+		"Thread 1 | OS calls | os | read 20-40",
+	}, lanes[:3])
+	testkit.Equal(t, "GPU 0 | projected | projection | step 15-30", lanes[3])
 }
