@@ -20,7 +20,7 @@ type Advice struct {
 }
 
 // Advise is nil if nothing is worth trying. A steady finding has a cure, where an option only names a goal. So it wins
-// with half the gain.
+// with half the gain, unless that goal is the cure of another finding.
 func (r *Report) Advise(overrides []classes.Override) *Advice {
 	p := r.pricer
 	run := p.sample()
@@ -42,7 +42,8 @@ func (r *Report) Advise(overrides []classes.Override) *Advice {
 	}
 	if i := slices.IndexFunc(r.Findings, func(f Finding) bool { return f.Price != nil }); i >= 0 {
 		f := &r.Findings[i]
-		if f.Price.Gain >= best.Gain || f.Phase == Steady && 2*f.Price.Gain >= best.Gain {
+		isNearEnough := f.Phase == Steady && 2*f.Price.Gain >= best.Gain && !r.callsFor(best.Option)
+		if f.Price.Gain >= best.Gain || isNearEnough {
 			return &Advice{Finding: f, Gain: f.Price.Gain, Of: f.Price.Of, IsDoubtful: best.IsDoubtful}
 		}
 	}
@@ -50,6 +51,12 @@ func (r *Report) Advise(overrides []classes.Override) *Advice {
 		return nil
 	}
 	return best
+}
+
+// callsFor reports whether an option, which may be nil, is what a finding without a price asks for.
+func (r *Report) callsFor(option *replay.Option) bool {
+	isExposed := func(f Finding) bool { return f.Code == exposedComm.Code }
+	return option != nil && option.Target.Sort == replay.Transfers && slices.ContainsFunc(r.Findings, isExposed)
 }
 
 func (s *subject) inSteadyState() *model.Model {

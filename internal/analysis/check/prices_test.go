@@ -3,6 +3,7 @@ package check
 import (
 	"testing"
 
+	"github.com/nsysq/nsysq/internal/analysis/replay"
 	"github.com/nsysq/nsysq/internal/loop"
 	"github.com/nsysq/nsysq/internal/model/modeltest"
 	"github.com/nsysq/nsysq/internal/testkit"
@@ -99,4 +100,12 @@ func TestWithoutAFindingTheAdviceIsTheBestOption(t *testing.T) {
 	testkit.Equal(t, "kernel solve twice as fast", advice.Option.Words())
 	testkit.Equal(t, []int64{10_000 * us, 20_000 * us}, []int64{advice.Gain, advice.Of})
 	testkit.Equal(t, &Advice{}, priced(t, waitedFor("kernel @0 @500 id=#\nkernel @500 @1000 id=# nccl=1")).Advise(nil))
+}
+
+func TestAnOptionThatAFindingAsksForNeedsNoMargin(t *testing.T) {
+	faster := &replay.Option{Target: replay.Target{Sort: replay.Transfers}}
+	exposed := &Report{Findings: []Finding{{Code: "exposed-comm"}, {Code: "sync-loop"}}}
+	testkit.Equal(t, true, exposed.callsFor(faster))
+	testkit.Equal(t, false, exposed.callsFor(&replay.Option{Target: replay.Target{Sort: replay.Kernels}}))
+	testkit.Equal(t, false, (&Report{Findings: exposed.Findings[1:]}).callsFor(faster))
 }
