@@ -8,6 +8,7 @@ import (
 	"github.com/nsysq/nsysq/internal/command"
 	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/report"
+	"github.com/nsysq/nsysq/internal/symbol"
 	"github.com/nsysq/nsysq/internal/table"
 )
 
@@ -27,6 +28,9 @@ func reportCommand(console *console) *cobra.Command {
 	ranks := flags.Bool("ranks", false, "the same as --as job")
 	cmd.MarkFlagsMutuallyExclusive("as", "ranks")
 	merge := command.MergeFlag(flags)
+	comm := command.CommFlag(flags)
+	naming := command.NamesFlag(flags)
+	overrides := command.ClassFlag(flags)
 	reading := command.NewReading(flags)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		s, err := documentSession(cmd, console, reading, *path, "report.html")
@@ -38,6 +42,9 @@ func reportCommand(console *console) *cobra.Command {
 			Source:         answer.SourceIn(s, *source),
 			As:             as.Is,
 			MergeProcesses: *merge,
+			Comm:           comm.Is,
+			Naming:         naming.Or(symbol.Distinct),
+			Classes:        *overrides,
 		}
 		if *ranks {
 			options.As = jobs.OneJob

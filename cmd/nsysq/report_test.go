@@ -1,112 +1,121 @@
 package main
 
 import (
-	"context"
-	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
-	"sync"
 	"testing"
-	"time"
 
-	"github.com/chromedp/cdproto/log"
-	"github.com/chromedp/cdproto/network"
-	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
+	"github.com/nsysq/nsysq/fixtures"
+	"github.com/nsysq/nsysq/internal/model/modeltest"
 	"github.com/nsysq/nsysq/internal/testkit"
 )
 
-const (
-	reportFile = "r.html"
-	// markupName is a range's name that would run as a script if the page took it for HTML.
-	markupName = `</script><img src=x onerror=alert(1)>`
-)
+// markupName is a range's name that would run as a script if the page took it for HTML.
+const markupName = `</script><img src=x onerror=alert(1)>`
 
-func TestReportInABrowser(t *testing.T) {
-	chromium := testkit.Program(t, "chromium")
-	path := writeDemoReport(t)
-	b := startBrowser(t, chromium)
-	var watch pageWatch
-	testkit.Must(t, chromedp.Listen(b.ctx, watch.note))
+// pacedSteps has eight steps of that period in µs, from 1 ms on. Each launches a kernel of 300 µs after 10, waits
+// for it until 320, and then reads. So a gap follows each kernel, and ends when the next has been queued for 6 µs.
+func pacedSteps(period int) string {
+	return modeltest.Repeat(8, period, `range step @1000 @1400
+		range forward @1001 @1005
+		call cudaLaunchKernel @1002 @1004 id=#
+		kernel @1010 @1310 id=# name=gemm full="void gemm<float, 128>(float*)"
+		call cudaStreamSynchronize @1006 @1320
+		os read @1400 @1900`)
+}
 
-	b.do(chromedp.Navigate("file://" + path))
-	b.expectText(".card", "GPU busy")
-	for id := range strings.FieldsSeq("kernels transfers calls memory steps methods") {
+func TestTheReportAnswersItsReader(t *testing.T) {
+	b := startBrowser(t)
+	paced := withExport(t, pacedSteps(1000))
+
+	b.run("the overview leads with the answers", writeReport(t, paced), func(b browser) {
+		b.expectText(".replies", "A step takes 1.00 ms", "The host binds the run", "Best thing to try",
+			"idle for 4.9 ms, 67.1% of the 7.3 ms", "the main cause is OS calls")
+		b.expectText(".card-note", "from the GPU's first op to its last")
+		b.expectValue("document.querySelector('.selection')", "null")
+		b.click(".replies a[href='#path']")
+		b.await("current.section.id === 'path'")
+		b.expectText("[data-table=path]", "kernel2.4 ms")
+	})
+	b.run("a window is set beside the whole", writeReport(t, paced, "--from", "1ms", "--to", "1.31ms"), func(b browser) {
+		b.open("kernels")
+		b.expectText(".selection", "from 1ms to 1.31ms", "for 0% of 300.0 µs", "whole capture", "67.1% of 7.3 ms")
+	})
+	b.run("skipping reaches every section", writeReport(t, paced, "--skip", "3"), func(b browser) {
+		b.open("kernels")
+		b.expectText(".selection", "from step 4")
+		b.expectText("[data-table=kernels] tbody tr", "gemm51.5 ms")
+	})
+	graphs := withExport(t, "call cudaGraphLaunch 0 5 id=1\ngraph 10 900 id=1\nkernel 900 910")
+	b.run("a section has its command's warnings and hints", writeReport(t, graphs), func(b browser) {
+		b.open("kernels")
+		b.expectText("section", "whole-graphs", "890.0 µs", "Totals are sums", "Kernels by class")
+		b.open("graphs")
+		b.expectText("section", "Graph 1 takes 890")
+	})
+	halo := withExport(t, "kernel 0 100 name=halo full=halo<2>()\nkernel 100 400 name=flux")
+	flags := []string{"--comm", "halo", "--class", "flux=hydro", "--names", "full"}
+	b.run("the flags that it advises work", writeReport(t, halo, flags...), func(b browser) {
+		b.expectText(".cards", "Exposed communication100.0 µs")
+		b.open("kernels")
+		b.expectText("[data-table=classes] tbody tr", "hydro")
+		b.expectText("[data-table=kernels] tbody", "halo<2>()")
+	})
+
+	demo := withDemo(t)
+	testkit.Edit(t, filepath.Join(demo, "demo.sqlite"),
+		"UPDATE NVTX_EVENTS SET text = '"+markupName+"' WHERE text = 'load'",
+		"UPDATE NVTX_EVENTS SET text = 'train.py:2' WHERE text = 'optimizer'",
+		"UPDATE NVTX_EVENTS SET text = 'train.py:40' WHERE text = 'forward'")
+	writeFile(t, "import torch\nopt.step() # </script>\n", demo, "train.py")
+	page := writeReport(t, demo, "--source", ".")
+	b.run("names stay text", page, checkNamesStayText)
+	b.run("source", page, checkSourceView)
+	b.run("theme", page, checkThemeButton)
+	b.run("methods can be copied", page, checkCopy)
+
+	pair := t.TempDir()
+	writeJob(t, filepath.Join(pair, "slow"), 6e6)
+	writeJob(t, filepath.Join(pair, "fast"), 1e6)
+	page = writeReport(t, pair, filepath.Join(pair, "slow"), filepath.Join(pair, "fast"))
+	b.run("a comparison has a verdict", page, checkComparison)
+	b.run("the address keeps the place", page, checkAddress)
+	b.run("print has both runs", page, checkPrintOfBothRuns)
+	if strings.Contains(readFile(t, page), filepath.Base(filepath.Dir(pair))) {
+		t.Error("the page shows its author's folders")
+	}
+}
+
+// writeJob writes two ranks, whose loaders take that many nanoseconds a step.
+func writeJob(t *testing.T, folder string, load int64) {
+	testkit.Must(t, os.Mkdir(folder, 0o755))
+	for rank, name := range []string{"report.sqlite", "other.sqlite"} {
+		run := fixtures.Training{Steps: 12, Load: load, Ranks: 2, Rank: rank}
+		testkit.Must(t, run.Write(filepath.Join(folder, name)))
+	}
+}
+
+func checkNamesStayText(b browser) {
+	for id := range strings.FieldsSeq("path timeline steps idle kernels transfers calls memory lines methods ranges") {
 		b.open(id)
 	}
-	checkSortAndSearch(b)
-	checkTimelineZoom(b)
-	checkTimelineSelection(b)
-	checkJumpToAGap(b)
-	checkSourceView(b)
-	checkThemeButton(b)
+	b.typeInto("[data-table=ranges] input", "onerror")
+	b.expectText("[data-table=ranges] tbody tr", markupName)
+	b.click("[data-table=ranges] tr.link")
+	b.expectText(".details", "Range "+markupName)
 	b.expectValue("document.querySelectorAll('img[src=x]').length", "0")
-	watch.check(t)
-}
-
-// writeDemoReport reports on the demo, with one range named in markup and one named after a line of source.
-func writeDemoReport(t *testing.T) string {
-	folder := withDemo(t)
-	testkit.Edit(t, filepath.Join(folder, "demo.sqlite"),
-		"UPDATE NVTX_EVENTS SET text = '"+markupName+"' WHERE text = 'load'",
-		"UPDATE NVTX_EVENTS SET text = 'train.py:2' WHERE text = 'optimizer'")
-	writeFile(t, "import torch\nopt.step() # </script>\n", folder, "train.py")
-	succeed(t, folder, "nsysq", "report", "--source", ".", "-o", reportFile)
-	return filepath.Join(folder, reportFile)
-}
-
-func checkSortAndSearch(b browser) {
-	const ranges = "[data-id=ranges] [data-table=ranges] "
-	b.open("ranges")
-	b.click(ranges + "th[data-column=count]")
-	b.expectText(ranges+"tbody tr", "layer80")
-	b.do(chromedp.SendKeys(chromedp.CSS(ranges+"input"), "onerror"))
-	b.expectText(ranges+"tbody tr", markupName)
-}
-
-func checkTimelineZoom(b browser) {
-	const length = "timeline.view.length"
-	b.open("timeline")
-	whole := b.value(length)
-	b.do(chromedp.KeyEvent("+"))
-	b.expectValue("Math.round(100 * "+length+" / "+whole+")", "60")
-	b.do(chromedp.KeyEvent("0"))
-	b.expectValue(length, whole)
-}
-
-func checkTimelineSelection(b browser) {
-	const (
-		box = "timeline.canvas.getBoundingClientRect()"
-		// The first lane has a step at 20 ms.
-		x      = box + ".left + timeline.view.xOf(20e6)"
-		y      = box + ".top + timeline.scene.lanes[0].top + LANE_HEIGHT / 2"
-		litOps = `timeline.scene.lanes
-			.filter(lane => lane.kind.holds === 'ops')
-			.flatMap(lane => {
-				const ops = timeline.scene.layers.at(-1).tracks[lane.index].items;
-				return ops.filter(op => timeline.selection.isLit(op, lane));
-			}).length`
-	)
-	b.do(chromedp.MouseClickXY(decode[float64](b.t, b.value(x)), decode[float64](b.t, b.value(y))))
-	b.expectText(".status", "Range step")
-	b.expectText(".status", "owns 29 ops")
-	b.expectValue(litOps, "29")
-}
-
-func checkJumpToAGap(b browser) {
-	b.open("idle")
-	b.expectText("[data-table=gpu_gaps] details", "The gap's length")
-	b.click("[data-table=gpu_gaps] tbody tr")
-	b.expectText(".status", "Idle, mostly because of os: 6.4 ms")
 }
 
 func checkSourceView(b browser) {
 	b.open("lines")
-	b.click("[data-table=lines] tr.link")
-	b.expectText(".source .chosen", "12.7 ms")
-	b.expectText(".source .chosen", "opt.step() # </script>")
+	b.expectText(".warning", "changed-source", "train.py (2 lines)")
+	b.expectText("[data-table=lines] thead", "In CUDA calls")
+	b.click("[data-table=lines] tr.link:nth-child(2)")
+	b.expectText(".source .chosen", "12.7 ms", "opt.step() # </script>")
 }
 
 func checkThemeButton(b browser) {
@@ -118,107 +127,78 @@ func checkThemeButton(b browser) {
 	}
 }
 
-// browser is one tab. An action that cannot be done ends the test.
-type browser struct {
-	t   *testing.T
-	ctx context.Context
+func checkCopy(b browser) {
+	b.open("methods")
+	b.value("navigator.clipboard.writeText = async text => { window.copied = text }")
+	b.click("button.copy")
+	b.expectValue("copied === page.after[0].text.join('\\n\\n') && copied.startsWith('The program was')", "true")
+	b.expectText("button.copy", "Copied")
 }
 
-func startBrowser(t *testing.T, chromium string) browser {
-	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(chromium),
-		chromedp.WindowSize(1366, 900),
-		chromedp.WSURLReadTimeout(2*time.Minute),
-		chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("disable-quic", true),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
-	)
-	ctx, stop := context.WithTimeout(context.Background(), 4*time.Minute)
-	t.Cleanup(stop)
-	ctx, stop = chromedp.NewExecAllocator(ctx, options...)
-	t.Cleanup(stop)
-	ctx, stop = chromedp.NewContext(ctx)
-	t.Cleanup(stop)
-	return browser{t: t, ctx: ctx}
+func checkComparison(b browser) {
+	b.expectText(".verdict", "times as fast as slow")
+	b.expectText("[data-table=runs] tbody", "faster")
+	b.expectText("[data-table=changes] tbody tr", "idle: os")
+	b.open("methods")
+	b.expectText(".prose", "2 runs", "Each ran with 2", "Mann-Whitney")
+	b.open("ranks")
+	b.expectText("h1", "Communication New: fast")
+	b.expectValue("document.querySelectorAll('[data-table=ranks] tbody tr').length", "2")
 }
 
-func (b browser) do(action chromedp.Action[chromedp.Void]) {
-	b.t.Helper()
-	testkit.Must(b.t, chromedp.Do(b.ctx, action))
+func checkAddress(b browser) {
+	const zoom = "Math.round(shownTimeline().view.from) + ' ' + Math.round(shownTimeline().view.to)"
+	b.open("idle")
+	b.do(chromedp.SendKeys(chromedp.CSS("nav select"), "B"))
+	b.await("location.hash === '#idle?run=base' && current.run === page.runs[0]")
+	b.click("[data-table=gpu_gaps] tr.link")
+	b.await("location.hash.includes('from=')")
+	framed := b.value(zoom)
+
+	b.do(chromedp.Reload())
+	b.expectText("h1", "Timeline slow/")
+	b.expectValue(zoom, framed)
+	b.open("kernels")
+	b.value("history.back()")
+	b.await("current.section.id === 'timeline'")
+	b.expectValue(zoom, framed)
+	b.value("history.back()")
+	b.await("current.section.id === 'idle' && current.run === page.runs[0]")
 }
 
-func (b browser) click(selector string) {
-	b.t.Helper()
-	b.do(chromedp.Click(chromedp.CSS(selector)))
-}
-
-// open goes to a section through the sidebar.
-func (b browser) open(id string) {
-	b.t.Helper()
-	b.click("nav a[href='#" + id + "']")
-	b.do(chromedp.WaitVisible(chromedp.CSS("section[data-id=" + id + "]")))
-}
-
-// value evaluates JavaScript in the page.
-func (b browser) value(expression string) string {
-	b.t.Helper()
-	text, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+expression+")"))
-	testkit.Must(b.t, err)
-	return text
-}
-
-func (b browser) expectValue(expression, want string) {
-	b.t.Helper()
-	if got := b.value(expression); got != want {
-		b.t.Errorf("%s is %s, want %s", expression, got, want)
-	}
-}
-
-func (b browser) expectText(selector, want string) {
-	b.t.Helper()
-	got := b.value(fmt.Sprintf("document.querySelector(%q).textContent", selector))
-	if !strings.Contains(got, want) {
-		b.t.Errorf("%s reads %q, want %q", selector, got, want)
-	}
-}
-
-// pageWatch collects what a report must never do: throw, log, or load anything.
-type pageWatch struct {
-	lock    sync.Mutex
-	faults  []string
-	sawPage bool
-}
-
-func (w *pageWatch) note(event any) {
-	w.lock.Lock()
-	defer w.lock.Unlock()
-	switch e := event.(type) {
-	case *runtime.EventExceptionThrown:
-		w.faults = append(w.faults, fmt.Sprintf("%+v", e.ExceptionDetails.Exception))
-	case *runtime.EventConsoleAPICalled:
-		w.faults = append(w.faults, fmt.Sprint("console.", e.Type))
-	case *log.EventEntryAdded:
-		if e.Entry.Level == "error" {
-			w.faults = append(w.faults, e.Entry.Text)
+func checkPrintOfBothRuns(b browser) {
+	printed := strings.Join(b.printedPages(), "")
+	for _, heading := range []string{"Comparison", "Overview Base: slow", "Overview New: fast", "Methods"} {
+		if !strings.Contains(printed, heading) {
+			b.t.Errorf("the print lacks %q", heading)
 		}
-	case *network.EventRequestWillBeSent:
-		url := e.Request.URL
-		if strings.HasSuffix(url, "/"+reportFile) {
-			w.sawPage = true
-		} else if !strings.HasPrefix(url, "data:") {
-			w.faults = append(w.faults, "request for "+url)
+	}
+	b.expectValue("document.querySelectorAll('main section').length", "1")
+}
+
+func TestTwoExportsOfOneNameGetTheirFoldersAsHeadings(t *testing.T) {
+	folder := t.TempDir()
+	for name, period := range map[string]int{"old": 2000, "new": 1000} {
+		testkit.Must(t, os.Mkdir(filepath.Join(folder, name), 0o755))
+		testkit.Must(t, fixtures.Write(filepath.Join(folder, name, "report.sqlite"), pacedSteps(period)))
+	}
+	page := readFile(t, writeReport(t, folder, "old/report.sqlite", "new/report.sqlite"))
+	for _, words := range []string{`"subject":"Base: old"`, `"subject":"New: new"`, "new is 2.00 times as fast as old"} {
+		if !strings.Contains(page, words) {
+			t.Errorf("the page lacks %s", words)
 		}
 	}
 }
 
-func (w *pageWatch) check(t *testing.T) {
-	t.Helper()
-	w.lock.Lock()
-	defer w.lock.Unlock()
-	for _, fault := range w.faults {
-		t.Error(fault)
-	}
-	if !w.sawPage {
-		t.Error("not even the page's own request was seen, so others would go unnoticed")
+func TestTheReportAdvisesOnlyFlagsThatItTakes(t *testing.T) {
+	folder := withDemo(t)
+	writeJob(t, filepath.Join(folder, "a"), 6e6)
+	writeJob(t, filepath.Join(folder, "b"), 1e6)
+	data := regexp.MustCompile(`(?s)id="data">(.*?)</script>`)
+	for _, args := range [][]string{{"demo.sqlite"}, {"a"}, {"a", "b"}} {
+		text := data.FindStringSubmatch(readFile(t, writeReport(t, folder, args...)))[1]
+		if refused := refusedFlags(newRoot(newConsole()), "report", text); refused != nil {
+			t.Errorf("the page of %s advises %s", args, refused)
+		}
 	}
 }

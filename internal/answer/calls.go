@@ -96,7 +96,7 @@ var callsTable = table.Define(
 			func(f *functionRow) table.Value { return table.IntIf(f.hasOps, f.Ops) }).Total().Unless(noOps),
 		table.Col("launched_ns", "GPU work", nanos, "Sum of the durations of the ops that the calls launched.",
 			func(f *functionRow) table.Value { return table.IntIf(f.hasOps, f.Launched) }).Total().Unless(noOps),
-		table.IntCol("failed", "Not 0", count,
+		table.IntCol("failed", "Failed or not ready", count,
 			"Calls that returned something other than 0. A Query does so while the work is not ready.",
 			func(f *functionRow) int64 { return f.Failed }).Total(),
 	),

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/nsysq/nsysq/internal/analysis/check"
+	"github.com/nsysq/nsysq/internal/analysis/classes"
 	"github.com/nsysq/nsysq/internal/analysis/jobs"
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/diag"
@@ -22,6 +23,9 @@ type Check struct {
 	As jobs.As
 	// Gate, unless it is empty, makes some findings an exit code.
 	Gate check.Gate
+	// Advises closes with the best thing to try, as a summary does, and Classes are for that.
+	Advises bool
+	Classes []classes.Override
 }
 
 // CheckTables are those that Check answers with.
@@ -115,6 +119,9 @@ func (q Check) present(s *session.Session, all []checked) *table.Result {
 	if slices.ContainsFunc(report.Findings, func(f check.Finding) bool { return f.Price != nil }) {
 		result.Notes.Addf(diag.Method,
 			"Each gain is predicted by a replay of that cure alone; `nsysq whatif` tries others.")
+	}
+	if q.Advises {
+		result.Closing = closingAdvice(report.Advise(q.Classes))
 	}
 	if len(q.Gate) > 0 {
 		reportGate(result, q.Gate.Judge(report))

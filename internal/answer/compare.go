@@ -62,7 +62,8 @@ func (q Compare) Of(s *session.Session, sides []Side) (*table.Result, error) {
 		s.NoteSampleOfRuns()
 		result.Notes.Addf(diag.Method, "Each run's median is one value of the sample.")
 	} else {
-		result.Hints = []string{OneRunNote + " --base and --new compare repeated runs."}
+		result.Hints = []string{OneRunNote}
+		result.UsageHints = []string{"--base and --new compare repeated runs."}
 	}
 	if q.Gate != nil {
 		onlyRows := q.Name != nil || s.Settings.Steps.Range != ""

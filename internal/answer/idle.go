@@ -86,19 +86,19 @@ func (q Idle) answer(c *session.Capture) (*table.Result, error) {
 	waits.Quiet = !q.ShowsLists
 	threads.Quiet = !q.ShowsLists
 	if !q.ShowsLists {
-		result.Hints = append(result.Hints, "--min 1ms also lists when the CPU waited, and for what.")
+		result.UsageHints = append(result.UsageHints, "--min 1ms also lists when the CPU waited, and for what.")
 	}
 	if !q.ByRange && len(c.Ranges) > 0 {
-		result.Hints = append(result.Hints, "--by range totals the idle time by where the program was.")
+		result.UsageHints = append(result.UsageHints, "--by range totals the idle time by where the program was.")
 	}
 	switch {
 	case len(c.Trace.Samples) == 0:
 	case !q.ByFunction:
-		result.Hints = append(result.Hints, "--by function says what the CPU ran in the program's own code.")
+		result.UsageHints = append(result.UsageHints, "--by function says what the CPU ran in the program's own code.")
 	case q.Callers == 0:
-		result.Hints = append(result.Hints, "--callers 3 shows where those functions were called from.")
+		result.UsageHints = append(result.UsageHints, "--callers 3 shows where those functions were called from.")
 	}
-	result.Hints = append(result.Hints, "`nsysq explain cause` defines the causes.")
+	result.UsageHints = append(result.UsageHints, "`nsysq explain cause` defines the causes.")
 	return result, nil
 }
 

@@ -101,6 +101,9 @@ var causeInfos = [idle.CauseCount]causeInfo{
 // CauseDoc defines a cause in words that follow "idle time in which".
 func CauseDoc(cause idle.Cause) string { return causeInfos[cause].doc }
 
+// CausePhrase names a cause in words that follow "because of".
+func CausePhrase(cause idle.Cause) string { return causeInfos[cause].phrase }
+
 // blame is idle time by cause, and which causes the capture could show.
 type blame struct {
 	idle.Causes

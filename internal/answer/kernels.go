@@ -42,11 +42,14 @@ func (q Kernels) answer(c *session.Capture) (*table.Result, error) {
 	case q.Each || t.Len == 0:
 	case q.ByClass:
 		result.Notes.Addf(diag.Method, "Classes, precision and tensor cores are read from the kernels' names.")
-		result.Hints = []string{"--class 'REGEX=NAME' adds a class. `nsysq kernels --columns name,class,decided_by` " +
-			"says which part of a name decided."}
+		result.Hints = []string{"--class 'REGEX=NAME' adds a class."}
+		result.UsageHints = []string{
+			"`nsysq kernels --columns name,class,decided_by` says which part of a name decided.",
+		}
 	default:
-		result.Hints = []string{"Totals are sums, so kernels that overlap all count. --by class groups them, and " +
-			"--columns all shows more. Grid, block and occupancy are of each kernel's most frequent launch."}
+		result.Hints = []string{"Totals are sums, so kernels that overlap all count. " +
+			"Grid, block and occupancy are of each kernel's most frequent launch."}
+		result.UsageHints = []string{"--by class groups the kernels, and --columns all shows more."}
 	}
 	return result, nil
 }
@@ -71,7 +74,7 @@ func (q Kernels) tabulate(m *model.Model) *table.Table {
 // kernelTimeFields need only what every command loads.
 var kernelTimeFields = slices.Concat(
 	table.Fields(
-		table.TextCol("name", "Kernel", "The kernel's name, in the form that `nsysq kernels --names` chooses.",
+		table.TextCol("name", "Kernel", "The kernel's name, in the form that --names chooses.",
 			func(k *kernels.Kernel) string { return k.Name }).Names(),
 		table.IntCol("count", "Count", count, "How often the kernel ran.",
 			func(k *kernels.Kernel) int64 { return k.Durations.N }).Total(),

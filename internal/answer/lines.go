@@ -3,7 +3,6 @@ package answer
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/nsysq/nsysq/internal/analysis/lines"
 	"github.com/nsysq/nsysq/internal/analysis/memory"
@@ -64,33 +63,43 @@ func (q Lines) answer(c *session.Capture) (*table.Result, error) {
 	}
 	result := describePlacing(c, rows)
 	if q.Source != nil {
-		missing, err := q.Source.addCode(rows)
-		if err != nil {
+		if err := q.Source.addCode(rows, result); err != nil {
 			return nil, err
-		}
-		if len(missing) > 0 {
-			result.Notes.Addf(diag.NoMatch, "Not found under %s: %s.", q.Source.Name, human.List(missing, 3))
 		}
 	}
 	result.Tables = []*table.Table{linesTable.Of(rows)}
 	return result, nil
 }
 
-// addCode gives the rows their text, and lists the files that are not in the folder.
-func (f *SourceFolder) addCode(rows []lineRow) (missing []string, err error) {
+// addCode gives the rows their text, and tells the result of the files that are missing or do not fit.
+func (f *SourceFolder) addCode(rows []lineRow, result *table.Result) error {
 	sources, err := f.Open()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer sources.Close()
+	var missing, short []string
 	for i := range rows {
 		row := &rows[i]
 		row.code = sources.Text(row.Place)
-		if row.File != "" && sources.File(row.File) == nil && !slices.Contains(missing, row.File) {
-			missing = append(missing, row.File)
+		if row.File == "" {
+			continue
+		}
+		switch text := sources.File(row.File); {
+		case text == nil:
+			missing = appendNew(missing, row.File)
+		case row.Line > len(text):
+			short = appendNew(short, fmt.Sprintf("%s (%s)", row.File, human.Plural(len(text), "line")))
 		}
 	}
-	return missing, nil
+	if len(missing) > 0 {
+		result.Notes.Addf(diag.NoMatch, "Not found under %s: %s.", f.Name, human.List(missing, 3))
+	}
+	if len(short) > 0 {
+		result.Warnings.Addf(diag.ChangedSource, "The capture names lines past the end of %s, so the code that is shown "+
+			"is not the code that ran. Give --source the version that was profiled.", human.List(short, 3))
+	}
+	return nil
 }
 
 // describePlacing says how much of the work has a place in the source.
@@ -169,7 +178,7 @@ var linesTable = table.Define(
 		launchedThereColumn("memcpy_ns", "Memcpy", trace.Memcpy, "copies"),
 		launchedThereColumn("memset_ns", "Memset", trace.Memset, "memsets"),
 		launchedThereColumn("graph_ns", "Graph", trace.Graph, "whole graphs"),
-		table.Col("driver_ns", "Driver", nanos, "CPU time in the CUDA calls made there, waiting included.",
+		table.Col("driver_ns", "In CUDA calls", nanos, "CPU time in the CUDA calls made there, waiting included.",
 			func(r *lineRow) table.Value { return table.IntIf(r.hasCalls, r.Driver) },
 		).Unless("the export has no CUDA call"),
 		table.Col("peak_bytes", "Peak memory", size,

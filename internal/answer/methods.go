@@ -193,7 +193,7 @@ func (q Methods) present(s *session.Session, exports []described) *table.Result 
 	captures.Quiet = true
 	result.Tables = []*table.Table{text.tabulate(s), captures}
 	if len(q.Facts) == 0 {
-		result.Hints = []string{
+		result.UsageHints = []string{
 			"An export cannot know your seed or your packages' versions; add them with --fact NAME=VALUE.",
 		}
 	}

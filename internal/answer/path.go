@@ -29,14 +29,45 @@ type located struct {
 	processes []pathProcessRow
 }
 
+// Traced is the answer to Path, and the path itself.
+type Traced struct {
+	*table.Result
+	Path *replay.Path
+	// OfSteps is the lead, with what binds the steps before what binds the whole run.
+	OfSteps []string
+}
+
+// Needs says what an export must be loaded with.
+func (Path) Needs() session.Needs { return session.Needs{Parts: replayParts} }
+
 // Of answers for one export, or for those of one job.
 func (q Path) Of(s *session.Session, names []string) (*table.Result, error) {
+	traced, err := q.Trace(s, names)
+	return traced.Result, err
+}
+
+// Trace is Of for one who also draws the path.
+func (q Path) Trace(s *session.Session, names []string) (Traced, error) {
 	r, err := q.load(s, names)
 	if err != nil {
-		return nil, err
+		return Traced{}, err
 	}
+	return q.trace(r), nil
+}
+
+// TraceLoaded answers for one export that is loaded already, with what it Needs.
+func (q Path) TraceLoaded(s *session.Session, c *session.Capture) (Traced, error) {
+	r, err := q.join(s, []*session.Capture{c})
+	if err != nil {
+		return Traced{}, err
+	}
+	return q.trace(r), nil
+}
+
+func (q Path) trace(r *run) Traced {
 	if r.graph == nil {
-		return r.resultWith(located{Path: &replay.Path{}}.tables()...), nil
+		none := located{Path: &replay.Path{}}
+		return Traced{Result: r.resultWith(none.tables()...), Path: none.Path}
 	}
 	p := located{Path: r.graph.Replay().Path()}
 	parallel.Do(
@@ -48,8 +79,9 @@ func (q Path) Of(s *session.Session, names []string) (*table.Result, error) {
 	result.Headline += " · " + human.Duration(p.Length) + " from the first launch to the end of the last op"
 	result.Lead = r.pathLead(p)
 	addDoubts(result, p.Path, "the path")
-	result.Hints = []string{"`nsysq whatif` says what a change would gain; `nsysq timeline` draws the path."}
-	return result, nil
+	result.Hints = []string{"`nsysq whatif` says what a change would gain."}
+	result.UsageHints = []string{"`nsysq timeline` draws the path."}
+	return Traced{Result: result, Path: p.Path, OfSteps: r.stepsFirstLead(p)}
 }
 
 func (p located) tables() []*table.Table {

@@ -100,6 +100,28 @@ func whereSentence(p located) string {
 
 // steadyLead keeps a long start-up from passing for the loop. It is nil unless that would mislead.
 func (r *run) steadyLead(p *replay.Path) []string {
+	steady := r.unlikeSteps(p)
+	if steady == nil {
+		return nil
+	}
+	return []string{fmt.Sprintf("The steps of %s after warm-up are %s of this time (--skip auto leaves out what comes "+
+		"before them). There, %s.", r.loops[0].Mark, human.Share(steady.Sum(), p.Length), bindsClause(steady, "the run"))}
+}
+
+// stepsFirstLead is pathLead for a reader who was just told of the step.
+func (r *run) stepsFirstLead(p located) []string {
+	steady := r.unlikeSteps(p.Path)
+	if steady == nil {
+		return r.pathLead(p)
+	}
+	return []string{
+		"After warm-up, " + bindsClause(steady, "the steps") + ".",
+		"The whole run differs. " + r.bindsSentence(p.Path),
+	}
+}
+
+// unlikeSteps is the path's time in the steps after warm-up, or nil if they are bound as the whole run is.
+func (r *run) unlikeSteps(p *replay.Path) *replay.Times {
 	var kept []interval.Span
 	for _, l := range r.loops {
 		if l == nil {
@@ -111,8 +133,7 @@ func (r *run) steadyLead(p *replay.Path) []string {
 	if steady.Sum() == 0 || bindAlike(&steady, &p.ByKind) {
 		return nil
 	}
-	return []string{fmt.Sprintf("The steps of %s after warm-up are %s of this time (--skip auto leaves out what comes "+
-		"before them). There, %s.", r.loops[0].Mark, human.Share(steady.Sum(), p.Length), bindsClause(&steady, "the run"))}
+	return &steady
 }
 
 // bindAlike reports whether one resource binds two paths, with shares that are at most 20 points apart.

@@ -63,8 +63,8 @@ func (q Ranges) answer(c *session.Capture) (*table.Result, error) {
 		result.Hints = []string{
 			"Wall and GPU time overlap, and a range includes those inside it: add neither columns nor rows.",
 			"Idle caused leaves out the ranges inside; `nsysq idle --by range` gives its causes.",
-			"`nsysq explain busy` defines a column; --columns all shows more.",
 		}
+		result.UsageHints = []string{"`nsysq explain busy` defines a column; --columns all shows more."}
 	case rows.Len == 0 && len(c.Ranges) > 0:
 		result.Notes.Addf(diag.NoMatch, "No range matches --name and --domain; without them, all are listed.")
 	case rows.Len == 0 && len(c.Trace.Ranges) > 0:

@@ -168,7 +168,7 @@ var roundsTable = table.Define(
 				"good to a few milliseconds between hosts.",
 			(*roundRow).startSpread).Unless("an export lacks its session's start time"),
 		table.Col("slowest_rank", "Last rank", id,
-			"The rank that the others waited for most, if it was late by --min-share of the step.",
+			"The rank that the others waited for most, if it was late by a share of the step (`nsysq ranks --min-share`).",
 			(*roundRow).slowest).OrNone("-"),
 	),
 )
@@ -221,7 +221,8 @@ var stragglersTable = table.Define(
 	},
 	table.Within(func(s *stragglerRow) *rankRow { return &s.rank }, rankFields...),
 	table.Fields(
-		table.IntCol("late_steps", "Late steps", count, "Steps in which it was late by --min-share of the step.",
+		table.IntCol("late_steps", "Late steps", count,
+			"Steps in which it was late by a share of the step (`nsysq ranks --min-share`).",
 			func(s *stragglerRow) int64 { return int64(s.LateSteps) }),
 		table.IntCol("late_ns", "Late by", nanos, "How long the others waited for it, on average over the steps.",
 			func(s *stragglerRow) int64 { return s.Late }),

@@ -2,6 +2,7 @@ package answer
 
 import (
 	"cmp"
+	"errors"
 	"regexp"
 	"slices"
 
@@ -24,7 +25,14 @@ type Replaying struct {
 	Comm *regexp.Regexp
 	// As is jobs.OneJob if several exports are that, whatever they show.
 	As jobs.As
+	// InPassing is for an answer that can do without the replay. It gives [ErrTooLarge] before the memory fills.
+	InPassing bool
 }
+
+// ErrTooLarge says that a job was not replayed in passing.
+var ErrTooLarge = errors.New("the job is too large to replay in passing")
+
+const replayParts = replay.Parts | loop.Parts
 
 // run is one export, or those of one job. A path goes through them all, so all are in memory.
 type run struct {
@@ -38,6 +46,9 @@ type run struct {
 }
 
 func (q Replaying) load(s *session.Session, names []string) (*run, error) {
+	if len(names) > replay.MostExports && q.InPassing {
+		return nil, ErrTooLarge
+	}
 	if len(names) > replay.MostExports {
 		return nil, diag.Usagef("a replay holds at most %s; name fewer", human.Plural(replay.MostExports, "export"))
 	}
@@ -45,19 +56,29 @@ func (q Replaying) load(s *session.Session, names []string) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &run{session: s}
+	var captures []*session.Capture
 	var members []member
 	for _, name := range names {
-		c, err := s.Load(name, session.Needs{Parts: replay.Parts | loop.Parts, Began: began})
+		c, err := s.Load(name, session.Needs{Parts: replayParts, Began: began})
 		if err != nil {
 			return nil, err
 		}
-		r.captures = append(r.captures, c)
-		r.models = append(r.models, c.Model)
+		captures = append(captures, c)
 		members = append(members, memberOf(c, q.Comm))
+		if q.InPassing && !fitsInMemory(members, len(names)) {
+			return nil, ErrTooLarge
+		}
 	}
 	if err := requireOneJob(s, members, q.As); err != nil {
 		return nil, err
+	}
+	return q.join(s, captures)
+}
+
+func (q Replaying) join(s *session.Session, captures []*session.Capture) (r *run, err error) {
+	r = &run{session: s, captures: captures}
+	for _, c := range captures {
+		r.models = append(r.models, c.Model)
 	}
 	parallel.Do(
 		func() { r.graph = replay.Build(r.models, replay.Options{Comm: q.Comm}) },

@@ -78,8 +78,9 @@ func (g *gathering) add(name string, r *table.Result) {
 	if len(g.sources) == 0 {
 		g.result.Main = r.Main
 		g.result.Hints = r.Hints
+		g.result.UsageHints = r.UsageHints
 		if r.BriefLead != nil {
-			g.result.Hints = append(g.result.Hints, "Name one export alone to get advice on it.")
+			g.result.UsageHints = append(g.result.UsageHints, "Name one export alone to get advice on it.")
 		}
 		g.stacks = make([][]*table.Table, len(r.Tables))
 	}

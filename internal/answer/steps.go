@@ -62,8 +62,8 @@ func (Steps) answer(c *session.Capture) (*table.Result, error) {
 		Hints: []string{
 			"The period is that of the whole step; the other metrics are of " + instanceOf(l) + ".",
 			OneRunNote,
-			"`nsysq explain period` defines a metric.",
 		},
+		UsageHints: []string{"`nsysq explain period` defines a metric."},
 	}
 	if !l.Minor {
 		result.Lead = append(result.Lead, loopLeads(c, l.Steady(c.Steps.Skip), second)...)

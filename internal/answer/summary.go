@@ -33,6 +33,8 @@ type Summary struct {
 	MergeProcesses bool
 	Naming         symbol.Naming
 	Classes        []classes.Override
+	// OnlyPace keeps the lead to the step, for one who shows [Summary.Mix] and [SetupLines] elsewhere.
+	OnlyPace bool
 }
 
 // SummaryTables are those that Summary answers with.
@@ -94,21 +96,36 @@ func (q Summary) answer(c *session.Capture) (*table.Result, error) {
 	if report.Totals != nil {
 		counts = []string{countGPUs(m), human.Plural(report.Totals.Ops, "op"), human.Plural(len(m.Ranges), "range")}
 	}
-	lead := append(paceLead(c, phases), mixLead(byClass, graphTime(gpus))...)
-	if !q.MergeProcesses {
-		lead = append(lead, sharingLead(m)...)
+	lead := paceLead(c, phases)
+	if !q.OnlyPace {
+		lead = slices.Concat(lead, mixLead(byClass, graphTime(gpus)), q.sharing(m), setup.lines())
 	}
 	return &table.Result{
 		Headline: headline(c, counts...),
-		Lead:     append(lead, setup.lines()...),
+		Lead:     lead,
 		Tables: []*table.Table{
 			summaryGPUsTable.Of(gpus), capture, topRanges, summaryKernelsTable.Of(top), findings, loops, classTable,
 		},
 		Notes:    otherTablesNote(m.Trace),
 		Warnings: afterMerging(m, report.Warnings, q.MergeProcesses),
-		Hints:    []string{"More: nsysq steps, ranges, idle, kernels, check, whatif; --table capture lists the settings."},
-		Closing:  closingAdvice(advice),
+		UsageHints: []string{
+			"More: nsysq steps, ranges, idle, kernels, check, whatif; --table capture lists the settings.",
+		},
+		Closing: closingAdvice(advice),
 	}, nil
+}
+
+// sharing has nothing to add to rows that are merged.
+func (q Summary) sharing(m *model.Model) []string {
+	if q.MergeProcesses {
+		return nil
+	}
+	return sharingLead(m)
+}
+
+// Mix names the largest classes of kernel, if that tells anything.
+func (q Summary) Mix(m *model.Model) []string {
+	return mixLead(kernels.Summarise(m, q.kernelOptions(true)), graphTime(q.gpuRows(m, model.MergeNone)))
 }
 
 func (q Summary) kernelOptions(byClass bool) kernels.Options {
@@ -159,6 +176,12 @@ func noLoopLead(c *session.Capture) []string {
 		return nil
 	}
 	return []string{"No loop was found in the GPU's work, so there is no step time."}
+}
+
+// SetupLines say in a few lines on what an export was captured, and how.
+func SetupLines(f *model.Facts) []string {
+	setup := setupOf(f)
+	return setup.lines()
 }
 
 // lines are the few that a summary has room for.

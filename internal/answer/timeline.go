@@ -196,9 +196,10 @@ func (sketch sketched) present() *table.Result {
 	}
 	if sketch.Hidden > 0 {
 		hidden := human.Plural(sketch.Hidden, "range")
-		result.Hints = append(result.Hints, fmt.Sprintf("Not drawn: %s; raise --depth or --threads.", hidden))
+		result.UsageHints = append(result.UsageHints, fmt.Sprintf("Not drawn: %s; raise --depth or --threads.", hidden))
 	}
-	result.Hints = append(result.Hints, "Zoom with --from and --to. `nsysq report` makes a page that zooms by mouse.")
+	result.UsageHints = append(result.UsageHints,
+		"Zoom with --from and --to. `nsysq report` makes a page that zooms by mouse.")
 	return result
 }
 

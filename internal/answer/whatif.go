@@ -215,7 +215,7 @@ func (q WhatIf) presentOptions(r *run, p prediction) *table.Result {
 	}
 	if len(options) > 0 {
 		result.Notes.Addf(diag.Method, "Each change was replayed alone, so the gains do not add up. "+modelNote)
-		result.Hints = []string{"To see one in full, or to combine several: nsysq whatif " + flagOf(&options[0])}
+		result.UsageHints = []string{"To see one in full, or to combine several: nsysq whatif " + flagOf(&options[0])}
 	}
 	if sample.Steps > 0 {
 		result.Notes.Addf(diag.Method, "The gains are scaled up from %s in the middle of the loop; "+

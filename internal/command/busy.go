@@ -49,7 +49,7 @@ func declareIdle(flags *Flags) Runner {
 	callers := flagtype.Count(flags.FlagSet, "callers", flagtype.NoDefault,
 		"with --by function, tell functions apart by this many callers", 0, math.MaxInt32)
 	merge := MergeFlag(flags.FlagSet)
-	comm := commFlag(flags)
+	comm := CommFlag(flags.FlagSet)
 	perStepFlag(flags)
 
 	flags.unusedWhen(func() bool { return gpuMin.Given && cpuMin.Given },
@@ -128,7 +128,7 @@ func declareCheck(flags *Flags) Runner {
 	thresholds := thresholdFlags(flags.FlagSet)
 	failOn := flags.StringSlice("fail-on", nil,
 		"exit 3 on these `FINDINGS`, with commas between them, or on any; exit 4 if none could be checked")
-	comm := commFlag(flags)
+	comm := CommFlag(flags.FlagSet)
 	as := oneJobFlag(flags)
 	return func(s *session.Session, args []string) (*table.Result, error) {
 		codes := []string{check.Any}
@@ -191,7 +191,7 @@ var ranksCommand = &Command{
 }
 
 func declareRanks(flags *Flags) Runner {
-	comm := commFlag(flags)
+	comm := CommFlag(flags.FlagSet)
 	minShare := flagtype.Percent(flags.FlagSet, "min-share", ranks.Defaults.MinShare,
 		"share of a step by which a rank must be late")
 	batch := BatchFlags(flags.FlagSet)

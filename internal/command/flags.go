@@ -63,15 +63,16 @@ func onlyCPUOnlyCountsWaits(flags *Flags, metric *flagtype.Value[steps.Metric]) 
 		"of the metrics, only cpu_only depends on it", "blocked-after")
 }
 
-// namesFlag has no default, since that depends on who reads.
-func namesFlag(flags *Flags) *flagtype.Value[symbol.Naming] {
-	return flagtype.OptionalEnum(flags.FlagSet, "names",
+// NamesFlag has no default, since that depends on who reads.
+func NamesFlag(flags *pflag.FlagSet) *flagtype.Value[symbol.Naming] {
+	return flagtype.OptionalEnum(flags, "names",
 		"kernel names; people get distinct ones by default, and CSV, TSV and JSON short ones", symbol.Namings)
 }
 
-func classFlag(flags *Flags) *[]classes.Override {
+// ClassFlag is for a command that groups kernels by class.
+func ClassFlag(flags *pflag.FlagSet) *[]classes.Override {
 	overrides := new([]classes.Override)
-	flagtype.Repeatable(flags.FlagSet, "class", "REGEX=NAME", "put the kernels that match into this class; repeatable",
+	flagtype.Repeatable(flags, "class", "REGEX=NAME", "put the kernels that match into this class; repeatable",
 		overrides, parseClass)
 	return overrides
 }
@@ -88,8 +89,9 @@ func parseClass(text string) ([]classes.Override, error) {
 	return []classes.Override{{Pattern: pattern, Class: name}}, nil
 }
 
-func commFlag(flags *Flags) *flagtype.Value[*regexp.Regexp] {
-	return flagtype.Regexp(flags.FlagSet, "comm",
+// CommFlag is for a command that tells communication from compute.
+func CommFlag(flags *pflag.FlagSet) *flagtype.Value[*regexp.Regexp] {
+	return flagtype.Regexp(flags, "comm",
 		"kernels that are communication, beside those whose name begins with nccl")
 }
 

@@ -30,7 +30,7 @@ var pathCommand = &Command{
 }
 
 func declarePath(flags *Flags) Runner {
-	naming := namesFlag(flags)
+	naming := NamesFlag(flags.FlagSet)
 	replaying := replayingFlags(flags)
 	return func(s *session.Session, args []string) (*table.Result, error) {
 		names, err := s.Resolve(args)
@@ -42,7 +42,7 @@ func declarePath(flags *Flags) Runner {
 }
 
 func replayingFlags(flags *Flags) func() answer.Replaying {
-	comm := commFlag(flags)
+	comm := CommFlag(flags.FlagSet)
 	as := oneJobFlag(flags)
 	return func() answer.Replaying { return answer.Replaying{Comm: comm.Is, As: as.Is} }
 }
@@ -83,7 +83,7 @@ func declareWhatIf(flags *Flags) Runner {
 		"let the synchronising calls and blocking copies in a range, or with all everywhere, return at once; repeatable",
 		&q.NoWait, parseNoWait)
 	flags.BoolVar(&q.Curve, "curve", false, "also give the gain at factors from 1 to 16")
-	overrides := classFlag(flags)
+	overrides := ClassFlag(flags.FlagSet)
 	replaying := replayingFlags(flags)
 	return func(s *session.Session, args []string) (*table.Result, error) {
 		slowing := 1.0

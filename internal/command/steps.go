@@ -58,9 +58,9 @@ func declareCompare(flags *Flags) Runner {
 		[]compare.By{compare.ByRange, compare.ByKernel, compare.ByClass})
 	metric := metricFlag(flags)
 	name := flagtype.Regexp(flags.FlagSet, "name", "only the rows whose name matches")
-	naming := namesFlag(flags)
-	overrides := classFlag(flags)
-	comm := commFlag(flags)
+	naming := NamesFlag(flags.FlagSet)
+	overrides := ClassFlag(flags.FlagSet)
+	comm := CommFlag(flags.FlagSet)
 	as := AsFlag(flags.FlagSet, "take the exports of each side as one job, or as repeated runs")
 	failAbove := flagtype.Percent(flags.FlagSet, "fail-above", flagtype.NoDefault,
 		"exit 3 if the run or a row is surely slower by more than this, and 4 if too little could be tested")
@@ -148,7 +148,7 @@ var variantsCommand = &Command{
 func declareVariants(flags *Flags) Runner {
 	metric := metricFlag(flags)
 	name := flagtype.Regexp(flags.FlagSet, "name", "only the ranges whose name matches")
-	comm := commFlag(flags)
+	comm := CommFlag(flags.FlagSet)
 	as := AsFlag(flags.FlagSet, "take the exports of each variant as one job, or as repeated runs")
 
 	onlyCPUOnlyCountsWaits(flags, metric)

@@ -23,10 +23,10 @@ var summaryCommand = &Command{
 }
 
 func declareSummary(flags *Flags) Runner {
-	comm := commFlag(flags)
+	comm := CommFlag(flags.FlagSet)
 	merge := MergeFlag(flags.FlagSet)
-	naming := namesFlag(flags)
-	overrides := classFlag(flags)
+	naming := NamesFlag(flags.FlagSet)
+	overrides := ClassFlag(flags.FlagSet)
 	return ofEach(flags, func(s *session.Session) (answer.Question, error) {
 		return answer.Summary{
 			Comm:           comm.Is,
@@ -98,9 +98,9 @@ func declareKernels(flags *Flags) Runner {
 	by := flagtype.Several(flags.FlagSet, "by", "rows by class in place of name, by innermost owner too, or both",
 		"class", "range")
 	each := flags.Bool("each", false, "a row per launch: call, queue and kernel time, with the owning range")
-	naming := namesFlag(flags)
+	naming := NamesFlag(flags.FlagSet)
 	name := flagtype.Regexp(flags.FlagSet, "name", "only the kernels whose name matches, in any of its forms")
-	overrides := classFlag(flags)
+	overrides := ClassFlag(flags.FlagSet)
 	perStepFlag(flags)
 
 	flags.unusedWhen(func() bool { return *each }, "--each lists single launches, each with its range", "by")

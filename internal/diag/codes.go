@@ -10,6 +10,7 @@ const (
 	BadSizes           Code = "bad-sizes"
 	BatchedCopies      Code = "batched-copies"
 	CapturedRanges     Code = "captured-ranges"
+	ChangedSource      Code = "changed-source"
 	DifferentHardware  Code = "different-hardware"
 	DifferentSelection Code = "different-selection"
 	EmptySelection     Code = "empty-selection"

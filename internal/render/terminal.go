@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/charmbracelet/lipgloss"
 	"github.com/muesli/termenv"
@@ -100,7 +101,7 @@ func (s *screen) caveats(r *table.Result) {
 	notes = append(notes, Notes(r.Notes)...)
 	s.paragraphs(s.plain, "", notes...)
 	s.paragraphs(s.alert, "! ", Remarks(r.Warnings)...)
-	s.paragraphs(s.faint, "", r.Hints...)
+	s.paragraphs(s.faint, "", slices.Concat(r.Hints, r.UsageHints)...)
 	s.paragraphs(s.strong, "", r.Closing...)
 }
 

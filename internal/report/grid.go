@@ -1,12 +1,12 @@
 package report
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strings"
 
 	"github.com/nsysq/nsysq/internal/base/abridge"
+	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/render"
 	"github.com/nsysq/nsysq/internal/table"
 )
@@ -26,6 +26,9 @@ type grid struct {
 	CSVRows   int      `json:"csvRows"`
 	Footnotes []string `json:"footnotes,omitempty"`
 	Tree      bool     `json:"tree,omitempty"`
+	Link      link     `json:"link"`
+	// events are the times of the rows that have a Jump.
+	events []interval.Span
 }
 
 type column struct {
@@ -42,18 +45,19 @@ type row struct {
 	Keys  []float64 `json:"k"`
 	Depth int       `json:"d,omitempty"`
 	Marks []int     `json:"m,omitempty"`
-	// Jump is the row's stretch of the timeline.
-	Jump []int64 `json:"j,omitempty"`
+	Jump  *jump     `json:"j,omitempty"`
 }
 
 // These keep a page of any capture small enough to send.
 const (
 	mostRows    = 1000
 	mostCSVRows = 3000
-	longestCell = 400
+	// A kernel's full name can take kilobytes.
+	mostCSVBytes = 600_000
+	longestText  = 4000
 )
 
-func newGrid(t *table.Table) *grid {
+func newGrid(t *table.Table, to link) *grid {
 	g := &grid{
 		Name:  t.Name,
 		Title: t.Title,
@@ -62,6 +66,7 @@ func newGrid(t *table.Table) *grid {
 		Rows:  []row{},
 		Total: t.Len,
 		Tree:  t.IndentBy != "",
+		Link:  to,
 	}
 	for _, c := range t.Columns {
 		g.Columns = append(g.Columns, column{
@@ -72,15 +77,19 @@ func newGrid(t *table.Table) *grid {
 			Text:    c.Unit == table.Text,
 		})
 	}
-	for i := range min(t.Len, mostRows) {
+	g.CSV, g.CSVRows = firstRowsAsCSV(t)
+	for i := range min(g.CSVRows, mostRows) {
 		g.addRow(t, t.Row(i))
 	}
-	g.CSV, g.CSVRows = firstRowsAsCSV(t)
 	return g
 }
 
 func (g *grid) addRow(t *table.Table, r table.Row) {
-	added := row{Depth: r.Depth(), Jump: jumpOf(r, t.Origin)}
+	added := row{Depth: r.Depth()}
+	if g.Link != nowhere && !g.Link.ByName {
+		added.Jump = jumpOf(r, t.Origin)
+		g.events = append(g.events, spanOf(r))
+	}
 	for k, value := range r.Cells {
 		added.Cells = append(added.Cells, cellText(&t.Columns[k], value, t.Origin))
 		added.Keys = append(added.Keys, sortKey(&t.Columns[k], value, t.Origin))
@@ -106,9 +115,11 @@ func cellText(c *table.Column, value table.Value, origin int64) *string {
 	if value == table.Null && c.None == "" {
 		return nil
 	}
-	text := render.Cell(c, value, origin, render.Options{Digits: -1})
-	return new(render.Escape(abridge.One(text, longestCell)))
+	return new(shownText(render.Cell(c, value, origin, render.Options{Digits: -1})))
 }
+
+// shownText is a name as the tables and the timeline both have it, so that the one finds it in the other.
+func shownText(text string) string { return render.Escape(abridge.One(text, longestText)) }
 
 // sortKey counts times from the origin, so that a float holds them exactly.
 func sortKey(c *table.Column, value table.Value, origin int64) float64 {
@@ -121,23 +132,33 @@ func sortKey(c *table.Column, value table.Value, origin int64) float64 {
 	return value.Number()
 }
 
-// jumpOf is the stretch of the timeline that a row is about, if it has a start and a length.
-func jumpOf(r table.Row, origin int64) []int64 {
-	start := r.GetIfAny("start_ns")
-	length := cmp.Or(r.GetIfAny("duration_ns"), r.GetIfAny("wall_ns"))
-	if start == table.Null || length == table.Null {
-		return nil
+// firstRowsAsCSV has as many as fit, and at least one.
+func firstRowsAsCSV(t *table.Table) (text string, rows int) {
+	rows = min(t.Len, mostCSVRows)
+	for {
+		text = asCSV(t, rows)
+		if len(text) <= mostCSVBytes || rows <= 1 {
+			return text, rows
+		}
+		rows = max(rows*mostCSVBytes/len(text), 1)
 	}
-	from := start.Int - origin
-	return []int64{from, from + max(length.Int, r.GetIfAny("elapsed_ns").Int)}
 }
 
-func firstRowsAsCSV(t *table.Table) (text string, rows int) {
+// asCSV names the exports as the page does, and not by their paths.
+func asCSV(t *table.Table, rows int) string {
 	head := *t
-	head.Len = min(t.Len, mostCSVRows)
+	head.Len = rows
+	head.Fill = func(i int, cells []table.Value) {
+		t.Fill(i, cells)
+		for k := range t.Columns {
+			if c := &t.Columns[k]; c.HoldsInputs && cells[k] != table.Null {
+				cells[k] = table.Str(c.Shown(cells[k].Str))
+			}
+		}
+	}
 	format, _ := render.Find("csv", "")
 	var csv strings.Builder
 	// Writing to memory cannot fail.
 	_ = format.Write(&csv, &table.Result{Tables: []*table.Table{&head}}, render.Options{})
-	return csv.String(), head.Len
+	return csv.String()
 }

@@ -2,15 +2,17 @@ package report
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
 	"slices"
 
 	"github.com/nsysq/nsysq/internal/analysis/idle"
 	"github.com/nsysq/nsysq/internal/analysis/timeline"
-	"github.com/nsysq/nsysq/internal/base/abridge"
+	"github.com/nsysq/nsysq/internal/answer"
 	"github.com/nsysq/nsysq/internal/meter"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/render"
+	"github.com/nsysq/nsysq/internal/symbol"
 )
 
 // picture is a timeline as the page draws it. Times count from the capture's start, so that floats hold them exactly.
@@ -19,17 +21,27 @@ type picture struct {
 	End    int64    `json:"end"`
 	Lanes  []lane   `json:"lanes"`
 	Layers []*layer `json:"layers"` // the coarsest first
-	Names  []string `json:"names"`
-	Causes []string `json:"causes"`
-	// Places are the stretches that have full detail, if not all has.
-	Places []place `json:"places"`
-	Note   string  `json:"note"`
+	// Texts are the names and sentences that slices refer to by their index.
+	Texts  []string `json:"texts"`
+	Causes []cause  `json:"causes"`
+	// Reduced is set unless a layer has every event. Places are then the stretches that have.
+	Reduced bool     `json:"reduced"`
+	Places  []place  `json:"places"`
+	Notes   []string `json:"notes"`
 }
 
 type lane struct {
 	Group string `json:"group"`
 	Title string `json:"title"`
 	Class string `json:"class"`
+	// PID and ID are those of its thread or GPU.
+	PID int64 `json:"pid"`
+	ID  int64 `json:"id"`
+}
+
+type cause struct {
+	Name   string `json:"name"`
+	Phrase string `json:"phrase"`
 }
 
 type place struct {
@@ -39,114 +51,137 @@ type place struct {
 }
 
 type layer struct {
-	Start  int64   `json:"start"`
-	End    int64   `json:"end"`
-	Bin    int64   `json:"bin"`
+	Start int64 `json:"start"`
+	End   int64 `json:"end"`
+	Bin   int64 `json:"bin"`
+	// Picked is set if the layer has only some single events, which are drawn over the others.
+	Picked bool    `json:"picked,omitempty"`
 	Tracks []track `json:"tracks"`
-	// Owns gives, for a range's id, the bounds of the runs of op ids that it owns.
-	Owns map[int32][]int32 `json:"owns"`
-	size int
+	// Ranges has the details of each range, by its id. A range and its projections share them.
+	Ranges map[int32]details `json:"ranges"`
 }
 
 type track struct {
 	// Slices has four numbers each: the start less the last one's, the length, the name, and the id.
 	// An op's id is its place in launch order, and a gap's its cause.
 	Slices []int64 `json:"slices"`
+	// Details has an entry per slice in a lane of ops or gaps.
+	Details []details `json:"details,omitempty"`
 	// Density has a digit per bin, 0 for empty to 9 for full, and Causes a letter from "a".
 	Density string `json:"density,omitempty"`
 	Causes  string `json:"causes,omitempty"`
 }
 
-// encode takes the overview, then the detailed layers, then the middle one, as long as they fit in some bytes.
-// The drawn layers must be in the order overview, middle, detailed.
-func (p *picture) encode(m *model.Model, drawn *timeline.Picture, budget int) {
+// encoder fills a picture with what was drawn.
+type encoder struct {
+	*model.Model
+	picture *picture
+	gaps    []timeline.GPUGap
+	meter   *meter.Meter
+	opIDs   []int32
+	opNames []string // per shape
+	ownerOf func(op int) int32
+	textIDs map[string]int64 // indices in the picture's Texts
+}
+
+func newEncoder(p *picture, m *model.Model, naming symbol.Naming, gaps []timeline.GPUGap) *encoder {
+	measure := meter.New(m)
+	return &encoder{
+		Model:   m,
+		picture: p,
+		gaps:    gaps,
+		meter:   measure,
+		opIDs:   measure.LaunchOrder(),
+		opNames: symbol.Names(m.Trace, naming),
+		ownerOf: m.Owners(),
+		textIDs: map[string]int64{},
+	}
+}
+
+// encode takes the first layer, and then each that still fits in some bytes.
+func (e *encoder) encode(drawn *timeline.Picture, budget int) (leftOut []*timeline.Layer) {
+	p := e.picture
 	for _, l := range drawn.Lanes {
-		p.Lanes = append(p.Lanes, lane{Group: render.Escape(l.Group), Title: l.Title, Class: string(l.Class)})
+		p.Lanes = append(p.Lanes,
+			lane{Group: render.Escape(l.Group), Title: l.Title, Class: string(l.Class), PID: l.PID, ID: l.ID})
 	}
-	for cause := range idle.CauseCount {
-		p.Causes = append(p.Causes, cause.String())
+	for one := range idle.CauseCount {
+		p.Causes = append(p.Causes, cause{Name: one.String(), Phrase: answer.CausePhrase(one)})
 	}
-	e := &encoder{picture: p, lanes: drawn.Lanes, origin: m.Origin, meter: meter.New(m), nameIDs: map[string]int64{}}
-	e.opIDs = e.meter.LaunchOrder()
-	for i, l := range slices.Concat(drawn.Layers[:1], drawn.Layers[2:], drawn.Layers[1:2]) {
-		namesBefore := len(p.Names)
-		encoded := e.layer(l)
-		if i > 0 && encoded.size > budget {
-			e.discard(encoded, namesBefore)
+	for i, l := range drawn.Layers {
+		textsBefore := len(p.Texts)
+		encoded := e.layer(l, drawn.Lanes)
+		size := jsonSize(encoded) + jsonSize(p.Texts[textsBefore:])
+		if i > 0 && size > budget {
+			e.forgetTextsFrom(textsBefore)
+			leftOut = append(leftOut, l)
 			continue
 		}
 		p.Layers = append(p.Layers, encoded)
-		budget -= encoded.size
+		budget -= size
 	}
 	slices.SortStableFunc(p.Layers, func(a, b *layer) int { return cmp.Compare(b.Bin, a.Bin) })
+	return leftOut
 }
 
-type encoder struct {
-	picture *picture
-	lanes   []timeline.Lane
-	origin  int64
-	meter   *meter.Meter
-	opIDs   []int32
-	nameIDs map[string]int64 // indices in the picture's Names
+func jsonSize[T *layer | []string](part T) int {
+	encoded, _ := json.Marshal(part) // numbers and strings cannot fail
+	return len(encoded)
 }
 
-// discard takes back what a layer added to the picture.
-func (e *encoder) discard(l *layer, namesBefore int) {
-	p := e.picture
-	maps.DeleteFunc(e.nameIDs, func(_ string, id int64) bool { return id >= int64(namesBefore) })
-	p.Names = p.Names[:namesBefore]
-	p.Places = slices.DeleteFunc(p.Places, func(at place) bool { return at.Start == l.Start && at.End == l.End })
-	p.Note = cmp.Or(p.Note,
-		"This capture is large, so detail is reduced. For every event, make a report with --from and --to.")
+func (e *encoder) forgetTextsFrom(first int) {
+	maps.DeleteFunc(e.textIDs, func(_ string, id int64) bool { return id >= int64(first) })
+	e.picture.Texts = e.picture.Texts[:first]
 }
 
-// About how much JSON these take.
-const bytesPerSlice, bytesPerOwner = 24, 28
-
-func (e *encoder) layer(l *timeline.Layer) *layer {
-	out := &layer{Start: l.Start - e.origin, End: l.End - e.origin, Bin: l.Bin, Owns: map[int32][]int32{}}
-	for i, t := range l.Tracks {
+func (e *encoder) layer(l *timeline.Layer, lanes []timeline.Lane) *layer {
+	out := &layer{
+		Start:  l.Start - e.Origin,
+		End:    l.End - e.Origin,
+		Bin:    l.Bin,
+		Picked: l.Picks != nil,
+		Ranges: map[int32]details{},
+	}
+	for i := range lanes {
+		t := &l.Tracks[i]
 		encoded := track{Slices: []int64{}, Density: densityDigits(t.Covered, l.Bin), Causes: causeLetters(t.Causes)}
 		last := l.Start
 		for _, s := range t.Slices {
-			name := e.nameID(s.Name, out)
-			id := e.sliceID(e.lanes[i].Class, s.Index, out)
-			encoded.Slices = append(encoded.Slices, s.Start-last, s.Len(), name, int64(id))
+			id := e.describe(lanes[i].Class, s, &encoded, out)
+			encoded.Slices = append(encoded.Slices, s.Start-last, s.Len(), e.textID(s.Name), int64(id))
 			last = s.Start
 		}
 		out.Tracks = append(out.Tracks, encoded)
-		out.size += bytesPerSlice*len(t.Slices) + len(encoded.Density) + len(encoded.Causes)
 	}
-	out.size += bytesPerOwner * len(out.Owns)
 	return out
 }
 
-// nameID charges a new name to the layer that first has it.
-func (e *encoder) nameID(name string, in *layer) int64 {
-	const longestName = 120
-	id, known := e.nameIDs[name]
-	if !known {
-		id = int64(len(e.picture.Names))
-		shown := render.Escape(abridge.One(name, longestName))
-		e.nameIDs[name] = id
-		e.picture.Names = append(e.picture.Names, shown)
-		in.size += len(shown)
-	}
-	return id
-}
-
-// sliceID also notes in the layer which ops a range owns.
-func (e *encoder) sliceID(class timeline.Class, index int32, in *layer) int32 {
+// describe adds the details of a slice to its track or layer, and gives its id.
+func (e *encoder) describe(class timeline.Class, s timeline.Slice, in *track, of *layer) (id int32) {
 	switch class {
 	case timeline.Range, timeline.Projection:
-		if runs := e.meter.Owned(int(index)); runs != nil {
-			in.Owns[index] = runs
+		if of.Ranges[s.Index] == nil {
+			of.Ranges[s.Index] = e.rangeDetails(int(s.Index))
 		}
-		return index
-	case timeline.Gap, timeline.MPI, timeline.Instant, timeline.Path:
-		return index
+		return s.Index
+	case timeline.Gap:
+		in.Details = append(in.Details, e.gapDetails(e.gaps[s.Index].Facts))
+		return int32(s.Cause)
+	case timeline.CUDA, timeline.MPI, timeline.OS, timeline.Instant, timeline.Path:
+		return 0
 	}
-	return e.opIDs[index]
+	in.Details = append(in.Details, e.opDetails(int(s.Index)))
+	return e.opIDs[s.Index]
+}
+
+func (e *encoder) textID(text string) int64 {
+	id, known := e.textIDs[text]
+	if !known {
+		id = int64(len(e.picture.Texts))
+		e.textIDs[text] = id
+		e.picture.Texts = append(e.picture.Texts, shownText(text))
+	}
+	return id
 }
 
 // densityDigits rounds to the nearest ninth, but shows a bin with anything in it as 1.

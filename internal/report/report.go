@@ -3,19 +3,17 @@
 package report
 
 import (
+	"path/filepath"
+	"regexp"
 	"slices"
 
-	"github.com/nsysq/nsysq/internal/analysis/check"
-	"github.com/nsysq/nsysq/internal/analysis/compare"
+	"github.com/nsysq/nsysq/internal/analysis/classes"
 	"github.com/nsysq/nsysq/internal/analysis/jobs"
-	"github.com/nsysq/nsysq/internal/analysis/ranks"
 	"github.com/nsysq/nsysq/internal/answer"
-	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/diag"
-	"github.com/nsysq/nsysq/internal/figure"
 	"github.com/nsysq/nsysq/internal/files/input"
-	"github.com/nsysq/nsysq/internal/render"
 	"github.com/nsysq/nsysq/internal/session"
+	"github.com/nsysq/nsysq/internal/symbol"
 	"github.com/nsysq/nsysq/internal/table"
 )
 
@@ -29,22 +27,40 @@ type Options struct {
 	As jobs.As
 	// MergeProcesses treats the processes on one physical GPU as one.
 	MergeProcesses bool
+	// Comm, unless it is nil, matches further communication kernels.
+	Comm    *regexp.Regexp
+	Naming  symbol.Naming
+	Classes []classes.Override
 }
 
 // Page is all that the page shows.
 type Page struct {
 	Title   string `json:"title"`
 	Version string `json:"version"`
-	// Shared are the sections about all exports together.
-	Shared   []*section `json:"shared"`
-	Captures []*capture `json:"captures"`
+	// Before and After are the sections about all runs together, which stand around those of one.
+	Before []*section `json:"before"`
+	Runs   []*run     `json:"runs"`
+	After  []*section `json:"after"`
 	// Warnings are for the one who makes the page.
 	Warnings diag.List `json:"-"`
+}
+
+// builder makes a page.
+type builder struct {
+	Options
+	session *session.Session
+	page    *Page
+	// names are all the exports, and shares is how many timelines share the page's size.
+	names  []string
+	shares int
 }
 
 // Build makes the page of one export, of a job, or of a comparison of two exports or jobs.
 func Build(s *session.Session, args []string, o Options) (*Page, error) {
 	s.ForPeople = true
+	if o.Source != nil { // the page must not show where its author keeps files
+		o.Source = &answer.SourceFolder{Name: filepath.Base(o.Source.Name), Path: o.Source.Path}
+	}
 	names, err := resolve(s, args, o)
 	if err != nil {
 		return nil, err
@@ -53,35 +69,58 @@ func Build(s *session.Session, args []string, o Options) (*Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	page := &Page{Title: s.Title(names[0]), Version: s.Version, Shared: []*section{}}
-	detailed := names
+	page := &Page{Version: s.Version, Before: []*section{}}
+	b := &builder{Options: o, session: s, page: page, names: names, shares: max(len(sides), 1)}
 	switch {
 	case sides != nil:
-		detailed = []string{sides[0].Names[0], sides[1].Names[0]}
-		err = page.addComparison(s, sides, o.As)
+		err = b.addComparison(sides)
 	case len(names) > 1:
-		page.Title = human.Plural(len(names), "export")
-		detailed, err = page.addJob(s, names)
+		err = b.addOnlyJob()
+	default:
+		err = b.addOnlyExport()
 	}
 	if err != nil {
 		return nil, err
 	}
-	d := describer{session: s, options: o, shares: len(detailed), alone: len(names) == 1}
-	for _, name := range detailed {
-		loaded, err := s.Load(name, d.needs())
-		if err != nil {
-			return nil, err
-		}
-		described, err := d.describe(loaded)
-		if err != nil {
-			return nil, err
-		}
-		page.Captures = append(page.Captures, described)
-		if d.alone {
-			page.Warnings = described.warnings
-		}
-	}
 	return page, nil
+}
+
+// addOnlyExport reads the export once, since it may come through a pipe.
+func (b *builder) addOnlyExport() error {
+	c, err := b.session.Load(b.names[0], b.needs())
+	if err != nil {
+		return err
+	}
+	only, err := b.describe(c, c.Title, nil)
+	if err != nil {
+		return err
+	}
+	methods, err := methodsQuestion.OfLoaded(b.session, c)
+	if err != nil {
+		return err
+	}
+	b.setOnly(only, methods)
+	return nil
+}
+
+func (b *builder) addOnlyJob() error {
+	only, err := b.describeRun(b.names, jobTitle(b.names))
+	if err != nil {
+		return err
+	}
+	methods, err := methodsQuestion.Of(b.session, b.names)
+	if err != nil {
+		return err
+	}
+	b.setOnly(only, methods)
+	return nil
+}
+
+func (b *builder) setOnly(only *run, methods *table.Result) {
+	b.page.Title = only.Name
+	b.page.Runs = []*run{only}
+	b.page.After = []*section{b.methodsSection(methods)}
+	b.page.Warnings = only.warnings
 }
 
 // resolve counts an export once however often it is named, unless it is to be compared with itself.
@@ -120,74 +159,4 @@ func findSides(s *session.Session, names []string, as jobs.As) ([]answer.Side, e
 		return nil, err
 	}
 	return []answer.Side{{Names: groups[0]}, {Names: groups[1]}}, nil
-}
-
-func (p *Page) addComparison(s *session.Session, sides []answer.Side, as jobs.As) error {
-	ask := func(by compare.By) (*table.Result, error) {
-		q := answer.Compare{Options: compare.Defaults, As: as}
-		q.By = by
-		q.Naming = s.Naming()
-		result, err := q.Of(s, sides)
-		if err != nil {
-			return nil, err
-		}
-		result.Entitle(s.Titles())
-		result.MainTable().Title = "Cost per instance, by " + by.String()
-		return result, nil
-	}
-	byRange, err := ask(compare.ByRange)
-	if err != nil {
-		return err
-	}
-	byKernel, err := ask(compare.ByKernel)
-	if err != nil {
-		return err
-	}
-	p.Title = byRange.Headline
-	shared := &section{ID: "compare", Title: "Comparison", Warnings: render.Remarks(byRange.Warnings)}
-	shared.addFigure(figure.Comparison, byRange, "The change in cost of the costliest ranges")
-	shared.add(byRange)
-	shared.Notes = append(shared.Notes, answer.OneRunNote)
-	shared.addTables(byKernel.MainTable())
-	p.Shared = append(p.Shared, shared)
-	p.Warnings = byRange.Warnings
-	return nil
-}
-
-// addJob adds the ranks' section, and picks the export to show in detail: the straggler's, or else the first.
-func (p *Page) addJob(s *session.Session, names []string) (detailed []string, err error) {
-	job, err := answer.Ranks{Options: ranks.Defaults}.Of(s, names, session.DefaultBatch)
-	if err != nil {
-		return nil, err
-	}
-	combining := answer.Several{Batch: session.DefaultBatch, Combine: true}
-	combined, err := answer.AskEach(s, names, answer.Ranges{}, combining)
-	if err != nil {
-		return nil, err
-	}
-	checked, err := answer.Check{Options: check.Defaults, As: jobs.OneJob}.Of(s, names)
-	if err != nil {
-		return nil, err
-	}
-	job.Entitle(s.Titles())
-	combined.Entitle(s.Titles())
-	combined.Table("ranges").Title = "Ranges, combined over all exports"
-	shared := ranksSection(job)
-	shared.Findings = findingCards(checked.Table("findings"))
-	shared.add(combined, "ranges")
-	shared.Warnings = render.Remarks(combined.Warnings)
-	p.Shared = append(p.Shared, shared)
-	p.Warnings = combined.Warnings
-
-	if stragglers := job.Table("stragglers"); stragglers.Len > 0 {
-		return []string{stragglers.Row(0).Source()}, nil
-	}
-	return names[:1], nil
-}
-
-func ranksSection(job *table.Result) *section {
-	s := &section{ID: "ranks", Title: "Ranks"}
-	s.addFigure(figure.Ranks, job, "How long the other ranks waited for each rank, step by step")
-	s.add(job, "stragglers", "ranks", "collectives", "steps")
-	return s
 }

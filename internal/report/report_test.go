@@ -11,6 +11,7 @@ import (
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/model/modeltest"
 	"github.com/nsysq/nsysq/internal/session"
+	"github.com/nsysq/nsysq/internal/symbol"
 	"github.com/nsysq/nsysq/internal/testkit"
 )
 
@@ -18,12 +19,12 @@ const us = modeltest.Micro
 
 func build(t *testing.T, paths ...string) *Page {
 	s := &session.Session{Context: t.Context(), Settings: session.Defaults}
-	page, err := Build(s, paths, Options{MinGap: 10 * us})
+	page, err := Build(s, paths, Options{MinGap: 10 * us, Naming: symbol.Distinct})
 	testkit.Must(t, err)
 	return page
 }
 
-func sectionOf(c *capture, id string) *section {
+func sectionOf(c *run, id string) *section {
 	return c.Sections[slices.IndexFunc(c.Sections, func(s *section) bool { return s.ID == id })]
 }
 
@@ -41,26 +42,55 @@ func TestTheOverviewAddsTheGPUsTimeUp(t *testing.T) {
 		{Title: "GPU idle", Value: "60.0 µs", Detail: "42.9% of 140.0 µs"},
 		{Title: "Kernels", Value: "60.0 µs", Detail: "42.9% of 140.0 µs"},
 		{Title: "Copies", Value: "20.0 µs", Detail: "14.3% of 140.0 µs"},
-	}, sectionOf(page.Captures[0], "overview").Cards)
+	}, sectionOf(page.Runs[0], "overview").Cards)
 }
 
 func TestRowsJumpToTheirTime(t *testing.T) {
-	c := build(t, testkit.Export(t, twoSteps)).Captures[0]
+	c := build(t, testkit.Export(t, twoSteps)).Runs[0]
 	gaps := sectionOf(c, "idle").Tables[1]
-	testkit.Equal(t, []int64{1050 * us, 1110 * us}, gaps.Rows[0].Jump)
+	testkit.Equal(t, &jump{Start: 1050 * us, End: 1110 * us, PID: new(int64(1)), ID: new(int64(0))}, gaps.Rows[0].Jump)
 	// A step lasts until its work has ended.
 	steps := sectionOf(c, "steps").Tables[1]
-	testkit.Equal(t, []int64{1100 * us, 1150 * us}, steps.Rows[1].Jump)
+	testkit.Equal(t, &jump{Start: 1100 * us, End: 1150 * us, PID: new(int64(1)), ID: new(int64(1))}, steps.Rows[1].Jump)
 }
 
 func TestTheTimelineHasEveryEventOfASmallCapture(t *testing.T) {
-	p := build(t, testkit.Export(t, twoSteps)).Captures[0].Timeline
+	p := build(t, testkit.Export(t, twoSteps)).Runs[0].Timeline
 	finest := p.Layers[len(p.Layers)-1]
 	kernels := slices.IndexFunc(p.Lanes, func(l lane) bool { return l.Class == "kernel" })
-	name := int64(slices.Index(p.Names, "work"))
+	text := func(words string) int64 { return int64(slices.Index(p.Texts, words)) }
 	// Starts count from the one before, and the kernels are launches 1 and 3.
+	name := text("work")
 	testkit.Equal(t, []int64{20 * us, 30 * us, name, 1, 100 * us, 30 * us, name, 3}, finest.Tracks[kernels].Slices)
-	testkit.Equal(t, map[int32][]int32{0: {0, 2}, 1: {2, 4}}, finest.Owns)
+	// The first step is open for 20 µs. Its ops 0 and 1 start after 10, and run for 40.
+	testkit.Equal(t, details{1000 * us, 20 * us, absent, absent, 40 * us, 10 * us, 40 * us, 0, 2}, finest.Ranges[0])
+	testkit.Equal(t, details{text("step"), text("cudaLaunchKernel"), 17 * us, us}, finest.Tracks[kernels].Details[0][2:])
+}
+
+func TestARangeHasNoGPUTimeWhereNoOpWasRecorded(t *testing.T) {
+	p := build(t, testkit.Export(t, "range step 0 10")).Runs[0].Timeline
+	const gpuTime = 4
+	testkit.Equal(t, absent, p.Layers[0].Ranges[0][gpuTime])
+}
+
+func TestTheFirstAndLongestOfANameArePicked(t *testing.T) {
+	byName := make(namesakes, 3)
+	for i, length := range []int64{5, 1, 9, 9} {
+		byName[0].add(i, length)
+	}
+	byName[2].add(4, 1)
+	testkit.Equal(t, []bool{true, false, true, false, true}, byName.picked(5))
+}
+
+func TestATableOfLongNamesHoldsFewerRows(t *testing.T) {
+	long := strings.Repeat("x", 3000)
+	script := modeltest.Repeat(400, 10, "kernel @0 @5 name=k# full=k#<"+long+">")
+	kernels := sectionOf(build(t, testkit.Export(t, script)).Runs[0], "kernels").Tables[0]
+	testkit.Equal(t, 400, kernels.Total)
+	testkit.Equal(t, kernels.CSVRows, len(kernels.Rows))
+	if kernels.CSVRows < 180 || len(kernels.CSV) > mostCSVBytes {
+		t.Errorf("%d rows take %d bytes", kernels.CSVRows, len(kernels.CSV))
+	}
 }
 
 func TestDensityShowsAnythingAtAll(t *testing.T) {
@@ -81,15 +111,17 @@ func TestAJobShowsItsStragglerInDetail(t *testing.T) {
 		testkit.Must(t, run.Write(filepath.Join(folder, name)))
 	}
 	page := build(t, folder)
-	testkit.Equal(t, []string{"3 exports", "b"}, []string{page.Title, page.Captures[0].Name})
+	testkit.Equal(t, filepath.Base(folder)+" (3 exports)", page.Title)
+	testkit.Equal(t, "b, one of 3 exports", sectionOf(page.Runs[0], "timeline").Subject)
 }
 
 func TestEveryScriptIsInThePage(t *testing.T) {
 	testkit.Must(t, fs.WalkDir(assets, "assets", func(path string, _ fs.DirEntry, err error) error {
 		name := strings.TrimPrefix(path, "assets/")
 		onlyComments := name == "types.js"
-		if filepath.Ext(name) == ".js" && !onlyComments && !slices.Contains(scripts, name) {
-			t.Errorf("%s is not in the list of scripts", name)
+		isCode := filepath.Ext(name) == ".js" || filepath.Ext(name) == ".css"
+		if isCode && !onlyComments && !slices.Contains(slices.Concat(scripts, styles), name) {
+			t.Errorf("%s is not in the list of scripts or styles", name)
 		}
 		return err
 	}))

@@ -7,17 +7,26 @@ import (
 
 	"github.com/nsysq/nsysq/internal/analysis/steps"
 	"github.com/nsysq/nsysq/internal/figure"
+	"github.com/nsysq/nsysq/internal/render"
 	"github.com/nsysq/nsysq/internal/table"
 )
 
-// section is one entry of the sidebar.
+// section is one entry of the sidebar. Its parts are shown in this order.
 type section struct {
-	ID       string   `json:"id"`
-	Title    string   `json:"title"`
-	Cards    []card   `json:"cards,omitempty"`
-	Lead     []string `json:"lead,omitempty"`
-	Findings []card   `json:"findings,omitempty"`
+	ID    string `json:"id"`
+	Title string `json:"title"`
+	// Subject names the export, job or comparison that it is about, and Selection the part, unless that is all.
+	Subject   string   `json:"subject"`
+	Selection string   `json:"selection,omitempty"`
+	Verdict   string   `json:"verdict,omitempty"`
+	Replies   []reply  `json:"replies,omitempty"`
+	Lead      []string `json:"lead,omitempty"`
+	// Text is prose for the reader to copy.
+	Text     []string `json:"text,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
+	Cards    []card   `json:"cards,omitempty"`
+	CardNote string   `json:"cardNote,omitempty"`
+	Findings []card   `json:"findings,omitempty"`
 	Figures  []image  `json:"figures,omitempty"`
 	Tables   []*grid  `json:"tables,omitempty"`
 	Notes    []string `json:"notes,omitempty"`
@@ -37,30 +46,56 @@ type image struct {
 	Alt    string `json:"alt"`
 }
 
-// add takes a result's words, and the named tables or else all that a terminal shows.
-func (s *section) add(r *table.Result, names ...string) {
-	s.Lead = slices.Concat(s.Lead, r.Lead, r.Text)
-	s.Notes = append(s.Notes, r.Notes.Texts()...)
-	for _, name := range names {
-		s.addTables(r.Table(name))
+// addWords takes all that a terminal says beside a result's tables, and says nothing twice.
+func (s *section) addWords(r *table.Result) {
+	s.Lead = appendNew(s.Lead, r.Lead)
+	s.Warnings = appendNew(s.Warnings, render.Remarks(r.Warnings))
+	s.Notes = appendNew(s.Notes, slices.Concat(render.Notes(r.Notes), r.Hints))
+}
+
+func appendNew(list, texts []string) []string {
+	for _, text := range escaped(texts) {
+		if !slices.Contains(list, text) {
+			list = append(list, text)
+		}
 	}
-	if len(names) > 0 {
-		return
+	return list
+}
+
+// escaped shows the control characters of names as a terminal does.
+func escaped(texts []string) []string {
+	var shown []string
+	for _, text := range texts {
+		shown = append(shown, render.Escape(text))
 	}
-	for _, t := range r.Tables {
-		if !t.Quiet {
-			s.addTables(t)
+	return shown
+}
+
+// addTables adds tables whose rows lead nowhere.
+func (s *section) addTables(tables ...*table.Table) { s.addLinked(nowhere, tables...) }
+
+// addLinked adds tables whose rows lead to the timeline. It leaves out those that have neither rows nor words for that.
+func (s *section) addLinked(to link, tables ...*table.Table) {
+	for _, t := range tables {
+		if t != nil && (t.Len > 0 || t.IfEmpty != "") {
+			s.Tables = append(s.Tables, newGrid(t, to))
 		}
 	}
 }
 
-// addTables leaves out those that have neither rows nor words for that.
-func (s *section) addTables(tables ...*table.Table) {
-	for _, t := range tables {
-		if t.Len > 0 || t.IfEmpty != "" {
-			s.Tables = append(s.Tables, newGrid(t))
-		}
+// unlessQuiet is nil for a table that a terminal leaves out.
+func unlessQuiet(t *table.Table) *table.Table {
+	if t.Quiet {
+		return nil
 	}
+	return t
+}
+
+// renamed is for a table whose name another of its section has too. The name is part of its CSV file's.
+func renamed(t *table.Table, name string) *table.Table {
+	other := *t
+	other.Name = name
+	return &other
 }
 
 // drawing is a kind of figure.

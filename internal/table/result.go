@@ -23,8 +23,10 @@ type Result struct {
 	Warnings diag.List
 	// Notes say what was chosen or left out, and go with every format.
 	Notes diag.List
-	// Hints are only for a terminal.
+	// Hints help to read the answer, in a terminal and in the report.
 	Hints []string
+	// UsageHints say what else to type, such as a flag of the command, so they are only for a terminal.
+	UsageHints []string
 	// Closing is what a terminal shows last.
 	Closing []string
 	// Picture draws what a terminal shows before the tables.

@@ -38,6 +38,24 @@ function prose(text) {
   return text.split('`').map((part, i) => (i % 2 === 1 ? el('code', {}, part) : part));
 }
 
+/**
+ * Where a name may go on in the next line: after its own separators and, in a word too long for any column, before a
+ * capital or else anywhere.
+ */
+const NAME_PIECE = /::|[_<,/(]+|(?=[a-zA-Z\d]{25})[a-zA-Z\d]{8,22}[a-z](?=[A-Z])|[^\s_<,/(:]{24}(?=[^\s_<,/(:]{4})/gu;
+
+/** breakable lets a long name wrap between its parts, so that none of it has to be cut. */
+function breakable(text) {
+  const children = [];
+  let from = 0;
+  for (const match of text.matchAll(NAME_PIECE)) {
+    const to = match.index + match[0].length;
+    children.push(text.slice(from, to), el('wbr'));
+    from = to;
+  }
+  return [...children, text.slice(from)];
+}
+
 /** currentTheme is "light" or "dark". */
 function currentTheme() {
   return document.documentElement.dataset.theme;

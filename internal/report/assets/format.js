@@ -10,13 +10,23 @@ function formatCount(n) {
   return n.toLocaleString('en-US');
 }
 
+/** formatPlural is for a noun that takes an s: "1 op", "2 ops". */
+function formatPlural(n, noun) {
+  return `${formatCount(n)} ${noun}${n === 1 ? '' : 's'}`;
+}
+
 function formatIn(unit, ns, digits) {
   return `${(ns / unit.size).toFixed(digits)} ${unit.name}`;
 }
 
 /** formatDuration takes the largest unit that fits: "6.4 ms". */
 function formatDuration(ns) {
-  const unit = [SECONDS, MILLISECONDS, MICROSECONDS].find(({ size }) => ns >= size) ?? NANOSECONDS;
+  if (ns === 0) {
+    return '0';
+  }
+  const roundsToOne = 0.99995;
+  const fits = ({ size }) => Math.abs(ns) >= roundsToOne * size;
+  const unit = [SECONDS, MILLISECONDS, MICROSECONDS].find(fits) ?? NANOSECONDS;
   return formatIn(unit, ns, unit.digits);
 }
 

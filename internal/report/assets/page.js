@@ -1,28 +1,25 @@
-// The sidebar, the choice of section and export, the theme and printing. This script comes last, and starts the page.
+// The choice of section and run, the theme and printing. This script comes last, and starts the page.
 
 const TIMELINE_ID = 'timeline';
-
-/** The class of the lane in which a table's rows can be found. Those of other tables are only brought into view. */
-const LANE_CLASS_OF_TABLE = { gpu_gaps: 'gap', steps: 'range' };
 
 /** @type {Page} */
 const page = JSON.parse(document.getElementById('data').textContent);
 
-/** @type {Capture} The export on show. */
-let capture;
-
-/** @type {?Timeline} Its timeline, once that section is built. */
-let timeline = null;
+/** @type {{run: Run, section: Section}} What is on show. */
+let current;
 
 /** @type {Map<Section, HTMLElement>} The sections that are built. */
 const views = new Map();
 
-function allSections() {
-  return [...page.shared, ...capture.sections];
-}
+/** @type {Map<Run, Timeline>} */
+const timelines = new Map();
 
-function isShared(section) {
-  return page.shared.includes(section);
+/** @type {Map<Section, number>} How far each was scrolled, so that Back returns to the row that was clicked. */
+const scrolled = new Map();
+
+/** shownTimeline is undefined in any other section. */
+function shownTimeline() {
+  return current.section.id === TIMELINE_ID ? timelines.get(current.run) : undefined;
 }
 
 /** viewOf builds a section when it is first needed, so that a large page opens at once. */
@@ -35,129 +32,106 @@ function viewOf(section) {
 
 /** @param {Section} section */
 function sectionView(section) {
-  const subject = isShared(section) ? page.title : capture.name;
-  const heading = el('h1', {}, section.title, el('small', {}, subject));
-  const view = el('section', { 'data-id': section.id, hidden: true }, heading);
-  if (section.id === TIMELINE_ID) {
-    view.append(buildTimeline());
-  } else {
-    appendChildren(view, sectionContent(section, (table, row) => rowAction(section, table, row)));
-  }
-  return view;
-}
-
-function buildTimeline() {
-  if (!capture.timeline) {
-    return el('p.empty', {}, 'Unavailable: there is no range and no GPU work to draw.');
-  }
-  timeline = new Timeline(capture.timeline);
-  return timeline.node;
-}
-
-/**
- * rowAction is what a click on a table's row does: open its code, or its stretch of the timeline.
- * @param {Section} section
- * @param {Table} table
- * @param {Row} row
- */
-function rowAction(section, table, row) {
-  if (table.name === 'lines' && section.files) {
-    const file = row.c[columnIndex(table, 'file')];
-    if (file && Object.hasOwn(section.files, file)) {
-      return () => showSource(section, table, file, row.k[columnIndex(table, 'line')]);
-    }
-  }
-  if (row.j && capture.timeline && !isShared(section)) {
-    return () => showInTimeline(table, row);
-  }
-  return null;
-}
-
-function showSource(section, table, file, line) {
-  const view = viewOf(section);
-  const source = sourceView(table, file, section.files[file], line);
-  view.querySelector('.source')?.remove();
-  view.append(source);
-  const target = source.querySelector('.chosen') ?? source;
-  target.scrollIntoView({ block: 'center' });
-}
-
-function showInTimeline(table, row) {
-  location.hash = TIMELINE_ID;
-  route(); // the hashchange event would come too late
-  const [start, end] = row.j;
-  timeline.jump(start, end, LANE_CLASS_OF_TABLE[table.name]);
-}
-
-/** route shows the section that the address names, or else the first. */
-function route() {
-  const sections = allSections();
-  const current = sections.find(section => location.hash === `#${section.id}`) ?? sections[0];
-  if (!viewOf(current).hidden) {
-    return;
-  }
-  const built = sections.filter(section => views.has(section));
-  document.querySelector('main').replaceChildren(...built.map(viewOf));
-  for (const [section, view] of views) {
-    view.hidden = section !== current;
-  }
-  for (const link of document.querySelector('nav').querySelectorAll('a')) {
-    link.setAttribute('aria-current', link.hash === `#${current.id}` ? 'page' : 'false');
-  }
-  scrollTo(0, 0);
-  if (current.id === TIMELINE_ID) {
-    timeline?.canvas.focus({ preventScroll: true });
-  }
-}
-
-function showCapture(index) {
-  capture = page.captures[index];
-  timeline = null;
-  views.clear();
-  drawSidebar();
-  route();
-}
-
-function drawSidebar() {
-  const link = section => el('a', { href: `#${section.id}` }, section.title);
-  document.querySelector('nav').replaceChildren(
-    el('div.brand', {}, 'nsysq'),
-    ...page.shared.map(link),
-    page.captures.length > 1 ? captureChooser() : el('div.file', {}, capture.name),
-    ...capture.sections.map(link),
-    el('footer', {}, page.version, el('button.theme', { onclick: toggleTheme }, 'Light / dark')),
+  const run = page.runs.find(({ sections }) => sections.includes(section)) ?? null;
+  const linkTo = id => {
+    const { title } = run.sections.find(other => other.id === id);
+    return el('a.more', { href: hashOf({ section: id, isBase: isBaseRun(page, run) }) }, `${title} →`);
+  };
+  const content = section.id === TIMELINE_ID
+    ? timelineContent(section, run)
+    : sectionContent(section, table => tableSetting(section, run, table), linkTo);
+  return el('section', { 'data-id': section.id, hidden: true },
+    el('h1', {}, section.title, ' ', el('small', {}, section.subject)),
+    section.selection && el('p.selection', {}, section.selection),
+    content,
   );
 }
 
-function captureChooser() {
-  const options = page.captures.map((other, i) => {
-    const side = i === 0 ? 'Base' : 'New';
-    return el('option', { selected: other === capture }, `${side}: ${other.name}`);
-  });
-  return el('select', { 'aria-label': 'Export', onchange: event => showCapture(event.target.selectedIndex) }, options);
+/**
+ * @param {Section} section
+ * @param {Run} run
+ */
+function timelineContent(section, run) {
+  if (!run.timeline) {
+    return [el('p.empty', {}, 'Unavailable: there is no range and no GPU work to draw.')];
+  }
+  const onMove = ({ from, to }) => {
+    if (shownTimeline() === timeline) {
+      noteZoomSoon({ from, to });
+    }
+  };
+  const timeline = new Timeline(run.timeline, section.warnings ?? [], onMove);
+  timelines.set(run, timeline);
+  return [timeline.node];
+}
+
+function openTimeline() {
+  history.pushState(null, '', hashOf({ section: TIMELINE_ID, isBase: isBaseRun(page, current.run) }));
+  route();
+  return shownTimeline();
+}
+
+/** route shows what the address names, or else the first section. */
+function route() {
+  const address = readAddress();
+  const run = address.isBase ? page.runs[0] : page.runs.at(-1);
+  const sections = [...page.before, ...run.sections, ...page.after];
+  const section = sections.find(({ id }) => id === address.section) ?? sections[0];
+  if (current) {
+    scrolled.set(current.section, scrollY);
+    viewOf(current.section).hidden = true;
+  }
+  current = { run, section };
+  drawSidebar(page, run, section);
+  showCurrent();
+
+  const timeline = shownTimeline();
+  if (timeline) {
+    const { from, to } = address.zoom ?? timeline.view;
+    timeline.view.show(from, to);
+    timeline.focus();
+  }
+}
+
+function showCurrent() {
+  const view = viewOf(current.section);
+  view.hidden = false;
+  document.querySelector('main').replaceChildren(view);
+  scrollTo(0, scrolled.get(current.section) ?? 0);
 }
 
 function setTheme(theme) {
   document.documentElement.dataset.theme = theme;
-  timeline?.draw();
+  for (const timeline of timelines.values()) {
+    timeline.draw();
+  }
 }
 
 function toggleTheme() {
   setTheme(currentTheme() === 'dark' ? 'light' : 'dark');
 }
 
-/** On paper, every section is shown, and in the light theme. */
+/** On paper, every section of every run is shown, and in the light theme. */
 function listenForPrinting() {
   let themeOnScreen;
   addEventListener('beforeprint', () => {
-    document.querySelector('main').replaceChildren(...allSections().map(viewOf));
+    scrolled.set(current.section, scrollY);
+    const all = [...page.before, ...page.runs.flatMap(run => run.sections), ...page.after];
+    document.querySelector('main').replaceChildren(...all.map(viewOf));
+    printTables(true);
     themeOnScreen = currentTheme();
     setTheme('light');
   });
-  addEventListener('afterprint', () => setTheme(themeOnScreen));
+  addEventListener('afterprint', () => {
+    printTables(false);
+    showCurrent();
+    setTheme(themeOnScreen);
+  });
 }
 
+history.scrollRestoration = 'manual';
 addEventListener('hashchange', route);
+addEventListener('keydown', event => shownTimeline() && handleTimelineKey(shownTimeline(), event));
 listenForPrinting();
 setTheme(matchMedia('(prefers-color-scheme: dark)').matches ? 'dark' : 'light');
-showCapture(page.captures.length - 1);
+route();

@@ -5,7 +5,7 @@
  * @typedef {object} Arrangement
  * @property {?number} sortColumn Null for the order in which the rows came.
  * @property {boolean} descending
- * @property {string} search In lower case.
+ * @property {string} search As searchable gives it.
  * @property {Set<Row>} closed The rows of a tree whose children are hidden.
  */
 
@@ -23,9 +23,13 @@ function columnIndex(table, name) {
  * arrangeRows filters and sorts the rows. A tree keeps the rows above a match, and sorts among siblings.
  * @param {Table} table
  * @param {Arrangement} arrangement
+ * @param {number[]} columns Those on show.
  * @returns {RowNode[]}
  */
-function arrangeRows(table, { sortColumn, descending, search, closed }) {
+function arrangeRows(table, { sortColumn, descending, search, closed }, columns) {
+  const searched = searchedColumns(table, columns);
+  const matches = row => searched.some(k => searchable(row.c[k] ?? '').includes(search));
+
   function list(siblings) {
     if (sortColumn !== null) {
       siblings.sort(rowOrder(table, sortColumn, descending));
@@ -36,7 +40,7 @@ function arrangeRows(table, { sortColumn, descending, search, closed }) {
   function listWithChildren(node) {
     const isOpen = search !== '' || !closed.has(node.row); // a search looks inside closed rows too
     const below = isOpen ? list(node.children) : [];
-    const isListed = search === '' || below.length > 0 || rowMatches(table, node.row, search);
+    const isListed = search === '' || below.length > 0 || matches(node.row);
     return isListed ? [node, ...below] : [];
   }
 
@@ -77,13 +81,28 @@ function rowOrder(table, k, descending) {
   };
 }
 
+/** searchable lets "18814" find "18,814", and "us" find "µs". */
+function searchable(text) {
+  return text.trim().toLowerCase().replace(/(?<=\d),(?=\d)/g, '').replace(/[µμ]/g, 'u');
+}
+
 /**
- * rowMatches leaves out a range's path, by which every row below a match would match too.
+ * searchedColumns are those on show, and all that hold words, such as a kernel's full name. They leave out a range's
+ * path, by which every row below a match would match too.
+ * @param {Table} table
+ * @param {number[]} shown
+ */
+function searchedColumns(table, shown) {
+  const isSearched = k => (table.columns[k].text || shown.includes(k)) && table.columns[k].name !== 'path';
+  return [...table.columns.keys()].filter(isSearched);
+}
+
+/**
+ * rowsAbove lists the rows of a tree that a row lies under.
  * @param {Table} table
  * @param {Row} row
  */
-function rowMatches(table, row, search) {
-  return table.columns.some((column, k) => {
-    return column.text && column.name !== 'path' && row.c[k]?.toLowerCase().includes(search);
-  });
+function rowsAbove(table, row) {
+  const before = table.rows.slice(0, table.rows.indexOf(row));
+  return Array.from({ length: row.d ?? 0 }, (_, depth) => before.findLast(other => (other.d ?? 0) === depth));
 }

@@ -3,23 +3,49 @@
 /**
  * sectionContent lists all that comes under a section's heading.
  * @param {Section} section
- * @param {(table: Table, row: Row) => ?(() => void)} actionOf What a click on a row does, if anything.
+ * @param {(table: Table) => TableSetting} settingOf
+ * @param {(id: string) => HTMLElement} linkTo It makes a link to another section.
  */
-function sectionContent(section, actionOf) {
-  const { cards = [], lead = [], findings = [], warnings = [], figures = [], tables = [], notes = [] } = section;
-  const hasCards = cards.length > 0;
-  const hasFindings = findings.length > 0;
+function sectionContent(section, settingOf, linkTo) {
+  const { verdict, replies, lead = [], text, warnings = [], cards, cardNote, findings } = section;
+  const { figures = [], tables = [], notes = [] } = section;
   return [
-    hasCards && el('div.cards', {}, cards.map(cardView)),
-    ...lead.map(text => el(hasCards ? 'p.note' : 'p', {}, prose(text))),
-    hasFindings && el('h2', {}, 'Findings'),
-    ...findings.map(findingView),
-    hasFindings && warnings.length > 0 && el('h2', {}, 'Warnings'),
+    verdict && el('p.verdict', {}, verdict),
+    replies && el('dl.replies', {}, replies.flatMap(reply => replyView(reply, linkTo))),
+    ...lead.map(words => el('p', {}, prose(words))),
+    text && textToCopy(text),
     ...warnings.map(warningView),
+    cards && el('div.cards', {}, cards.map(cardView)),
+    cardNote && el('p.note.card-note', {}, cardNote),
+    findings && el('h2', {}, 'Findings'),
+    ...(findings ?? []).map(findingView),
     ...figures.map(figureView),
-    ...tables.map(table => tableView(table, row => actionOf(table, row))),
-    ...notes.map(text => el('p.note', {}, prose(text))),
+    ...tables.map(table => tableView(table, settingOf(table))),
+    ...notes.map(words => el('p.note', {}, prose(words))),
   ];
+}
+
+/** @param {Reply} reply */
+function replyView({ question, texts, more }, linkTo) {
+  const paragraphs = texts.map(words => el('p', {}, prose(words)));
+  if (more) {
+    paragraphs.at(-1).append(' ', linkTo(more));
+  }
+  return [el('dt', {}, question), el('dd', {}, paragraphs)];
+}
+
+/** @param {string[]} paragraphs */
+function textToCopy(paragraphs) {
+  const button = el('button.copy', {}, 'Copy');
+  button.onclick = async () => {
+    try {
+      await navigator.clipboard.writeText(paragraphs.join('\n\n'));
+      button.textContent = 'Copied';
+    } catch {
+      button.textContent = 'The browser refused; select the text to copy it';
+    }
+  };
+  return el('div.prose', {}, paragraphs.map(words => el('p', {}, words)), button);
 }
 
 /** @param {Card} card */

@@ -2,29 +2,47 @@
 
 const FIRST_ROWS = 15;
 const FIRST_TREE_ROWS = 30;
+const PRINTED_ROWS = 40;
 const MOST_ROWS_WITHOUT_SEARCH = 5;
-const INDENT_PIXELS = 16;
 const DEEPEST_INDENT = 14;
-const DOWNLOAD_LIFETIME_MS = 10_000;
 
-/** What stands in a cell whose value is unknown. */
-const UNAVAILABLE = 'unavailable';
+/** With more columns than this, a table is printed smaller. */
+const MOST_COLUMNS_IN_PRINT = 8;
 
-/** @typedef {(row: Row) => ?(() => void)} RowActions What a click on a row does, if anything. */
+/**
+ * What a table needs to know of the page around it.
+ * @typedef {object} TableSetting
+ * @property {string[]} origin The start of its CSV file's name.
+ * @property {(row: Row) => ?(() => void)} actionOf What a click on a row does, if anything.
+ * @property {string} invitation The words for that.
+ */
+
+/** @type {Grid[]} All that are built. */
+const grids = [];
+
+/** printTables lays the tables out for paper, or for the screen again. */
+function printTables(isPrinted) {
+  for (const grid of grids) {
+    grid.isPrinted = isPrinted;
+    grid.draw();
+  }
+}
 
 /**
  * @param {Table} table
- * @param {RowActions} actionOf
+ * @param {TableSetting} setting
  */
-function tableView(table, actionOf) {
+function tableView(table, setting) {
   const header = el('header', {}, el('h2', {}, table.title));
   const box = el('div.table', { 'data-table': table.name }, header);
   if (table.rows.length === 0) {
     box.append(el('p.empty', {}, prose(table.empty)));
     return box;
   }
-  const grid = new Grid(table, actionOf);
-  appendChildren(header, grid.controls());
+  const grid = new Grid(table, setting);
+  grids.push(grid);
+  const hasLinks = table.rows.some(setting.actionOf);
+  appendChildren(header, hasLinks && el('span.note.invitation', {}, setting.invitation), grid.controls());
   const definitions = el('details', {}, el('summary', {}, 'What the columns mean'), grid.definitions);
   box.append(grid.body, grid.footer, definitions);
   return box;
@@ -34,23 +52,21 @@ function tableView(table, actionOf) {
 class Grid {
   /**
    * @param {Table} table
-   * @param {RowActions} actionOf
+   * @param {TableSetting} setting
    */
-  constructor(table, actionOf) {
+  constructor(table, setting) {
     this.table = table;
-    this.actionOf = actionOf;
+    this.setting = setting;
     /** @type {Arrangement} */
     this.arrangement = { sortColumn: null, descending: true, search: '', closed: new Set() };
     this.showsAllColumns = false;
+    this.isPrinted = false;
     this.rowLimit = table.tree ? FIRST_TREE_ROWS : FIRST_ROWS;
     this.body = el('div.scroll');
     this.footer = el('footer');
     this.definitions = el('dl');
+    this.csvButton = el('button.csv');
     this.draw();
-  }
-
-  get columns() {
-    return this.showsAllColumns ? [...this.table.columns.keys()] : this.table.shown;
   }
 
   controls() {
@@ -58,13 +74,13 @@ class Grid {
     return [
       table.rows.length > MOST_ROWS_WITHOUT_SEARCH && this.searchBox(),
       table.shown.length < table.columns.length && this.columnsButton(),
-      csvButton(table),
+      this.csvButton,
     ];
   }
 
   searchBox() {
     const oninput = event => {
-      this.arrangement.search = event.target.value.toLowerCase();
+      this.arrangement.search = searchable(event.target.value);
       this.draw();
     };
     return el('input', { type: 'search', placeholder: 'Search', 'aria-label': `Search ${this.table.title}`, oninput });
@@ -77,7 +93,7 @@ class Grid {
       event.target.textContent = label();
       this.draw();
     };
-    return el('button', { onclick }, label());
+    return el('button.columns', { onclick }, label());
   }
 
   /** sortBy starts numbers from the largest and words from A, and turns the order round the next time. */
@@ -92,7 +108,7 @@ class Grid {
     this.draw();
     /** @type {HTMLElement} */
     const redrawnButton = this.body.querySelector('th[aria-sort] button');
-    redrawnButton.focus();
+    redrawnButton.focus({ preventScroll: true });
   }
 
   toggle(row) {
@@ -111,26 +127,56 @@ class Grid {
   }
 
   draw() {
-    const { table, columns } = this;
-    const listed = arrangeRows(table, this.arrangement);
-    const shown = listed.slice(0, this.rowLimit);
+    const { table, isPrinted } = this;
+    const everyColumn = this.showsAllColumns && !isPrinted ? nameFirst(table, [...table.columns.keys()]) : null;
+    const listed = arrangeRows(table, this.arrangement, everyColumn ?? table.shown);
+    const shown = listed.slice(0, isPrinted ? Math.max(this.rowLimit, PRINTED_ROWS) : this.rowLimit);
+    const columns = everyColumn ?? briefColumns(table, shown.map(node => node.row));
+
     const head = el('thead', {}, el('tr', {}, columns.map(k => this.heading(k))));
     const rows = el('tbody', {}, shown.map(node => this.line(node, columns)));
-    this.body.replaceChildren(el('table', {}, head, rows));
-
-    const notes = tableNotes(table, columns, shown.map(node => node.row));
-    this.footer.replaceChildren(...notes.map(note => el('p.note', {}, note)));
-    if (listed.length > shown.length) {
-      const label = `Show all ${formatCount(listed.length)} rows`;
-      this.footer.prepend(el('button', { onclick: () => this.showAllRows() }, label));
-    }
+    this.body.replaceChildren(el(columns.length > MOST_COLUMNS_IN_PRINT ? 'table.wide' : 'table', {}, head, rows));
     this.definitions.replaceChildren(...columns.flatMap(k => columnDefinition(table.columns[k])));
+    this.drawFooter(columns, shown, listed.length);
+    this.offerCSV(listed);
+  }
+
+  /** @param {RowNode[]} shown */
+  drawFooter(columns, shown, listed) {
+    const notes = tableNotes(this.table, columns, shown.map(node => node.row));
+    if (this.isPrinted) {
+      notes.unshift(...this.printNotes(shown.length, listed));
+    }
+    this.footer.replaceChildren(...notes.map(note => el('p.note', {}, note)));
+    if (listed > shown.length) {
+      this.footer.prepend(el('button', { onclick: () => this.showAllRows() }, `Show all ${formatCount(listed)} rows`));
+    }
+  }
+
+  /** printNotes say what the controls would, which paper lacks. */
+  printNotes(shown, listed) {
+    const { search } = this.arrangement;
+    return [
+      search !== '' && `Only the rows that match “${search}”.`,
+      listed > shown && `The first ${formatCount(shown)} of ${formatCount(listed)} rows; “Show all” prints them all.`,
+      this.showsAllColumns && 'Only the main columns fit on paper.',
+    ].filter(Boolean);
+  }
+
+  /** @param {RowNode[]} listed */
+  offerCSV(listed) {
+    const matching = this.arrangement.search === '' ? null : listed.map(node => node.row);
+    const offer = csvOffer(this.table, this.setting.origin, matching);
+    this.csvButton.textContent = offer.label;
+    this.csvButton.onclick = () => downloadCSV(offer.fileName, offer.text());
   }
 
   heading(k) {
     const column = this.table.columns[k];
     const properties = { title: column.doc, 'data-column': column.name, onclick: () => this.sortBy(k) };
-    const cell = el(column.text ? 'th.text' : 'th', properties, el('button', {}, column.title));
+    // A header with buttons in it is not repeated on the next page.
+    const label = el(this.isPrinted ? 'span' : 'button', {}, column.title);
+    const cell = el(column.text ? 'th.text' : 'th', properties, label);
     if (this.arrangement.sortColumn === k) {
       cell.setAttribute('aria-sort', this.arrangement.descending ? 'descending' : 'ascending');
     }
@@ -140,16 +186,9 @@ class Grid {
   /** @param {RowNode} node */
   line(node, columns) {
     const { row } = node;
-    const nameColumn = namingColumn(this.table, columns);
-    const line = el('tr');
-    for (const k of columns) {
-      const cell = cellView(this.table.columns[k], row.c[k]);
-      if (k === nameColumn && row.c[k] !== null) {
-        this.decorateName(cell, node);
-      }
-      line.append(cell);
-    }
-    const action = this.actionOf(row);
+    const line = el('tr', {}, columns.map(k => cellView(this.table.columns[k], row.c[k])));
+    this.decorateName(line.firstElementChild, node, columns);
+    const action = this.setting.actionOf(row);
     if (action) {
       makeLink(line, action);
     }
@@ -157,19 +196,29 @@ class Grid {
   }
 
   /**
-   * decorateName adds a row's footnote marks, and its place in the tree.
+   * decorateName adds to a row's first cell its full name or domain, its footnote marks, and its place in the tree.
    * @param {RowNode} node
    */
-  decorateName(cell, node) {
+  decorateName(cell, node, columns) {
     const { row } = node;
+    const fullName = row.c[columnIndex(this.table, 'full_name')];
+    if (fullName) {
+      cell.title = fullName;
+    }
+    const name = cell.querySelector('.words') ?? cell;
+    const domain = columnIndex(this.table, 'domain');
+    if (this.table.shown.includes(domain) && !columns.includes(domain) && row.c[domain]?.trim()) {
+      name.append(' ', el('span.domain', { title: 'NVTX domain' }, row.c[domain]));
+    }
     if (row.m) {
       const title = row.m.map(mark => this.table.footnotes[mark - 1]).join(' ');
-      cell.append(el('sup', { title }, row.m.join(',')));
+      name.append(el('sup', { title }, row.m.join(',')));
     }
     if (this.table.tree) {
       const depth = Math.min(row.d ?? 0, DEEPEST_INDENT);
       cell.prepend(this.twist(node));
-      cell.style.paddingLeft = `${INDENT_PIXELS * (depth + 1)}px`;
+      cell.classList.add('branch');
+      cell.style.setProperty('--depth', String(depth));
     }
   }
 
@@ -184,44 +233,6 @@ class Grid {
     const isOpen = !this.arrangement.closed.has(row);
     return el('button.twist', { 'aria-expanded': String(isOpen), onclick: () => this.toggle(row) }, isOpen ? '▾' : '▸');
   }
-}
-
-/**
- * namingColumn picks, of the columns shown, the one that says what a row is about.
- * @param {Table} table
- */
-function namingColumn(table, columns) {
-  return columns.find(k => table.columns[k].name === 'name') ?? columns.find(k => table.columns[k].text) ?? columns[0];
-}
-
-/** @param {Column} column */
-function cellView(column, text) {
-  if (text === null) {
-    return el(column.text ? 'td.text.unknown' : 'td.unknown', { title: column.unknown ?? '' }, UNAVAILABLE);
-  }
-  if (column.text) {
-    return el('td.text', {}, el('span.clip', { title: text }, text));
-  }
-  return el('td', {}, text);
-}
-
-/** makeLink lets a click or Enter on a row run an action. Every other key is cancelled there. */
-function makeLink(line, action) {
-  line.className = 'link';
-  line.tabIndex = 0;
-  line.onclick = action;
-  line.onkeydown = event => {
-    if (event.key === 'Enter') {
-      action();
-    } else {
-      event.preventDefault();
-    }
-  };
-}
-
-/** @param {Column} column */
-function columnDefinition(column) {
-  return [el('dt', {}, column.title), el('dd', {}, el('code', {}, column.name), ' ', prose(column.doc))];
 }
 
 /**
@@ -242,7 +253,7 @@ function tableNotes(table, columns, rows) {
   for (const [i, text] of (table.footnotes ?? []).entries()) {
     const mark = i + 1;
     if (rows.some(row => row.m?.includes(mark))) {
-      notes.push([el('sup', {}, mark), ` ${text}`]);
+      notes.push([el('sup', {}, mark), ' ', ...prose(text)]);
     }
   }
   const withUnknowns = columns.filter(k => rows.some(row => row.c[k] === null));
@@ -251,21 +262,4 @@ function tableNotes(table, columns, rows) {
     notes.push(`Unavailable: ${reason}.`);
   }
   return notes;
-}
-
-/**
- * csvButton says so, in its label and in the file's name, if the CSV lacks rows.
- * @param {Table} table
- */
-function csvButton(table) {
-  const isCut = table.csvRows < table.total;
-  const label = isCut ? `CSV (first ${formatCount(table.csvRows)})` : 'CSV';
-  const fileName = isCut ? `${table.name}-first-${table.csvRows}.csv` : `${table.name}.csv`;
-  return el('button.csv', { onclick: () => downloadCSV(fileName, table.csv) }, label);
-}
-
-function downloadCSV(fileName, text) {
-  const href = URL.createObjectURL(new Blob([text], { type: 'text/csv' }));
-  el('a', { href, download: fileName }).click();
-  setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_LIFETIME_MS);
 }

@@ -7,22 +7,24 @@ const TIMELINE_THEMES = {
 
 /** @typedef {typeof TIMELINE_THEMES.light} Theme */
 
+/** A hue means what it does in the figures: see figure/meaning.go. */
 const CAUSE_COLOURS = {
-  unknown: '#9aa0a8',
-  queued: '#b9a3e3',
-  profiler: '#6b7280',
-  load: '#a0714f',
-  wait: '#cc79a7',
-  launch: '#e3cf3c',
-  alloc: '#8aa63a',
-  api: '#4fb8b0',
-  os: '#d55e00',
-  off_cpu: '#7d3c6b',
-  host: '#ef8a86',
-  mpi: '#2b3f9e',
+  host: '#f0e442',
+  mpi: '#e3b5ce',
+  wait: '#56b4e9',
+  launch: '#ee8434',
+  api: '#f3b98c',
+  alloc: '#d9a066',
+  load: '#fadfc9',
+  os: '#35b88f',
+  off_cpu: '#a6ddc9',
+  queued: '#c9cdd3',
+  profiler: '#8d939c',
+  unknown: '#aab0b8',
 };
 
 const FULL_DETAIL_COLOUR = '#009e73';
+const MEASURE_COLOUR = 'rgb(60 140 220 / 0.22)';
 
 /** Steps of about the golden angle put the hues of similar names far apart. */
 const HUE_STEP = 137;

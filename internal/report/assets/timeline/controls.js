@@ -1,36 +1,48 @@
-// The toolbar above the timeline's canvas, and the legend below it.
+// The toolbar and the notes above the timeline's lanes, and the legend below them.
 
 const BUTTON_ZOOM = 2;
 
-/**
- * @param {Scene} scene
- * @param {TimelineView} view
- * @param {HTMLElement} scaleNote
- */
-function timelineToolbar(scene, view, scaleNote) {
+/** @param {Timeline} timeline */
+function timelineToolbar(timeline) {
+  const { scene, view, finder, scaleNote } = timeline;
   return el('div.toolbar', {},
     el('button', { title: 'Zoom in', onclick: () => view.zoom(1 / BUTTON_ZOOM) }, '+'),
     el('button', { title: 'Zoom out', onclick: () => view.zoom(BUTTON_ZOOM) }, '−'),
     el('button', { title: 'Show all', onclick: () => view.fit() }, 'Fit'),
-    scene.places.length > 0 && placeChooser(scene.places, view),
+    finder.node,
+    scene.places.length > 0 && placeChooser(timeline),
     scaleNote,
   );
 }
 
-/**
- * @param {Place[]} places
- * @param {TimelineView} view
- */
-function placeChooser(places, view) {
+/** @param {Timeline} timeline */
+function placeChooser(timeline) {
+  const { places } = timeline.scene;
   const prompt = el('option', {}, 'Go to full detail…');
   const options = places.map(place => el('option', {}, place.title));
   const onchange = event => {
     const place = places[event.target.selectedIndex - 1]; // the prompt comes first
     if (place) {
-      view.show(place.start, place.end);
+      timeline.view.show(place.start, place.end);
+      event.target.selectedIndex = 0; // so that the same place can be chosen again
+      timeline.focus();
     }
   };
   return el('select', { 'aria-label': 'Go to full detail', onchange }, prompt, options);
+}
+
+/**
+ * timelineNotes folds the warnings, which every other section shows in full, to leave the room to the lanes.
+ * @param {Scene} scene
+ * @param {string[]} warnings
+ */
+function timelineNotes(scene, warnings) {
+  const codes = warnings.map(warning => warning.split(':')[0]);
+  const summary = el('summary', {}, `${formatPlural(warnings.length, 'warning')}: ${codes.join(', ')}`);
+  return el('div.notes', {},
+    scene.notes.length > 0 && el('p.note', {}, scene.notes.join(' ')),
+    warnings.length > 0 && el('details', {}, summary, warnings.map(warningView)),
+  );
 }
 
 /** @param {TimelineView} view */
@@ -51,7 +63,7 @@ function timelineLegend(scene) {
   return el('div.legend', {},
     kinds.map(kind => swatch(kind.colour, kind.label)),
     causes.length > 0 && el('span.note', {}, 'Idle because of:'),
-    causes.map(cause => swatch(CAUSE_COLOURS[cause], cause)),
+    causes.map(cause => swatch(CAUSE_COLOURS[cause.name], cause.name, cause.phrase)),
   );
 }
 
@@ -63,6 +75,6 @@ function causesOfGaps(scene) {
   return scene.causes.filter((_, id) => occurs(id));
 }
 
-function swatch(colour, text) {
-  return el('span', {}, el('i', { style: `background:${colour}` }), text);
+function swatch(colour, text, title = '') {
+  return el('span', { title }, el('i', { style: `background:${colour}` }), text);
 }

@@ -5,13 +5,14 @@ const FULL_DENSITY = 9;
 const FIRST_CAUSE_LETTER = 'a'.charCodeAt(0);
 
 /**
- * A range, an op or a gap.
+ * A range, an op, a call, a mark or a gap.
  * @typedef {object} Item
  * @property {number} start
  * @property {number} end
  * @property {number} reach The latest end of this item and all before it in its track.
- * @property {number} name An index of Scene.names.
- * @property {number} id A range's key in Layer.owns, an op's place in launch order, or a gap's index of Scene.causes.
+ * @property {number} name An index of Scene.texts.
+ * @property {number} id A range's key in Layer.ranges, an op's place in launch order, or a gap's index of Scene.causes.
+ * @property {number[]} [details] Those of an op or a gap, still packed.
  */
 
 /** @typedef {{items: Item[], density?: string, causes?: string}} Track One lane of one layer, sorted by start. */
@@ -19,7 +20,7 @@ const FIRST_CAUSE_LETTER = 'a'.charCodeAt(0);
 /** @typedef {Omit<PackedLayer, 'tracks'> & {tracks: Track[]}} Layer */
 
 /**
- * All that there is to draw. It never changes. There is a hue for each name, and the height is the canvas's.
+ * All that there is to draw. It never changes. There is a hue for each text, and the height is the canvas's.
  * @typedef {Omit<Picture, 'lanes' | 'layers'> & {lanes: Lane[], layers: Layer[], hues: number[], height: number}} Scene
  */
 
@@ -30,7 +31,7 @@ const FIRST_CAUSE_LETTER = 'a'.charCodeAt(0);
 function decodePicture(picture) {
   const { lanes, height } = layOutLanes(picture.lanes);
   const layers = picture.layers.map(decodeLayer);
-  return { ...picture, lanes, height, layers, hues: picture.names.map(hueOf) };
+  return { ...picture, lanes, height, layers, hues: picture.texts.map(hueOf) };
 }
 
 /**
@@ -38,14 +39,14 @@ function decodePicture(picture) {
  * @returns {Layer}
  */
 function decodeLayer(layer) {
-  const tracks = layer.tracks.map(({ slices, density, causes }) => {
-    return { items: decodeSlices(slices, layer.start), density, causes };
+  const tracks = layer.tracks.map(({ slices, details, density, causes }) => {
+    return { items: decodeSlices(slices, details, layer.start), density, causes };
   });
   return { ...layer, tracks };
 }
 
 /** @returns {Item[]} */
-function decodeSlices(slices, layerStart) {
+function decodeSlices(slices, details, layerStart) {
   const items = [];
   let start = layerStart;
   let reach = -Infinity;
@@ -53,9 +54,61 @@ function decodeSlices(slices, layerStart) {
     start += slices[i];
     const end = start + slices[i + 1];
     reach = Math.max(reach, end);
-    items.push({ start, end, reach, name: slices[i + 2], id: slices[i + 3] });
+    items.push({ start, end, reach, name: slices[i + 2], id: slices[i + 3], details: details?.[items.length] });
   }
   return items;
+}
+
+// The next three undo what details.go packs. A text that is absent has the index -1, and so is undefined.
+
+/**
+ * decodeRange serves a projection too. The GPU time is null if it is unknown, and the work null if there is none.
+ * @param {Scene} scene
+ * @param {Hit} hit
+ */
+function decodeRange({ texts }, { item, layer }) {
+  const [start, wall, domain, caveat, busy, workOffset, workLength, ...bounds] = layer.ranges[item.id];
+  const workStart = start + workOffset;
+  // The bounds [3, 5, 9, 10] stand for ops 3, 4 and 9.
+  const owned = [];
+  for (let i = 0; i < bounds.length; i += 2) {
+    owned.push({ from: bounds[i], to: bounds[i + 1] });
+  }
+  return {
+    start,
+    end: start + wall,
+    domain: texts[domain] ?? '',
+    caveat: texts[caveat],
+    busy: busy < 0 ? null : busy,
+    work: workLength > 0 ? { start: workStart, end: workStart + workLength } : null,
+    owned,
+  };
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Item} item
+ */
+function decodeOp({ texts }, item) {
+  const [fullName, bytes, range, call, lead, callLength] = item.details;
+  const start = item.start - lead;
+  const launch = call === undefined ? null : { name: texts[call], start, end: start + callLength };
+  return { fullName: texts[fullName], bytes, range: texts[range], launch };
+}
+
+/**
+ * decodeGap has the largest cause first.
+ * @param {Scene} scene
+ * @param {Item} item
+ */
+function decodeGap({ texts, causes }, item) {
+  const [call, range, next, ...pairs] = item.details;
+  const parts = [];
+  for (let i = 0; i < pairs.length; i += 2) {
+    parts.push({ ...causes[pairs[i]], time: pairs[i + 1] });
+  }
+  parts.sort((a, b) => b.time - a.time);
+  return { call: texts[call], range: texts[range], next: texts[next], causes: parts };
 }
 
 /**

@@ -1,13 +1,11 @@
-// Drawing a whole frame: the layers, the ruler and the titles. Lengths are in CSS pixels.
+// Drawing a whole frame: the layers, the titles and the selection. Lengths are in CSS pixels.
 
 const SMALL_FONT = '11px system-ui, sans-serif';
 const GROUP_FONT = '600 12px system-ui, sans-serif';
 
-const LEAST_TICK_SPACING = 120;
-const TICK = { top: 8, height: 16, labelOffset: 4, labelY: 14 };
-const PLACE_MARK = { top: RULER_HEIGHT - 5, height: 4, leastWidth: 3 };
 const GROUP_TITLE = { left: 10, spaceAbove: 3 };
-const LANE_TITLE = { left: 18, mostWidth: GUTTER - 24 };
+const LANE_TITLE = { left: 14, spaceAfter: 4 };
+const OUTLINE = { lineWidth: 1.5, leastWidth: 3 };
 
 /**
  * All that the drawing of one frame needs.
@@ -21,21 +19,25 @@ const LANE_TITLE = { left: 18, mostWidth: GUTTER - 24 };
  */
 
 /**
+ * startFrame clears a canvas.
  * @param {HTMLCanvasElement} canvas
- * @param {Scene} scene
- * @param {TimelineView} view
- * @param {TimelineSelection} selection
+ * @param {Timeline} timeline
+ * @returns {Frame}
  */
-function drawTimeline(canvas, scene, view, selection) {
-  const width = GUTTER + view.width + RIGHT_MARGIN;
-  const pen = clearCanvas(canvas, width, scene.height);
-  const frame = { pen, width, theme: TIMELINE_THEMES[currentTheme()], scene, view, selection };
-  for (const layer of view.layers()) {
+function startFrame(canvas, height, { scene, view, selection }) {
+  const width = view.canvasWidth;
+  const pen = clearCanvas(canvas, width, height);
+  return { pen, width, theme: TIMELINE_THEMES[currentTheme()], scene, view, selection };
+}
+
+/** @param {Frame} frame */
+function drawLanes(frame) {
+  for (const layer of frame.view.layers()) {
     drawLayer(frame, layer);
   }
-  drawRuler(frame);
-  drawPlaceMarks(frame);
+  drawStretch(frame, frame.scene.height);
   drawTitles(frame);
+  drawSelectedItem(frame);
 }
 
 /**
@@ -53,73 +55,63 @@ function clearCanvas(canvas, width, height) {
 }
 
 /**
- * drawLayer paints over whatever a coarser layer has drawn in its stretch.
+ * drawLayer paints over whatever a coarser layer has drawn in its stretch, unless it only has picked events.
  * @param {Frame} frame
  * @param {Layer} layer
  */
 function drawLayer(frame, layer) {
   const { pen, theme, scene, view } = frame;
-  const left = Math.max(view.xOf(layer.start), GUTTER);
-  const right = Math.min(view.xOf(layer.end), GUTTER + view.width);
+  const left = Math.max(view.xOf(layer.start), view.left);
+  const right = Math.min(view.xOf(layer.end), view.right);
   pen.save();
   pen.beginPath();
-  pen.rect(left, RULER_HEIGHT, right - left, scene.height);
+  pen.rect(left, 0, right - left, scene.height);
   pen.clip();
-  pen.fillStyle = theme.panel;
-  pen.fillRect(left, RULER_HEIGHT, right - left, scene.height);
+  if (!layer.picked) {
+    pen.fillStyle = theme.panel;
+    pen.fillRect(left, 0, right - left, scene.height);
+  }
   for (const lane of scene.lanes) {
     drawTrack(frame, layer, lane);
   }
   pen.restore();
 }
 
-/** roundStep is the next of 1, 2, 5, 10, 20, 50… nanoseconds. */
-function roundStep(least) {
-  const power = 10 ** Math.floor(Math.log10(least));
-  const multiple = [1, 2, 5, 10].find(k => k * power >= least);
-  return Math.max(multiple * power, 1);
-}
-
-/** decimalsFor is how many it takes to tell ticks apart that are a step from each other. */
-function decimalsFor(step, unit) {
-  const roundingError = 1e-9;
-  return Math.max(Math.ceil(Math.log10(unit.size / step) - roundingError), 0);
-}
-
-/** @param {Frame} frame */
-function drawRuler({ pen, width, theme, view }) {
-  const step = roundStep(view.nsPerPixel * LEAST_TICK_SPACING);
-  const unit = view.to >= SECONDS.size ? SECONDS : MILLISECONDS;
-  const decimals = decimalsFor(step, unit);
-  pen.font = SMALL_FONT;
-  pen.fillStyle = theme.soft;
-  for (let tick = Math.ceil(view.from / step); tick * step < view.to; tick++) {
-    const x = Math.round(view.xOf(tick * step));
-    pen.fillRect(x, TICK.top, 1, TICK.height);
-    const label = formatIn(unit, tick * step, decimals);
-    const labelX = x + TICK.labelOffset;
-    if (labelX + pen.measureText(label).width < width) {
-      pen.fillText(label, labelX, TICK.labelY);
-    }
+/**
+ * drawStretch shades what was measured.
+ * @param {Frame} frame
+ */
+function drawStretch({ pen, view, selection: { stretch } }, height) {
+  if (stretch && view.overlaps(stretch)) {
+    const left = Math.max(view.xOf(stretch.start), view.left);
+    const right = Math.min(view.xOf(stretch.end), view.right);
+    pen.fillStyle = MEASURE_COLOUR;
+    pen.fillRect(left, 0, Math.max(right - left, 1), height);
   }
 }
 
 /**
- * drawPlaceMarks underlines the ruler where there is full detail.
+ * drawSelectedItem outlines it, however narrow it is.
  * @param {Frame} frame
  */
-function drawPlaceMarks({ pen, width, scene, view }) {
-  pen.fillStyle = FULL_DETAIL_COLOUR;
-  for (const place of scene.places.filter(place => view.overlaps(place))) {
-    const left = Math.max(view.xOf(place.start), GUTTER);
-    const right = Math.min(view.xOf(place.end), width);
-    pen.fillRect(left, PLACE_MARK.top, Math.max(right - left, PLACE_MARK.leastWidth), PLACE_MARK.height);
+function drawSelectedItem({ pen, theme, view, selection: { hit } }) {
+  if (hit && view.overlaps(hit.item)) {
+    const left = Math.max(view.xOf(hit.item.start), view.left);
+    const right = Math.min(view.xOf(hit.item.end), view.right);
+    outline(pen, theme, hit.lane, left, Math.max(right - left, OUTLINE.leastWidth));
   }
+}
+
+function outline(pen, theme, lane, left, width) {
+  pen.strokeStyle = theme.ink;
+  pen.lineWidth = OUTLINE.lineWidth;
+  pen.strokeRect(left, lane.top + BOX_INSET, width, BOX_HEIGHT);
 }
 
 /** @param {Frame} frame */
 function drawTitles(frame) {
-  const { pen, theme, scene } = frame;
+  const { pen, theme, scene, view } = frame;
+  const mostWidth = view.left - LANE_TITLE.left - LANE_TITLE.spaceAfter;
   for (const lane of scene.lanes) {
     if (lane.startsGroup) {
       drawGroupTitle(frame, lane);
@@ -127,7 +119,7 @@ function drawTitles(frame) {
     if (lane.showsTitle) {
       pen.font = SMALL_FONT;
       pen.fillStyle = theme.soft;
-      pen.fillText(lane.title, LANE_TITLE.left, lane.top + LANE_HEIGHT / 2, LANE_TITLE.mostWidth);
+      pen.fillText(lane.title, LANE_TITLE.left, lane.top + LANE_HEIGHT / 2, mostWidth);
     }
   }
 }

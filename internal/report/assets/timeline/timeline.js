@@ -1,85 +1,130 @@
 // The timeline joins the other scripts of this folder:
 //
-//   Picture ──decode.js──► Scene ─────────────────┐
-//   input.js, controls.js ──► view.js ────────────┼──► draw.js, track.js ──► canvas
-//                         └─► selection.js ───────┘
+//   Picture ──decode.js──► Scene ───────────────────────────┐
+//   pointer.js, keys.js,   ┌─► view.js ─────────────────────┼──► draw.js, track.js, ruler.js ──► two canvases
+//   controls.js, finder.js ┴─► hits.js ──► selection.js ────┴──► details.js ──► the panel
 //
-// Only the view and the selection change, and each change draws the whole canvas anew. A new kind of lane is an entry
-// of LANE_KINDS, a new key one of KEY_BINDINGS, and something drawn over the lanes a call in drawTimeline.
+// Only the view and the selection change, and each change draws the canvases anew. A new kind of lane is an entry
+// of LANE_KINDS, a new key one of KEY_BINDINGS, and something drawn over the lanes a call in drawLanes.
 
 class Timeline {
-  /** @param {Picture} picture */
-  constructor(picture) {
-    const label = 'Timeline. Arrow keys pan and zoom.';
-    this.canvas = /** @type {HTMLCanvasElement} */ (el('canvas', { tabIndex: 0, role: 'img', 'aria-label': label }));
-    this.status = el('p.status', { 'aria-live': 'polite' });
-    this.scaleNote = el('span.note');
+  /**
+   * @param {Picture} picture
+   * @param {string[]} warnings
+   * @param {(view: TimelineView) => void} onMove
+   */
+  constructor(picture, warnings, onMove) {
+    const label = 'Timeline. Arrow keys pan and zoom, and with Shift they select.';
+    this.canvas = /** @type {HTMLCanvasElement} */ (el('canvas.lanes', { role: 'img', 'aria-label': label }));
+    this.ruler = /** @type {HTMLCanvasElement} */ (el('canvas.ruler', { title: 'Drag to measure' }));
+    this.scroller = el('div.canvas', { tabIndex: 0 }, this.ruler, this.canvas);
+    this.details = el('div.details', { 'aria-live': 'polite' });
+    this.scaleNote = el('span.note.scale');
     this.scene = decodePicture(picture);
-    this.view = new TimelineView(this.scene, this.canvas, () => this.onMove());
-    this.selection = new TimelineSelection(null);
+    this.view = new TimelineView(this.scene, this.canvas, () => {
+      this.draw();
+      onMove(this.view);
+    });
+    this.finder = new TimelineFinder(this);
     this.node = el('div.timeline', {},
-      timelineToolbar(this.scene, this.view, this.scaleNote),
-      this.status,
-      el('div.canvas', {}, this.canvas),
+      timelineToolbar(this),
+      timelineNotes(this.scene, warnings),
+      this.scroller,
       timelineLegend(this.scene),
-      el('p.note', {}, TIMELINE_HELP),
-      picture.note && el('p.note', {}, picture.note),
+      this.details,
     );
-    new TimelineInput(this).listen();
-    this.showStatus();
-    this.view.fit();
-    new ResizeObserver(() => this.draw()).observe(this.canvas);
-  }
-
-  /** onMove also notes the view on the canvas, where a test can read it. */
-  onMove() {
-    this.canvas.dataset.from = String(Math.round(this.view.from));
-    this.canvas.dataset.to = String(Math.round(this.view.to));
-    this.draw();
+    new TimelinePointer(this).listen();
+    this.select(null);
+    new ResizeObserver(() => this.draw()).observe(this.scroller);
   }
 
   draw() {
-    drawTimeline(this.canvas, this.scene, this.view, this.selection);
+    this.view.resize();
+    drawRuler(startFrame(this.ruler, RULER_HEIGHT, this));
+    drawLanes(startFrame(this.canvas, this.scene.height, this));
     this.scaleNote.textContent = describeScale(this.view);
+  }
+
+  focus() {
+    this.scroller.focus({ preventScroll: true });
   }
 
   /** @param {?Hit} hit */
   hover(hit) {
-    this.canvas.title = hit ? describeHit(this.scene, hit) : '';
+    this.canvas.title = hit ? tooltipOf(this.scene, hit) : '';
   }
 
-  /** @param {?Hit} hit */
-  select(hit) {
-    this.selection = new TimelineSelection(hit);
-    this.showStatus();
+  /**
+   * @param {?Hit} hit
+   * @param {?Stretch} [stretch]
+   */
+  select(hit, stretch = null) {
+    this.selection = new TimelineSelection(this.scene, hit, stretch);
+    this.details.replaceChildren();
+    appendChildren(this.details, detailsView(this));
     this.draw();
   }
 
-  showStatus() {
-    if (this.selection.hit) {
-      this.status.replaceChildren(this.selection.describe(this.scene));
-    } else {
-      this.status.replaceChildren(el('span.note', {}, 'Nothing is selected.'));
-    }
-  }
-
   frameSelection() {
-    const { hit } = this.selection;
-    if (hit) {
-      this.view.frame(hit.item.start, hit.item.end);
+    const { extent } = this.selection;
+    if (extent) {
+      this.view.frame(extent);
     }
   }
 
   /**
-   * jump frames a row of a table, and selects what it stands for.
-   * @param {number} start
-   * @param {number} end
-   * @param {string} [laneClass] Without one, nothing is selected.
+   * goTo selects an item, and zooms and scrolls to it.
+   * @param {Hit} hit
    */
-  jump(start, end, laneClass) {
-    this.view.frame(start, end);
-    const layer = this.view.layerAt((start + end) / 2);
-    const lanes = this.scene.lanes.filter(lane => lane.class === laneClass);
-    this.select(hitOfRow(lanes, layer, start, end));
+  goTo(hit) {
+    this.select(hit);
+    this.frameSelection();
+    this.reveal(hit.lane);
+  }
+
+  /**
+   * follow is goTo at the present scale.
+   * @param {?Hit} hit
+   */
+  follow(hit) {
+    if (!hit) {
+      return;
+    }
+    const { view } = this;
+    this.select(hit);
+    if (!view.overlaps(hit.item)) {
+      view.show(hit.item.start - view.length / 2, hit.item.start + view.length / 2);
+    }
+    this.reveal(hit.lane);
+  }
+
+  /**
+   * jump frames a table's row, and selects its event. Where that is not drawn, it marks the row's time.
+   * @param {Jump} jump
+   * @param {Holds} holds
+   * @param {string} noun
+   */
+  jump(jump, holds, noun) {
+    const hit = hitOfJump(this.scene, jump, holds);
+    if (hit) {
+      this.goTo(hit);
+    } else {
+      this.select(null, { start: jump.start, end: jump.end, noun });
+      this.frameSelection();
+    }
+  }
+
+  /**
+   * reveal scrolls a lane that is out of view to the middle.
+   * @param {Lane} lane
+   */
+  reveal(lane) {
+    const { scroller } = this;
+    const room = scroller.clientHeight - RULER_HEIGHT;
+    const isInView = lane.top >= scroller.scrollTop && lane.top + LANE_HEIGHT <= scroller.scrollTop + room;
+    if (!isInView) {
+      scroller.scrollTop = lane.top - room / 2;
+    }
+    this.node.scrollIntoView({ block: 'nearest' });
   }
 }

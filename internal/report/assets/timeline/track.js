@@ -3,7 +3,6 @@
 const BOX_INSET = 1;
 const BOX_HEIGHT = LANE_HEIGHT - 2 * BOX_INSET;
 const LEAST_BOX_WIDTH = 1.5;
-const OUTLINE_WIDTH = 1.5;
 
 /** The seam keeps neighbours apart. A narrow box cannot spare one. */
 const SEAM = { width: 0.6, boxWiderThan: 4 };
@@ -26,19 +25,18 @@ const HALF_DIM = 0.55;
 function drawTrack(frame, layer, lane) {
   const { pen, view, selection } = frame;
   const track = layer.tracks[lane.index];
-  const plotRight = GUTTER + view.width;
-  const dust = new Dust(GUTTER, plotRight);
+  const dust = new Dust(view.left, view.right);
   if (track.density) {
     addBins(frame, layer, lane, dust);
   }
   pen.font = SMALL_FONT;
   for (const item of itemsTouching(track, view.from, view.to)) {
     // A cut edge lies just outside the plot, so that its outline does not look like the item's end.
-    const left = Math.max(view.xOf(item.start), GUTTER - 1);
-    const right = Math.min(view.xOf(item.end), plotRight + 1);
+    const left = Math.max(view.xOf(item.start), view.left - 1);
+    const right = Math.min(view.xOf(item.end), view.right + 1);
     if (right - left >= LEAST_BOX_WIDTH) {
       drawBox(frame, lane, item, left, right - left);
-    } else {
+    } else if (!layer.picked) { // a picked event is in the density already
       const colour = dustColour(frame, lane, item.id);
       dust.add(left, Math.max(right, left + LEAST_DUST_WIDTH), 1, colour, selection.isLit(item, lane));
     }
@@ -64,7 +62,7 @@ function addBins(frame, layer, lane, dust) {
     if (share > 0) {
       const start = layer.start + bin * layer.bin;
       const colour = dustColour(frame, lane, binCause(track, bin));
-      dust.add(view.xOf(start), view.xOf(start + layer.bin), share, colour, !selection.isRange);
+      dust.add(view.xOf(start), view.xOf(start + layer.bin), share, colour, !selection.range);
     }
   }
 }
@@ -79,17 +77,18 @@ function drawBox(frame, lane, item, left, width) {
   const top = lane.top + BOX_INSET;
   const dimmed = lane.kind.holds === 'ops' ? DIM : HALF_DIM;
   const seam = width > SEAM.boxWiderThan ? SEAM.width : 0;
+  pen.globalAlpha = 1;
+  pen.fillStyle = theme.panel; // a dimmed box would show what another layer drew there
+  pen.fillRect(left, top, width, BOX_HEIGHT);
   pen.globalAlpha = selection.isLit(item, lane) ? 1 : dimmed;
   pen.fillStyle = boxColour(frame, lane, item);
   pen.fillRect(left, top, width - seam, BOX_HEIGHT);
   if (width > ITEM_NAME.boxWiderThan) {
     pen.fillStyle = lane.kind.ink ?? theme.ink;
-    drawName(pen, scene.names[item.name], left, top, width);
+    drawName(pen, scene.texts[item.name], left, top, width);
   }
-  if (selection.isOutlined(item, lane)) {
-    pen.strokeStyle = theme.ink;
-    pen.lineWidth = OUTLINE_WIDTH;
-    pen.strokeRect(left, top, width, BOX_HEIGHT);
+  if (selection.isSameRange(item, lane)) {
+    outline(pen, theme, lane, left, width);
   }
 }
 
@@ -108,7 +107,7 @@ function drawName(pen, name, left, top, boxWidth) {
  */
 function boxColour({ scene, theme }, lane, item) {
   if (lane.kind.holds === 'gaps') {
-    return CAUSE_COLOURS[scene.causes[item.id]];
+    return CAUSE_COLOURS[scene.causes[item.id].name];
   }
   return lane.kind.colour ?? `hsl(${scene.hues[item.name]} ${theme.tint})`;
 }
@@ -121,7 +120,7 @@ function boxColour({ scene, theme }, lane, item) {
  */
 function dustColour({ scene, theme }, lane, cause) {
   if (lane.kind.holds === 'gaps') {
-    return CAUSE_COLOURS[scene.causes[cause]];
+    return CAUSE_COLOURS[scene.causes[cause].name];
   }
   return lane.kind.colour ?? theme.nameless;
 }

@@ -2,6 +2,9 @@
 
 const SHORTEST_VIEW_NS = 50;
 const NO_ZOOMING_IN_BELOW_NS = 100;
+/** A mark has no length, and is shown with what is around it. */
+const SHORTEST_FRAME_NS = 2000;
+
 const LEAST_PLOT_WIDTH = 50;
 
 /** A canvas that is not in the document has no width. */
@@ -25,16 +28,23 @@ class TimelineView {
     this.onMove = onMove;
     this.from = scene.start;
     this.to = scene.end;
+    this.resize();
   }
 
   get length() {
     return this.to - this.from;
   }
 
-  /** width is that of the plot, without the gutter. */
-  get width() {
-    const canvasWidth = this.canvas.clientWidth || UNSEEN_CANVAS_WIDTH;
-    return Math.max(canvasWidth - GUTTER - RIGHT_MARGIN, LEAST_PLOT_WIDTH);
+  /** resize takes the canvas's width, which is slow to read for every item. */
+  resize() {
+    this.canvasWidth = this.canvas.clientWidth || UNSEEN_CANVAS_WIDTH;
+    /** The plot begins at left, after the gutter. */
+    this.left = this.canvasWidth < GUTTER.narrowBelow ? GUTTER.narrow : GUTTER.wide;
+    this.width = Math.max(this.canvasWidth - this.left - RIGHT_MARGIN, LEAST_PLOT_WIDTH);
+  }
+
+  get right() {
+    return this.left + this.width;
   }
 
   get nsPerPixel() {
@@ -42,11 +52,11 @@ class TimelineView {
   }
 
   timeAt(x) {
-    return this.from + ((x - GUTTER) / this.width) * this.length;
+    return this.from + ((x - this.left) / this.width) * this.length;
   }
 
   xOf(time) {
-    return GUTTER + ((time - this.from) / this.length) * this.width;
+    return this.left + ((time - this.from) / this.length) * this.width;
   }
 
   overlaps({ start, end }) {
@@ -67,8 +77,8 @@ class TimelineView {
   }
 
   /** frame puts a stretch in the middle half of the view. */
-  frame(start, end) {
-    const margin = (end - start) / 2;
+  frame({ start, end }) {
+    const margin = Math.max(end - start, SHORTEST_FRAME_NS) / 2;
     this.show(start - margin, end + margin);
   }
 
@@ -86,25 +96,22 @@ class TimelineView {
   }
 
   /**
-   * layers are those to draw, each over the one before: the coarsest that is fine enough, then any with full detail.
+   * layers are those to draw, each over the one before: the coarsest that is fine enough, the picked events, and
+   * any with full detail.
    * @returns {Layer[]}
    */
   layers() {
     const { nsPerPixel } = this;
     const isWideEnough = layer => layer.end - layer.start > LEAST_DETAIL_WIDTH * nsPerPixel;
-    const detailed = this.scene.layers.filter(layer => layer.bin === 0 && this.overlaps(layer) && isWideEnough(layer));
+    const picked = this.scene.layers.filter(layer => layer.picked);
+    const hasEveryEvent = layer => layer.bin === 0 && !layer.picked;
+    const detailed = this.scene.layers.filter(hasEveryEvent).filter(one => this.overlaps(one) && isWideEnough(one));
     const covering = detailed.find(layer => layer.start <= this.from && layer.end >= this.to);
     if (covering) {
       return [covering];
     }
     const binned = this.scene.layers.filter(layer => layer.bin !== 0);
     const background = binned.find(layer => layer.bin * BINS_PER_PIXEL <= nsPerPixel) ?? binned.at(-1);
-    return [background, ...detailed];
-  }
-
-  /** layerAt is the layer that is seen at a time. */
-  layerAt(time) {
-    const [background, ...above] = this.layers();
-    return above.findLast(layer => layer.start <= time && time < layer.end) ?? background;
+    return [background, ...picked, ...detailed];
   }
 }
