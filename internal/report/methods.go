@@ -31,7 +31,9 @@ func (b *builder) methodsSection(r *table.Result) *section {
 	s := &section{ID: "methods", Title: "Methods", Subject: b.page.Title, Text: r.Text, Notes: render.Notes(r.Notes)}
 	s.addTables(r.Table("methods"))
 	if len(b.names) > 1 {
-		s.addTables(r.Table("captures"))
+		each := r.Table("captures")
+		each.Brief = "source item value"
+		s.addTables(each)
 	}
 	return s
 }

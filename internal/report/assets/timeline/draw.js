@@ -24,7 +24,8 @@ const OUTLINE = { lineWidth: 1.5, leastWidth: 3 };
  * @param {Timeline} timeline
  * @returns {Frame}
  */
-function startFrame(canvas, height, { scene, view, selection }) {
+function startFrame(canvas, height, timeline) {
+  const { scene, view, selection } = timeline;
   const width = view.canvasWidth;
   const pen = clearCanvas(canvas, width, height);
   return { pen, width, theme: TIMELINE_THEMES[currentTheme()], scene, view, selection };

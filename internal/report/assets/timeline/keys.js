@@ -22,6 +22,7 @@ const KEY_BINDINGS = [
 ];
 
 function timelineHelp() {
+  /** @type {Fact[]} */
   const hints = [
     ['Zoom', 'Ctrl + wheel, pinch, or ↑ ↓; 0 shows all'],
     ['Pan', 'drag, or ← →'],

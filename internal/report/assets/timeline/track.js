@@ -75,16 +75,17 @@ function addBins(frame, layer, lane, dust) {
 function drawBox(frame, lane, item, left, width) {
   const { pen, theme, scene, selection } = frame;
   const top = lane.top + BOX_INSET;
+  const isLit = selection.isLit(item, lane);
   const dimmed = lane.kind.holds === 'ops' ? DIM : HALF_DIM;
   const seam = width > SEAM.boxWiderThan ? SEAM.width : 0;
   pen.globalAlpha = 1;
   pen.fillStyle = theme.panel; // a dimmed box would show what another layer drew there
   pen.fillRect(left, top, width, BOX_HEIGHT);
-  pen.globalAlpha = selection.isLit(item, lane) ? 1 : dimmed;
+  pen.globalAlpha = isLit ? 1 : dimmed;
   pen.fillStyle = boxColour(frame, lane, item);
   pen.fillRect(left, top, width - seam, BOX_HEIGHT);
   if (width > ITEM_NAME.boxWiderThan) {
-    pen.fillStyle = lane.kind.ink ?? theme.ink;
+    pen.fillStyle = (isLit && lane.kind.ink) || theme.ink;
     drawName(pen, scene.texts[item.name], left, top, width);
   }
   if (selection.isSameRange(item, lane)) {
