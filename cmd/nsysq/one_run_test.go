@@ -58,7 +58,7 @@ func TestAJobIsOneRun(t *testing.T) {
 	}
 	for args, want := range map[string]string{
 		"compare bs1 bs2":                     "waiting for other ranks 4.0 ms against 2.0 ms",
-		"compare bs1/r0.sqlite bs1":           "The same file is on both sides (bs1/r0.sqlite)",
+		"compare bs1/r0.sqlite bs1":           "The same file is on both sides (r0)",
 		"compare bs1/r0.sqlite bs1/r1.sqlite": "seem to be ranks of one job",
 		"check bs1 bs2":                       "communicate at different times, so they are not of one job",
 		"timeline bs1 bs2":                    "communicate at different times, so they are not of one job",

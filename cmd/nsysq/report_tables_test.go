@@ -83,7 +83,7 @@ func checkFullNames(b browser) {
 }
 
 func checkRowsAreLinks(b browser) {
-	b.expectText(kernelsTable+"header", "Click a row to see it in the timeline")
+	b.expectText(kernelsTable+"header", "Underlined rows lead to the timeline")
 	b.do(chromedp.Focus(chromedp.CSS(kernelsTable + "tr.link")))
 	b.do(chromedp.KeyEvent(kb.Tab + kb.Enter))
 	b.expectText(".details", "Kernel "+manyNames+"119")

@@ -37,6 +37,7 @@ func TestTheReportAnswersItsReader(t *testing.T) {
 			"idle for 4.9 ms, 67.1% of the 7.3 ms", "the main cause is OS calls")
 		b.expectText(".card-note", "from the GPU's first op to its last")
 		b.expectValue("document.querySelector('.selection')", "null")
+		b.expectValue("page.after[0].text.join().includes('Start-up is left out')", "true")
 		b.click(".replies a[href='#path']")
 		b.await("current.section.id === 'path'")
 		b.expectText("[data-table=path]", "kernel2.4 ms")
@@ -201,4 +202,18 @@ func TestTheReportAdvisesOnlyFlagsThatItTakes(t *testing.T) {
 			t.Errorf("the page of %s advises %s", args, refused)
 		}
 	}
+}
+
+func TestSeparateRunsGetNoCommonPath(t *testing.T) {
+	var paths []string
+	for _, period := range []int{1000, 2000, 3000} {
+		paths = append(paths, testkit.Export(t, pacedSteps(period)))
+	}
+	page := readFile(t, writeReport(t, t.TempDir(), paths...))
+	testkit.Equal(t, true, strings.Contains(page, "they may be separate runs"))
+	// The first export has 8 kernels of 300 µs in the 7,308 from its first launch on.
+	testkit.Equal(t, true, strings.Contains(page, "32.8% is work on the GPU"))
+
+	page = readFile(t, writeReport(t, t.TempDir(), paths[0], paths[0]))
+	testkit.Equal(t, false, strings.Contains(page, filepath.Dir(paths[0])))
 }

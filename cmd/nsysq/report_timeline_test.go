@@ -28,6 +28,10 @@ func TestTheReportsTimeline(t *testing.T) {
 	b.run("measure", page+"#timeline", checkMeasure)
 	b.run("keys", page+"#timeline", checkKeys)
 
+	// The first kernel's launch is outside, and the window cuts the third gap.
+	cut := writeReport(t, withExport(t, pacedSteps(1000)), "--from", "1.005ms", "--to", "3.5ms", "--min", "100us")
+	b.run("the edges of a window", cut+"#kernels", checkEdgesOfAWindow)
+
 	nested := withExport(t, "range a 0 10\nrange inner 1 2\nrange b 20 30\nrange inner 21 24")
 	b.run("a row of the tree", writeReport(t, nested)+"#ranges", checkJumpFromTheTree)
 
@@ -83,11 +87,11 @@ func checkGapDetails(b browser) {
 
 func checkJumpToAWait(b browser) {
 	b.click("[data-table=cpu_waits] tr.link")
-	b.expectText(".details", "OS call read", "Length500.0 µs")
+	b.expectText(".details", "OS call read", "Whole call500.0 µs")
 	b.open("idle")
 	b.typeInto("[data-table=cpu_waits] input", "sync")
 	b.click("[data-table=cpu_waits] tr.link")
-	b.expectText(".details", "CUDA call cudaStreamSynchronize", "Length314.0 µs")
+	b.expectText(".details", "CUDA call cudaStreamSynchronize", "Whole call314.0 µs")
 }
 
 func checkFind(b browser) {
@@ -107,6 +111,17 @@ func checkFind(b browser) {
 	b.click("[data-table=kernels] tr.link")
 	b.expectText(".finder", "1 of 8")
 	b.expectText(".details", "Kernel gemm", "Start0.001010 s")
+}
+
+func checkEdgesOfAWindow(b browser) {
+	b.click("[data-table=kernels] tr.link")
+	b.expectText(".finder", "1 of 2")
+	b.expectText(".details", "Start0.002010 s")
+	b.open("idle")
+	b.click("[data-table=gpu_gaps] tr.link:nth-child(3)")
+	b.expectText(".details", "which cuts it190.0 µs")
+	b.typeInto(".finder input", "<float, 128>")
+	b.expectText(".finder", "3 found")
 }
 
 func checkJumpFromTheTree(b browser) {

@@ -253,7 +253,7 @@ func (q Compare) sideNotes(s *session.Session, sides []measuredSide, names []sid
 		switch {
 		case len(both) > 0:
 			notes.Addf(diag.Method, "The same file is on both sides (%s), which pulls the result towards no change.",
-				human.List(namesOf(both), 3))
+				human.List(titlesIn(s, both), 3))
 		case q.As == jobs.Auto && len(jobs.Group([]member{base[0], one.members[0]}, q.As, member.signOf)) == 1:
 			notes.Addf(diag.Method, "%s and %s seem to be ranks of one job, which keep step with each other; "+
 				"`nsysq ranks` says who waits for whom.", names[0].title, names[i+1].title)

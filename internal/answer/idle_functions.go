@@ -103,7 +103,7 @@ var sampledTable = table.Define(
 			func(r *sampledRow) table.Value { return table.Round(r.Idle) }).Total(),
 		table.Col("share_pct", "Share", percent, "That as a share of all host time.",
 			func(r *sampledRow) table.Value { return table.Float(100 * r.Idle / r.all) }),
-		table.Col("callers", "Called from", text, "With --callers: the functions that called it, outwards.",
+		table.Col("callers", "Called from", text, "With `nsysq idle --callers`: the functions that called it, outwards.",
 			func(r *sampledRow) table.Value { return table.StrOrNull(r.Callers) }).Names().OrNone("-"),
 	),
 ).Combining(table.Merger[sampledRow]{

@@ -65,6 +65,14 @@ func namesOf(members []member) []string {
 	return names
 }
 
+func titlesIn(s *session.Session, members []member) []string {
+	var titles []string
+	for _, m := range members {
+		titles = append(titles, s.Title(m.name))
+	}
+	return titles
+}
+
 // requireOneJob fails only if the exports show that they are of several, and the user did not say otherwise.
 func requireOneJob(s *session.Session, members []member, as jobs.As) error {
 	const cure = "name one export or the ranks of one job, or say --as job if they are that"
@@ -83,7 +91,7 @@ func requireOneJob(s *session.Session, members []member, as jobs.As) error {
 	}
 	if len(members) > 1 && !anyCommunicates {
 		return diag.Usagef("none of these %d exports (%s) shows communication, so they may be separate runs; %s",
-			len(members), human.List(namesOf(members), 6), cure)
+			len(members), human.List(titlesIn(s, members), 6), cure)
 	}
 	return nil
 }

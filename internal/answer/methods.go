@@ -23,6 +23,8 @@ type Methods struct {
 	Facts   []Fact
 	// Results says how each result of a document was made. If it is nil, the session's own settings are described.
 	Results []Result
+	// LeavesOutWarmUp is for those settings. It says that some results leave out warm-up even without --skip.
+	LeavesOutWarmUp bool
 }
 
 // Result is how a table, figure or number was made.
@@ -126,6 +128,9 @@ func (q Methods) describe(c *session.Capture) (described, error) {
 	}
 	l, err := loopIfAny(c)
 	if l != nil && !l.Minor {
+		if q.LeavesOutWarmUp {
+			l = l.Steady(c.Steps.Skip)
+		}
 		d.loop = new(c.UseOf(l))
 	}
 	return d, session.About(c.Name, err)
@@ -184,6 +189,10 @@ func (q Methods) present(s *session.Session, exports []described) *table.Result 
 	if q.Results == nil {
 		own.OfRuns = len(size) > 2 // two are the sides of a comparison, and more may be repeats
 		q.Results = []Result{own}
+		if q.LeavesOutWarmUp && !own.Skip.Given {
+			own.Skip = loop.Skip{Auto: true, Given: true}
+			q.Results = append(q.Results, own)
+		}
 	}
 	text := methodsText{Methods: q, exports: exports, size: size}
 	paragraphs, leftOut := text.paragraphs()

@@ -30,7 +30,7 @@ func (e *encoder) rangeDetails(index int) details {
 	r := &e.Ranges[index]
 	instance := e.meter.Instance(index)
 	busy := instance.Busy
-	if !e.HasOps() || instance.AllUntraced() {
+	if !e.HasOps() || instance.AllUntraced() || instance.Ops == 0 && instance.Lost > 0 {
 		busy = absent
 	}
 	work := interval.Span{Start: r.Start, End: r.Start}
@@ -70,7 +70,7 @@ func (e *encoder) rangeCaveat(index int, instance *meter.Instance) string {
 func (e *encoder) opDetails(index int) details {
 	op := &e.Trace.Ops[index]
 	shape := &e.Trace.Shapes[op.Shape]
-	all := details{e.textIfAny(shape.FullName), shape.Bytes, e.textID(e.rangeOfOp(index))}
+	all := details{e.textIfAny(shape.FullName), shape.Bytes, e.textIfAny(e.rangeOfOp(index))}
 	if op.Launch == model.None {
 		return all
 	}
@@ -78,10 +78,11 @@ func (e *encoder) opDetails(index int) details {
 	return append(all, e.textID(e.Classes[call.Name].Name), op.Start-call.Start, call.End-call.Start)
 }
 
+// rangeOfOp is "" for one that was launched outside the selection.
 func (e *encoder) rangeOfOp(index int) string {
 	switch {
 	case !e.OpSelected(index):
-		return "(launched outside the selection)"
+		return ""
 	case e.Launch(index).Thread == model.None:
 		return "(unknown without its launch)"
 	}
@@ -95,13 +96,19 @@ func rangeName(label *trace.Label) string {
 	return label.String()
 }
 
-// gapDetails are the call that took most of it, its range, the next op, and then each cause with its time.
+// gapDetails are the call that took most of it, its range, the next op, 1 if the selection cuts it, and then each
+// cause with its time.
 func (e *encoder) gapDetails(gap *idle.Gap) details {
-	all := details{
-		e.textIfAny(idle.LongestCall(e.Facts, gap)),
-		e.textID(rangeName(gap.Range)),
-		e.textID(e.opNames[e.Trace.Ops[gap.Next].Shape]),
+	next := &e.Trace.Ops[gap.Next]
+	where := rangeName(gap.Range)
+	if gap.Range == nil && !e.OpSelected(int(gap.Next)) {
+		where = "(none in the selection)"
 	}
+	var isCut int64
+	if gap.Duration < next.Start-e.Trace.Ops[gap.Previous].End {
+		isCut = 1
+	}
+	all := details{e.textIfAny(idle.LongestCall(e.Facts, gap)), e.textID(where), e.textID(e.opNames[next.Shape]), isCut}
 	for _, one := range idle.BlameOrder {
 		if gap.Causes[one] > 0 {
 			all = append(all, int64(one), gap.Causes[one])

@@ -12,14 +12,18 @@ import (
 	"github.com/nsysq/nsysq/internal/analysis/ranks"
 	"github.com/nsysq/nsysq/internal/answer"
 	"github.com/nsysq/nsysq/internal/base/human"
+	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/session"
 	"github.com/nsysq/nsysq/internal/table"
 )
 
 // job has the answers about all the exports of a run together.
 type job struct {
-	names                  []string
-	ranks, ranges, checked *table.Result
+	names         []string
+	ranks, ranges *table.Result
+	// doubt says why the exports may not be one job, or is "". They then have neither checked nor path.
+	doubt   string
+	checked *table.Result
 	// path has no Result if the job is too large to replay.
 	path answer.Traced
 }
@@ -45,13 +49,7 @@ func (b *builder) askJob(names []string) (j *job, err error) {
 	if j.ranges, err = answer.AskEach(s, names, answer.Ranges{}, combining); err != nil {
 		return nil, err
 	}
-	checking := answer.Check{Options: check.Defaults, As: jobs.OneJob, Advises: true, Classes: b.Classes}
-	checking.CommKernels = b.Comm
-	if j.checked, err = checking.Of(s, names); err != nil {
-		return nil, err
-	}
-	j.path, err = b.pathQuestion().Trace(s, names)
-	if err != nil && !errors.Is(err, answer.ErrTooLarge) {
+	if err := b.replayJob(j); err != nil {
 		return nil, err
 	}
 	for _, result := range []*table.Result{j.ranks, j.ranges, j.checked, j.path.Result} {
@@ -61,6 +59,28 @@ func (b *builder) askJob(names []string) (j *job, err error) {
 	}
 	return j, nil
 }
+
+// replayJob adds the answers that would be nonsense for separate runs.
+func (b *builder) replayJob(j *job) (err error) {
+	checking := answer.Check{Options: check.Defaults, As: b.As, Advises: true, Classes: b.Classes}
+	checking.CommKernels = b.Comm
+	j.checked, err = checking.Of(b.session, j.names)
+	if diag.IsUsage(err) {
+		j.doubt = err.Error()
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	j.path, err = b.pathQuestion().Trace(b.session, j.names)
+	if errors.Is(err, answer.ErrTooLarge) {
+		return nil
+	}
+	return err
+}
+
+// isSure is false for nil too.
+func (j *job) isSure() bool { return j != nil && j.doubt == "" }
 
 func (b *builder) ranksQuestion() answer.Ranks {
 	q := answer.Ranks{Options: ranks.Defaults}

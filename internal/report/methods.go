@@ -8,9 +8,10 @@ import (
 	"github.com/nsysq/nsysq/internal/table"
 )
 
-// methodsQuestion defines the terms that the page shows most.
+// methodsQuestion defines the terms that the page shows most. The overview leaves out warm-up unasked.
 var methodsQuestion = answer.Methods{
-	Terms: []string{"Range", "Busy", "Wall", "Cause", "On the path", "Gain", "Class", "CPU only", "CI low"},
+	Terms:           []string{"Range", "Busy", "Wall", "Cause", "On the path", "Gain", "Class", "CPU only", "CI low"},
+	LeavesOutWarmUp: true,
 }
 
 // comparisonMethods also tells of the test, and of the warm-up that the verdict left out.

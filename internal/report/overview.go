@@ -25,7 +25,7 @@ type reply struct {
 // overview has cards of the physical GPUs, whatever the rows of its table are.
 func (b *builder) overview(from sources) *section {
 	judged := from.summary
-	if from.job != nil {
+	if from.job.isSure() {
 		judged = from.job.checked
 	}
 	s := &section{
@@ -49,7 +49,7 @@ func (b *builder) overview(from sources) *section {
 
 // ofExport marks what is about one export, in a section that is about its job.
 func (from sources) ofExport() string {
-	if from.job == nil {
+	if !from.job.isSure() {
 		return ""
 	}
 	return " (" + render.Escape(from.capture.Title) + ")"
@@ -62,7 +62,7 @@ func (from sources) replies(advice, mix []string) []reply {
 	all = append(all, reply{Question: "What to try", Texts: advice})
 	all = append(all, reply{Question: "Idle time" + from.ofExport(), Texts: from.idleInWords(), More: "idle"})
 	all = append(all, reply{Question: "What ran" + from.ofExport(), Texts: mix, More: "kernels"})
-	if from.ranks != nil {
+	if from.ranks != nil && (from.job == nil || from.job.isSure()) {
 		all = append(all, reply{Question: "Communication", Texts: from.ranks.Lead, More: "ranks"})
 	}
 	for i := range all {

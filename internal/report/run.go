@@ -1,10 +1,13 @@
 package report
 
 import (
+	"slices"
+
 	"github.com/nsysq/nsysq/internal/answer"
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/diag"
+	"github.com/nsysq/nsysq/internal/render"
 	"github.com/nsysq/nsysq/internal/session"
 	"github.com/nsysq/nsysq/internal/table"
 )
@@ -23,7 +26,7 @@ type sources struct {
 	capture *session.Capture
 	// job is nil for a run of one export.
 	job *job
-	// path and ranks are the job's, if there is one. Ranks is nil without communication.
+	// path and ranks are the job's, if there is one; the path only if that is sure. Ranks is nil without communication.
 	path  answer.Traced
 	ranks *table.Result
 }
@@ -55,7 +58,10 @@ func (b *builder) describe(c *session.Capture, title string, whole *job) (*run, 
 	if err != nil {
 		return nil, err
 	}
-	ofRun := []*section{b.overview(from), from.pathSection(), from.commSection()}
+	overview := b.overview(from)
+	path := from.pathSection()
+	comm := from.commSection()
+	ofRun := []*section{overview, path, comm}
 	ofExport := []*section{
 		timelineSection(from.summary),
 		stepSection(from.answers),
@@ -75,6 +81,12 @@ func (b *builder) describe(c *session.Capture, title string, whole *job) (*run, 
 		exportTitle = c.Title + ", one of " + human.Plural(len(whole.names), "export")
 	}
 	selection := b.selectionIn(c, whole != nil)
+	if whole != nil && !whole.isSure() { // then only the communication is about all the exports
+		ofRun = []*section{comm}
+		ofExport = slices.Concat([]*section{overview, path}, ofExport)
+		why := "The other sections are of one export, since " + whole.doubt + "."
+		comm.Lead = slices.Insert(comm.Lead, 0, render.Escape(why))
+	}
 	described.add(ofRun, title, selection)
 	described.add(ofExport, exportTitle, selection)
 	described.Timeline = b.drawTimeline(from, described.rowEvents())
@@ -86,15 +98,15 @@ func (b *builder) gather(c *session.Capture, whole *job) (from sources, err erro
 	if from.answers, err = b.askAll(c); err != nil {
 		return from, err
 	}
-	if whole != nil {
+	if whole.isSure() {
 		from.path = whole.path
+	} else if from.path, err = b.pathQuestion().TraceLoaded(b.session, c); err != nil {
+		return from, err
+	}
+	if whole != nil {
 		from.ranks = whole.ranks
 		return from, nil
 	}
-	if from.path, err = b.pathQuestion().TraceLoaded(b.session, c); err != nil {
-		return from, err
-	}
-	from.path.Entitle(b.session.Titles())
 	if q := b.ranksQuestion(); q.Communicates(c) {
 		if from.ranks, err = q.OfLoaded(b.session, c); err != nil {
 			return from, err

@@ -63,6 +63,7 @@ func (from sources) commSection() *section {
 		combined := from.job.ranges.Table("ranges")
 		combined.Title = "Ranges, combined over all exports"
 		s.addTables(combined)
+		// Those of the ranges are those of the ranks, and some more.
 		s.Warnings = escaped(render.Remarks(from.job.ranges.Warnings))
 	}
 	return s

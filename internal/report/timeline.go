@@ -9,6 +9,7 @@ import (
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/trace"
 )
 
 // A timeline has several layers, and the page draws the finest that covers its view. A small selection has an
@@ -169,18 +170,31 @@ func (p painter) draw(gaps []timeline.GPUGap, layers ...*timeline.Layer) (out *p
 		out.Notes = append(out.Notes, fmt.Sprintf("Not drawn: %s, more than %d deep or beyond the %d busiest threads.",
 			human.Plural(drawn.Hidden, "range"), limits.Depth, limits.Threads))
 	}
+	if p.leavesOutCalls() {
+		out.Notes = append(out.Notes, "Not drawn: the calls before and after the program's work, "+
+			"and those of threads that only make OS calls.")
+	}
 	if p.model.Narrowed {
 		out.Notes = append(out.Notes, "Ranges, calls and gaps are drawn only inside the selection, and ops outside it too.")
 	}
-	if p.job != nil && p.path.Path != nil {
+	if p.job.isSure() && p.path.Path != nil {
 		out.Notes = append(out.Notes, "The critical path is that of the job. Where it is blank, it may run on another rank.")
 	}
 	leftOut = newEncoder(out, p.model, limits.Naming, gaps).encode(drawn, p.budget())
 	return out, leftOut
 }
 
+func (p painter) leavesOutCalls() bool {
+	t := p.model.Trace
+	liesOutside := func(call trace.Call) bool {
+		return (call.End <= p.extent.Start || call.Start >= p.extent.End) && p.model.CallSelected(&call)
+	}
+	return slices.ContainsFunc(t.Calls, liesOutside) || slices.ContainsFunc(t.MPICalls, liesOutside) ||
+		slices.ContainsFunc(t.OSCalls, liesOutside)
+}
+
 func (from sources) placeInJob() int {
-	if from.job == nil {
+	if !from.job.isSure() {
 		return 0
 	}
 	return slices.Index(from.job.names, from.capture.Name)

@@ -1,5 +1,8 @@
 // What a click on a table's row does: open its code, or find it in the timeline.
 
+/** Go writes this for the row of what lies in no range. The default domain is the empty string. */
+const NO_DOMAIN = ' ';
+
 /**
  * @param {Section} section
  * @param {?Run} run Null for a section about all runs.
@@ -9,12 +12,13 @@
 function tableSetting(section, run, table) {
   const origin = [section.subject, section.id];
   if (table.name === 'lines' && section.files) {
-    return { origin, invitation: 'Click a row to see its code', actionOf: row => sourceAction(section, table, row) };
+    const invitation = 'Underlined rows lead to their code';
+    return { origin, invitation, actionOf: row => sourceAction(section, table, row) };
   }
   const leadsToTimeline = table.link.holds && run?.timeline;
   const names = new Set(leadsToTimeline ? run.timeline.texts : []);
   const actionOf = row => (leadsToTimeline ? timelineAction(table, row, names) : null);
-  return { origin, invitation: 'Click a row to see it in the timeline', actionOf };
+  return { origin, invitation: 'Underlined rows lead to the timeline', actionOf };
 }
 
 function sourceAction(section, table, row) {
@@ -45,7 +49,7 @@ function timelineAction(table, row, names) {
   const nameOf = ({ c }) => c[columnIndex(table, 'name')];
   const name = nameOf(row);
   const domain = row.c[columnIndex(table, 'domain')];
-  const isInNoRange = domain === ' '; // the default domain is empty, and only that row has none at all
+  const isInNoRange = domain === NO_DOMAIN;
   if (!names.has(name) || isInNoRange) {
     return null;
   }

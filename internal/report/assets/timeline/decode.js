@@ -86,6 +86,7 @@ function decodeRange({ texts }, { item, layer }) {
 }
 
 /**
+ * decodeOp has no range for one that was launched outside the selection.
  * @param {Scene} scene
  * @param {Item} item
  */
@@ -97,18 +98,26 @@ function decodeOp({ texts }, item) {
 }
 
 /**
+ * fullNameOf is an index of Scene.texts.
+ * @param {Item} op
+ */
+function fullNameOf(op) {
+  return op.details[0];
+}
+
+/**
  * decodeGap has the largest cause first.
  * @param {Scene} scene
  * @param {Item} item
  */
 function decodeGap({ texts, causes }, item) {
-  const [call, range, next, ...pairs] = item.details;
+  const [call, range, next, isCut, ...pairs] = item.details;
   const parts = [];
   for (let i = 0; i < pairs.length; i += 2) {
     parts.push({ ...causes[pairs[i]], time: pairs[i + 1] });
   }
   parts.sort((a, b) => b.time - a.time);
-  return { call: texts[call], range: texts[range], next: texts[next], causes: parts };
+  return { call: texts[call], range: texts[range], next: texts[next], isCut: isCut === 1, causes: parts };
 }
 
 /**

@@ -61,7 +61,11 @@ function timeFacts(label, { start, end }) {
 
 /** @type {FactsOf} */
 function plainFacts(_, { item, lane }) {
-  return lane.class === 'mark' ? [['At', formatInstant(item.start)]] : timeFacts('Length', item);
+  if (lane.class === 'mark') {
+    return [['At', formatInstant(item.start)]];
+  }
+  // A row of waits may count only a part of its call.
+  return timeFacts(lane.kind.holds === 'calls' ? 'Whole call' : 'Length', item);
 }
 
 /**
@@ -88,7 +92,7 @@ function opFacts(timeline, { item, lane }) {
   return [
     ...timeFacts('Length', item),
     bytes > 0 && ['Size', formatPlural(bytes, 'byte')],
-    ['Range', breakable(range)],
+    ['Range', range ? breakable(range) : '(launched outside the selection)'],
     ['Launch', launch ? launchWords(timeline, launch, item, lane) : 'not recorded', true],
     fullName && ['Full name', el('code', {}, fullName), true],
   ];
@@ -107,10 +111,10 @@ function launchWords(timeline, launch, op, { pid }) {
 
 /** @type {FactsOf} */
 function gapFacts(timeline, { item, lane }) {
-  const { call, range, next, causes } = decodeGap(timeline.scene, item);
+  const { call, range, next, isCut, causes } = decodeGap(timeline.scene, item);
   const nextOp = hitOfJump(timeline.scene, { start: item.end, end: item.end, pid: lane.pid, id: lane.id }, 'ops');
   return [
-    ...timeFacts('Length', item),
+    ...timeFacts(isCut ? 'Length inside the selection, which cuts it' : 'Length', item),
     call && ['In call', call],
     ['Range', breakable(range)],
     ['Causes', causes.map(({ phrase, time }) => `${formatDuration(time)}: ${phrase}`).join(' · '), true],

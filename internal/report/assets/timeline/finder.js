@@ -27,14 +27,15 @@ class TimelineFinder {
     );
   }
 
-  /** findTyped takes any part of a name, in any letter case. */
+  /** findTyped takes any part of a name or full name, in any letter case. */
   findTyped() {
     const { scene } = this.timeline;
     const typed = this.box.value.trim().toLowerCase();
     const fits = scene.texts.map(text => text.toLowerCase().includes(typed));
+    const fitsFullName = ({ item, lane }) => lane.kind.holds === 'ops' && fits[fullNameOf(item)];
     const marks = scene.lanes.filter(lane => lane.class === 'mark');
     const lanes = [...FOUND_BY_NAME.flatMap(holds => eventLanes(scene, holds)), ...marks];
-    this.collect(typed === '' ? [] : lanes, ({ item }) => fits[item.name]);
+    this.collect(typed === '' ? [] : lanes, hit => fits[hit.item.name] || fitsFullName(hit));
   }
 
   /**
@@ -45,8 +46,10 @@ class TimelineFinder {
   findExactly({ name, holds, domain, inside }) {
     const { scene } = this.timeline;
     const isInDomain = hit => holds !== 'ranges' || decodeRange(scene, hit).domain === domain;
+    const isCounted = hit => holds !== 'ops' || decodeOp(scene, hit.item).range !== undefined;
     this.box.value = name;
-    this.collect(eventLanes(scene, holds), hit => scene.texts[hit.item.name] === name && isInDomain(hit));
+    const matches = hit => scene.texts[hit.item.name] === name && isInDomain(hit) && isCounted(hit);
+    this.collect(eventLanes(scene, holds), matches);
     this.timeline.select(null);
     const first = this.matches.findIndex(hit => inside.every(outer => liesInRange(scene, hit, outer)));
     this.show(Math.max(first, 0));
@@ -61,6 +64,11 @@ class TimelineFinder {
     this.matches.sort((a, b) => a.item.start - b.item.start);
     this.position = -1;
     this.showCount();
+  }
+
+  clear() {
+    this.box.value = '';
+    this.findTyped();
   }
 
   /** step goes round at either end. */

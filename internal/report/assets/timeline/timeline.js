@@ -106,11 +106,13 @@ class Timeline {
    */
   jump(jump, holds, noun) {
     const hit = hitOfJump(this.scene, jump, holds);
+    this.finder.clear();
     if (hit) {
       this.goTo(hit);
     } else {
-      this.select(null, { start: jump.start, end: jump.end, noun });
+      this.select(null, { start: jump.start, end: jump.end, noun: `${noun} (pid ${jump.pid ?? 'several'})` });
       this.frameSelection();
+      this.reveal(eventLanes(this.scene, 'ops').find(lane => lane.pid === jump.pid) ?? this.scene.lanes[0]);
     }
   }
 
