@@ -7,7 +7,7 @@ GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v
 # The binary is static. With one setting for all steps, they share what Go has compiled.
 export CGO_ENABLED := 0
 
-.PHONY: test lint race build cross bench bench-commands docs
+.PHONY: test lint race build cross windows macos bench bench-commands docs
 
 test:
 	go test ./...
@@ -18,15 +18,20 @@ lint:
 	$(GOLANGCI_LINT) run ./...
 
 # The loader, the analyses, and the report, which runs them at the same time. On Linux this needs a C compiler.
+# The SQLite driver is left as it is: watching it too would take most of the time.
 race:
-	CGO_ENABLED=1 go test -race ./trace/ ./stats/ ./internal/...
+	CGO_ENABLED=1 go test -race -gcflags='modernc.org/...=-race=false -d=checkptr=0' ./trace/ ./stats/ ./internal/...
 
 build:
 	go build -o nsysq ./cmd/nsysq
 
 # Only whether it compiles matters here, so the optimiser is off.
-cross:
+cross: windows macos
+
+windows:
 	GOOS=windows GOARCH=amd64 go build -gcflags=all='-N -l' -o /dev/null ./cmd/nsysq
+
+macos:
 	GOOS=darwin GOARCH=arm64 go build -gcflags=all='-N -l' -o /dev/null ./cmd/nsysq
 
 # The hot loops.

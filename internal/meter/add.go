@@ -84,14 +84,10 @@ func (w *Meter) addLaunches(row int32, r *trace.Range, u *Usage) (nextLaunch int
 	}
 
 	process := w.model.ProcessOf(r.Thread())
-	all := w.layout.allThreads[process]
-	if all == nil { // the range has admitted them all
+	if w.layout.allThreads[process] == nil { // the range has admitted them all
 		u.Reach += u.Sum() - sumBefore
-	} else if find.anyIn(all.times, &w.allThreadsAt[process]) {
-		if fresh := w.reachClaims.take(row, process, whole); !fresh.Empty() {
-			from, to := positionsIn(all.times, w.allThreadsAt[process], fresh)
-			u.Reach += all.sums[to] - all.sums[from]
-		}
+	} else {
+		u.Reach += w.reach(row, process, &find)
 	}
 	return find.next
 }

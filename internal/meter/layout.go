@@ -1,13 +1,10 @@
 package meter
 
 import (
-	"slices"
-
 	"github.com/nsysq/nsysq/internal/base/huge"
 	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/model/quality"
-	"github.com/nsysq/nsysq/trace"
 )
 
 // layout is a model's selected ops in lanes. All meters of the model share it, and none changes it.
@@ -18,7 +15,9 @@ type layout struct {
 	admits  [][]int32
 	overlap []overlapKind // per op
 	// allThreads has each process's launches from any thread. It is nil where every range admits them all anyway.
-	allThreads []*launchSums
+	allThreads [][]*launchSums
+	// summed counts those.
+	summed int
 	// skew is the most by which an op starts before its launch.
 	skew int64
 }
@@ -29,9 +28,6 @@ type source struct {
 	// lost has the times of its launches that left no op.
 	lost []int64
 }
-
-// launchSums has launch times in order. The ops before the i-th take sums[i] together.
-type launchSums struct{ times, sums []int64 }
 
 var layoutOf = model.PerSelection(layOut)
 
@@ -122,46 +118,4 @@ func (l *layout) laneFor(s *source, gpu int32) int32 {
 	s.lanes = append(s.lanes, added)
 	l.lanes = append(l.lanes, added)
 	return added.id
-}
-
-// sumAllThreads fills allThreads for each process in which some range does not admit every lane.
-func (l *layout) sumAllThreads(m *model.Model) {
-	t := m.Trace
-	l.allThreads = make([]*launchSums, len(t.Processes))
-	byProcess := make([][]*lane, len(t.Processes))
-	for _, lane := range l.lanes {
-		process := t.GPUs[lane.gpu].Process
-		byProcess[process] = append(byProcess[process], lane)
-	}
-	missesLanes := make([]bool, len(t.Threads))
-	for thread, sources := range l.admits {
-		admitted := 0
-		for _, id := range sources {
-			admitted += len(l.sources[id].lanes)
-		}
-		missesLanes[thread] = admitted < len(byProcess[t.Threads[thread].Process])
-	}
-	if !slices.Contains(missesLanes, true) {
-		return
-	}
-	for i := range m.Ranges {
-		thread := m.Ranges[i].Thread()
-		if process := m.ProcessOf(thread); missesLanes[thread] && l.allThreads[process] == nil {
-			l.allThreads[process] = sumLaunches(t.Ops, byProcess[process])
-		}
-	}
-}
-
-func sumLaunches(ops []trace.Op, lanes []*lane) *launchSums {
-	var all launches
-	for _, lane := range lanes {
-		all.times = append(all.times, lane.times...)
-		all.ops = append(all.ops, lane.ops...)
-	}
-	all.sortByTime()
-	sums := make([]int64, len(all.ops)+1)
-	for position, i := range all.ops {
-		sums[position+1] = sums[position] + ops[i].End - ops[i].Start
-	}
-	return &launchSums{all.times, sums}
 }

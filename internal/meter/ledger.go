@@ -10,7 +10,8 @@ import (
 // ledger is what a thread's ranges divide their wall time by: when an op of its process ran, when it
 // waited, and when both were so. A host thread also counts as waiting while one of its helpers does.
 type ledger struct {
-	running, waiting, both *interval.Cover
+	running, waiting *interval.Cover
+	both             *interval.Overlap
 	// inMPI is nil for a thread without MPI calls.
 	inMPI *interval.Cover
 	// untraced is set if the CUDA work of its process is not in the trace.
@@ -29,11 +30,12 @@ func findLedgers(f *model.Facts) []ledger {
 	}
 	ledgers := make([]ledger, len(sets))
 	for thread := range int32(len(ledgers)) {
-		waiting := interval.Merge(sets[thread]...)
+		running := f.Running()[f.ProcessOf(thread)]
+		waiting := interval.CoverOf(interval.Merge(sets[thread]...))
 		ledgers[thread] = ledger{
-			running:  f.Running()[f.ProcessOf(thread)],
-			waiting:  interval.CoverOf(waiting),
-			both:     interval.CoverOf(waits.WhileRunning(f, thread, waiting)),
+			running:  running,
+			waiting:  waiting,
+			both:     interval.OverlapOf(waiting, running),
 			untraced: quality.Untraced(f)[f.ProcessOf(thread)],
 		}
 	}

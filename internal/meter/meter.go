@@ -20,7 +20,7 @@ type Meter struct {
 	// The cursors remember where the last search ended, since the next range is mostly near.
 	laneAt       []int // per lane
 	lostAt       []int // per source
-	allThreadsAt []int // per process
+	allThreadsAt []int // per launchSums
 	gpuAt        []interval.Cursor
 	threadAt     []threadCursor
 
@@ -37,7 +37,8 @@ type Meter struct {
 }
 
 type threadCursor struct {
-	running, waiting, both, inMPI interval.Cursor
+	running, waiting, inMPI interval.Cursor
+	both                    interval.OverlapCursor
 	// quiet is a time without any launch that concerns the thread's ranges. Most ranges lie in one.
 	quiet interval.Span
 }
@@ -55,7 +56,7 @@ func New(m *model.Model) *Meter {
 	}
 	w.laneAt = padded[int](len(w.layout.lanes))
 	w.lostAt = padded[int](len(w.layout.sources))
-	w.allThreadsAt = padded[int](len(t.Processes))
+	w.allThreadsAt = padded[int](w.layout.summed)
 	w.gpuAt = padded[interval.Cursor](len(t.GPUs))
 	w.threadAt = padded[threadCursor](len(t.Threads))
 	w.projections = padded[Projection](len(t.GPUs))[:0]

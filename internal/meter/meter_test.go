@@ -148,3 +148,16 @@ func BenchmarkInstance(b *testing.B) {
 		w.Instance(i % len(m.Ranges))
 	}
 }
+
+func TestReachIsTheSameForFewLanesAndMany(t *testing.T) {
+	for _, threads := range []int{2, mostLanesAsked + 2} {
+		// The range is open for launches 10 to 109, each of a kernel of 3 µs, and launches none itself.
+		script := "range watch 100 1100 tid=99\n"
+		for i := range 150 {
+			script += fmt.Sprintf("call cudaLaunchKernel %d %[1]d id=%d tid=%d\n", 10*i, i+1, 1+i%threads)
+			script += fmt.Sprintf("kernel %d %d id=%d\n", 10*i+1, 10*i+4, i+1)
+		}
+		usage := New(modeltest.Of(t, script)).Instance(0)
+		testkit.Equal(t, []int64{0, 300 * modeltest.Micro}, []int64{usage.Sum(), usage.Reach})
+	}
+}

@@ -3,6 +3,7 @@ package btree
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 )
 
 const (
@@ -120,6 +121,9 @@ func (w *walker) walk(number uint32, depth int, lastKey int64) error {
 			return damaged(number, "is a leaf at the wrong depth")
 		}
 		w.leafDepth = depth
+	}
+	if len(w.leaves) == cap(w.leaves) {
+		w.leaves = slices.Grow(w.leaves, len(w.leaves)) // append's small steps would leave four times as much garbage
 	}
 	w.leaves = append(w.leaves, keyedLeaf{page: number, lastKey: lastKey})
 	return nil

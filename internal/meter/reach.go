@@ -1,0 +1,117 @@
+package meter
+
+import (
+	"slices"
+
+	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/trace"
+)
+
+// This file sums what a range would own if it admitted every thread of its process.
+
+// mostLanesAsked is how many lanes of a process are asked one by one. More are merged into one list, which costs a
+// sort and a copy of them all, but keeps a range's time from growing with the number of threads.
+const mostLanesAsked = 4
+
+// launchSums gives the sum of any run of some launches.
+type launchSums struct {
+	id int
+	launches
+	// before has, for each block, the sum of the ops before it, and then that of all whole blocks.
+	before []int64
+}
+
+// sumAllThreads fills allThreads for each process in which some range does not admit every lane.
+func (l *layout) sumAllThreads(m *model.Model) {
+	t := m.Trace
+	l.allThreads = make([][]*launchSums, len(t.Processes))
+	byProcess := make([][]launches, len(t.Processes))
+	for _, lane := range l.lanes {
+		process := t.GPUs[lane.gpu].Process
+		byProcess[process] = append(byProcess[process], lane.launches)
+	}
+	missesLanes := make([]bool, len(t.Threads))
+	for thread, sources := range l.admits {
+		admitted := 0
+		for _, id := range sources {
+			admitted += len(l.sources[id].lanes)
+		}
+		missesLanes[thread] = admitted < len(byProcess[t.Threads[thread].Process])
+	}
+	if !slices.Contains(missesLanes, true) {
+		return
+	}
+	for i := range m.Ranges {
+		thread := m.Ranges[i].Thread()
+		if process := m.ProcessOf(thread); missesLanes[thread] && l.allThreads[process] == nil {
+			l.allThreads[process] = l.sumLanes(t.Ops, byProcess[process])
+		}
+	}
+}
+
+func (l *layout) sumLanes(ops []trace.Op, lanes []launches) []*launchSums {
+	if len(lanes) > mostLanesAsked {
+		lanes = []launches{merged(lanes)}
+	}
+	var all []*launchSums
+	for _, lane := range lanes {
+		sums := &launchSums{id: l.summed, launches: lane, before: make([]int64, len(lane.ops)/block+1)}
+		for b := range len(sums.before) - 1 {
+			sums.before[b+1] = sums.before[b] + sumOf(ops, lane.ops[b*block:(b+1)*block])
+		}
+		all = append(all, sums)
+		l.summed++
+	}
+	return all
+}
+
+func merged(lanes []launches) launches {
+	var all launches
+	for _, lane := range lanes {
+		all.times = append(all.times, lane.times...)
+		all.ops = append(all.ops, lane.ops...)
+	}
+	all.sortByTime()
+	return all
+}
+
+func sumOf(ops []trace.Op, indices []int32) (sum int64) {
+	for _, i := range indices {
+		sum += ops[i].End - ops[i].Start
+	}
+	return sum
+}
+
+// between is the sum of the ops at positions [from, to).
+func (s *launchSums) between(ops []trace.Op, from, to int) int64 {
+	if to-from <= block {
+		return sumOf(ops, s.ops[from:to])
+	}
+	upTo := func(position int) int64 {
+		b := position / block
+		return s.before[b] + sumOf(ops, s.ops[b*block:position])
+	}
+	return upTo(to) - upTo(from)
+}
+
+// reach is the sum of what any thread of a process launched in a range, and the row has not yet counted.
+func (w *Meter) reach(row, process int32, find *finder) (sum int64) {
+	var fresh interval.Span
+	isClaimed := false
+	for _, all := range w.layout.allThreads[process] {
+		cursor := &w.allThreadsAt[all.id]
+		if !find.anyIn(all.times, cursor) {
+			continue
+		}
+		if !isClaimed {
+			fresh = w.reachClaims.take(row, process, find.span)
+			isClaimed = true
+		}
+		if !fresh.Empty() {
+			from, to := positionsIn(all.times, *cursor, fresh)
+			sum += all.between(w.model.Trace.Ops, from, to)
+		}
+	}
+	return sum
+}
