@@ -52,6 +52,13 @@ func (l *launches) sortByTime() {
 	order.Permute(l.ops, from)
 }
 
+// number gives each of its ops its place in the launch order of all lanes.
+func (l *lane) number(numbers []int32) {
+	for position, op := range l.ops {
+		numbers[op] = l.offset + int32(position)
+	}
+}
+
 // summarise sets the marks and builds the segment tree.
 func (l *lane) summarise(f *model.Facts, overlap []overlapKind, clusters []cluster) {
 	slices.SortFunc(clusters, func(a, b cluster) int { return cmp.Compare(a.first, b.first) })

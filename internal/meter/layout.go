@@ -37,9 +37,13 @@ func layOut(m *model.Model) *layout {
 		sources: make([]source, max(len(t.Threads), len(t.Processes))),
 		admits:  findAdmitted(m),
 	}
-	laneOf := l.assignLanes(m)
-	parallel.Each(len(l.lanes), func(i int) { l.lanes[i].sortByTime() })
-	overlap, clusters := findOverlaps(t, l.lanes, laneOf)
+	// The numbers in launch order take the memory of the lanes' ids, and None stays.
+	numbers := l.assignLanes(m)
+	parallel.Each(len(l.lanes), func(i int) {
+		l.lanes[i].sortByTime()
+		l.lanes[i].number(numbers)
+	})
+	overlap, clusters := findOverlaps(t, l.lanes, numbers)
 	l.overlap = overlap
 	parallel.Each(len(l.lanes), func(i int) { l.lanes[i].summarise(m.Facts, overlap, clusters[i]) })
 	for _, call := range quality.SelectedLosses(m).Lost {

@@ -126,9 +126,7 @@ func (w *Meter) Owned(index int) []int32 {
 func (w *Meter) LaunchOrder() []int32 {
 	numbers := model.Filled(len(w.model.Trace.Ops), int32(model.None))
 	for _, lane := range w.layout.lanes {
-		for position, op := range lane.ops {
-			numbers[op] = lane.offset + int32(position)
-		}
+		lane.number(numbers)
 	}
 	return numbers
 }

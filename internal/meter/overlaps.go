@@ -1,6 +1,8 @@
 package meter
 
 import (
+	"sort"
+
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/trace"
@@ -33,25 +35,25 @@ type chain struct {
 }
 
 type overlapFinder struct {
-	lanes    []*lane
-	laneOf   []int32
-	position []int32 // per op; made only if some overlap
+	lanes []*lane
+	// numbers is each op's place in launch order, which tells both its lane and its position there.
+	numbers []int32
 
 	kinds    []overlapKind // per op
 	clusters [][]cluster   // per lane
 }
 
 // findOverlaps walks each GPU's ops by start, and closes a chain whenever the GPU has run dry.
-func findOverlaps(t *trace.Trace, lanes []*lane, laneOf []int32) (kinds []overlapKind, clusters [][]cluster) {
+func findOverlaps(t *trace.Trace, lanes []*lane, numbers []int32) (kinds []overlapKind, clusters [][]cluster) {
 	f := &overlapFinder{
 		lanes:    lanes,
-		laneOf:   laneOf,
+		numbers:  numbers,
 		kinds:    make([]overlapKind, len(t.Ops)),
 		clusters: make([][]cluster, len(lanes)),
 	}
 	chains := model.Filled(len(t.GPUs), chain{hull: interval.Nothing})
 	for i := range t.Ops {
-		if laneOf[i] == model.None {
+		if numbers[i] == model.None {
 			continue
 		}
 		op := &t.Ops[i]
@@ -79,32 +81,22 @@ func (f *overlapFinder) close(c *chain) {
 }
 
 func (f *overlapFinder) record(c *chain) {
-	if f.position == nil {
-		f.findPositions()
-	}
-	lane := f.laneOf[c.members[0]]
-	kind := overlapsOwnLane
-	found := cluster{first: f.position[c.members[0]], excess: c.sum - c.hull.Len()}
+	number := f.numbers[c.members[0]]
+	own := f.lanes[sort.Search(len(f.lanes), func(i int) bool { return f.lanes[i].offset > number })-1]
+	found := cluster{first: number - own.offset, excess: c.sum - c.hull.Len()}
 	for _, op := range c.members {
-		found.first = min(found.first, f.position[op])
-		found.last = max(found.last, f.position[op])
-		if f.laneOf[op] != lane {
-			kind = overlapsOtherLane
-		}
+		position := f.numbers[op] - own.offset
+		found.first = min(found.first, position)
+		found.last = max(found.last, position)
+	}
+	kind := overlapsOwnLane
+	if found.first < 0 || int(found.last) >= len(own.ops) {
+		kind = overlapsOtherLane
 	}
 	for _, op := range c.members {
 		f.kinds[op] = kind
 	}
 	if kind == overlapsOwnLane {
-		f.clusters[lane] = append(f.clusters[lane], found)
-	}
-}
-
-func (f *overlapFinder) findPositions() {
-	f.position = make([]int32, len(f.laneOf))
-	for _, l := range f.lanes {
-		for position, op := range l.ops {
-			f.position[op] = int32(position)
-		}
+		f.clusters[own.id] = append(f.clusters[own.id], found)
 	}
 }

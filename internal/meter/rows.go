@@ -35,34 +35,36 @@ func Measure(m *model.Model, rows Rows) []Usage {
 	if len(m.Ranges) == 0 {
 		return usages
 	}
-	var counts []int32
-	parallel.Do(
-		func() { New(m) }, // prepares what the workers' meters share
-		func() { counts = estimateCounts(m, rows) },
-	)
-	d := deal(counts, parallel.Workers())
+	d := deal(New(m).estimateCosts(rows), parallel.Workers())
 	parallel.Each(len(d.sharedRows), func(worker int) { New(m).measureDealt(rows, d, worker, usages) })
 	return usages
 }
 
-// estimateCounts gives about how many instances each row has. A row that it counts as 1 has exactly that.
-func estimateCounts(m *model.Model, rows Rows) []int32 {
+// estimateCosts gives about how long each row takes to measure. A row with a cost of 1 has exactly one instance.
+func (w *Meter) estimateCosts(rows Rows) []int32 {
 	const (
 		// From this mean number of instances a row, a sample is enough to balance the work.
 		sampledFrom = 100
 		// A prime, so that it does not fall into step with a program's loop.
 		sampleStride = 61
+		// Beside the 1 of any instance, each run of ops costs this much, and so many of its ops 1 more.
+		runCost, opsPerCost = 4, 4
 	)
-	counts := make([]int32, rows.Count)
-	stride := 1
-	if rows.Count < len(m.Ranges)/sampledFrom {
-		counts = model.Filled(rows.Count, int32(2))
-		stride = sampleStride
+	m := w.model
+	if rows.Count >= len(m.Ranges)/sampledFrom {
+		counts := make([]int32, rows.Count)
+		for i := range m.Ranges {
+			counts[rows.RowOf(m, i)]++
+		}
+		return counts
 	}
-	for i := 0; i < len(m.Ranges); i += stride {
-		counts[rows.RowOf(m, i)]++
+	costs := model.Filled(rows.Count, int32(2))
+	for i := 0; i < len(m.Ranges); i += sampleStride {
+		cost := &costs[rows.RowOf(m, i)]
+		*cost++
+		w.eachRun(i, func(r run) { *cost += int32(runCost + min(r.to-r.from, shortRun)/opsPerCost) })
 	}
-	return counts
+	return costs
 }
 
 // dealing says which worker measures which row.
@@ -74,18 +76,18 @@ type dealing struct {
 }
 
 // deal gives each row of several instances to the worker with least to do, the largest first.
-func deal(counts []int32, workers int) *dealing {
+func deal(costs []int32, workers int) *dealing {
 	// Lone rows go out in stretches, so that two workers seldom write to neighbouring ones.
 	const stretch = 256
 	d := &dealing{
-		workerOf:   make([]uint8, len(counts)),
+		workerOf:   make([]uint8, len(costs)),
 		sharedRows: make([][]int32, workers),
-		slotOf:     model.Filled(len(counts), int32(lone)),
+		slotOf:     model.Filled(len(costs), int32(lone)),
 	}
 	load := make([]int, workers)
 	var shared []int32
-	for row, count := range counts {
-		if count > 1 {
+	for row, cost := range costs {
+		if cost > 1 {
 			shared = append(shared, int32(row))
 			continue
 		}
@@ -93,10 +95,10 @@ func deal(counts []int32, workers int) *dealing {
 		d.workerOf[row] = uint8(worker)
 		load[worker]++
 	}
-	slices.SortFunc(shared, func(a, b int32) int { return cmp.Compare(counts[b], counts[a]) })
+	slices.SortFunc(shared, func(a, b int32) int { return cmp.Compare(costs[b], costs[a]) })
 	for _, row := range shared {
 		worker := slices.Index(load, slices.Min(load))
-		load[worker] += int(counts[row])
+		load[worker] += int(costs[row])
 		d.workerOf[row] = uint8(worker)
 		d.slotOf[row] = int32(len(d.sharedRows[worker]))
 		d.sharedRows[worker] = append(d.sharedRows[worker], row)
