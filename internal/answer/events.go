@@ -206,7 +206,7 @@ func listInstances(m *model.Model) *table.Table {
 	all, _ := ranges.Each(m, ranges.Filter{})
 	parents := m.Parents()
 	return instancesTable.Lazy(all.Len(), func(i int) instanceRow {
-		return instanceRow{Instance: all.At(i), id: int32(i), parent: parents[i]}
+		return instanceRow{Instance: all.Peek(i), id: int32(i), parent: parents[i]}
 	})
 }
 

@@ -8,17 +8,15 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"reflect"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/parquet-go/parquet-go"
-
 	"github.com/nsysq/nsysq/internal/answer"
 	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/internal/diag"
+	"github.com/nsysq/nsysq/internal/export/parquetfile"
 	"github.com/nsysq/nsysq/internal/files/output"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/session"
@@ -95,89 +93,19 @@ func addInFolder(batch *output.Batch, path string, write func(io.Writer) error) 
 	return batch.Add(path, write)
 }
 
-// parquetSchema goes through a struct type because the library's own groups sort their columns by name.
-func parquetSchema(name string, columns []table.Column) *parquet.Schema {
-	var fields []reflect.StructField
-	for i, c := range columns {
-		options := "optional"
-		if c.Unit == table.Text {
-			options += ",dict"
-		}
-		fields = append(fields, reflect.StructField{
-			Name: fmt.Sprint("F", i),
-			Type: goType(c.Unit),
-			Tag:  reflect.StructTag(`parquet:"` + c.Name + "," + options + `"`),
-		})
-	}
-	row := reflect.New(reflect.StructOf(fields)).Interface()
-	return parquet.NewSchema(name, parquet.SchemaOf(row))
-}
-
-// goType is a pointer, since any cell may be null.
-func goType(unit table.Unit) reflect.Type {
-	switch unit {
-	case table.Text:
-		return reflect.TypeFor[*string]()
-	case table.Flag:
-		return reflect.TypeFor[*bool]()
-	case table.Percent, table.Ratio, table.Number:
-		return reflect.TypeFor[*float64]()
-	}
-	return reflect.TypeFor[*int64]()
-}
-
 // writeTable puts the source before a table's own columns, and the version after them.
 func (d *Dataset) writeTable(w io.Writer, t *table.Table, source, warnings string) error {
-	const rowsPerGroup, rowsPerWrite = 1 << 18, 256
-	columns := slices.Concat([]table.Column{table.Source}, t.Columns, []table.Column{VersionColumn})
-	writer := parquet.NewWriter(w,
-		parquetSchema(t.Name, columns),
-		parquet.Compression(&parquet.Snappy),
-		parquet.MaxRowsPerRowGroup(rowsPerGroup),
-		parquet.KeyValueMetadata(versionKey, strconv.Itoa(ParquetVersion)),
-		parquet.KeyValueMetadata(warningsKey, warnings),
-		parquet.KeyValueMetadata(selectionKey, d.selection),
-	)
-	cells := make([]table.Value, len(columns))
-	last := len(cells) - 1
-	cells[0] = table.Str(source)
-	cells[last] = table.Int(ParquetVersion)
-	rows := make([]parquet.Row, rowsPerWrite)
-	for first := 0; first < t.Len; first += rowsPerWrite {
-		rows = rows[:min(rowsPerWrite, t.Len-first)]
-		for i := range rows {
-			t.Fill(first+i, cells[1:last])
-			rows[i] = appendCells(rows[i][:0], cells)
-		}
-		if _, err := writer.WriteRows(rows); err != nil {
-			return err
-		}
+	whole := &table.Table{Schema: t.Schema, Len: t.Len}
+	whole.Columns = slices.Concat([]table.Column{table.Source}, t.Columns, []table.Column{VersionColumn})
+	last := len(whole.Columns) - 1
+	whole.Fill = func(i int, cells []table.Value) {
+		cells[0] = table.Str(source)
+		t.Fill(i, cells[1:last])
+		cells[last] = table.Int(ParquetVersion)
 	}
-	return writer.Close()
-}
-
-func appendCells(row parquet.Row, cells []table.Value) parquet.Row {
-	for column, cell := range cells {
-		// Parquet's levels: nothing repeats, and a value that is there is defined one deep.
-		defined := 1
-		if cell.Kind == table.IsNull {
-			defined = 0
-		}
-		row = append(row, parquetValue(cell).Level(0, defined, column))
-	}
-	return row
-}
-
-func parquetValue(v table.Value) parquet.Value {
-	switch v.Kind {
-	case table.IsInt:
-		return parquet.Int64Value(v.Int)
-	case table.IsFloat:
-		return parquet.DoubleValue(v.Number())
-	case table.IsBool:
-		return parquet.BooleanValue(v.Int != 0)
-	case table.IsString: // readers refuse a whole file for one invalid string
-		return parquet.ByteArrayValue([]byte(strings.ToValidUTF8(v.Str, "\ufffd")))
-	}
-	return parquet.NullValue()
+	return parquetfile.Write(w, whole, map[string]string{
+		versionKey:   strconv.Itoa(ParquetVersion),
+		warningsKey:  warnings,
+		selectionKey: d.selection,
+	})
 }

@@ -24,6 +24,7 @@ type Instances struct {
 	// kept lists the ranges that pass the filter, if there is one.
 	kept     []int32
 	filtered bool
+	work     Work
 }
 
 // Each gives access to the instances that the filter keeps, in order of start.
@@ -70,7 +71,12 @@ func (all *Instances) Len() int {
 }
 
 // At measures the i-th instance. It is fastest in rising order.
-func (all *Instances) At(i int) Instance {
+func (all *Instances) At(i int) Instance { return all.measure(i, new(Work)) }
+
+// Peek is At for millions of instances. The Work that it points at is valid only until the next.
+func (all *Instances) Peek(i int) Instance { return all.measure(i, &all.work) }
+
+func (all *Instances) measure(i int, work *Work) Instance {
 	if all.filtered {
 		i = int(all.kept[i])
 	}
@@ -80,7 +86,8 @@ func (all *Instances) At(i int) Instance {
 	in.Annotation = m.Annotation(i)
 	in.PID, in.TID = m.IDs(m.Ranges[i].Thread())
 	if m.HasOps() && !usage.AllUntraced() {
-		in.Work = new(newWork(usage, all.self[i]))
+		*work = newWork(usage, all.self[i])
+		in.Work = work
 		in.CausedIdle = all.caused[i]
 	}
 	return in
