@@ -75,7 +75,7 @@ func (f *directiveFamily) read(l *loader) error {
 }
 
 func (l *loader) decodeDirective(r row, d *rawDirective) bool {
-	thread, known := l.threads.ids[r[directiveThread].Int]
+	thread, known := l.threads.find(r[directiveThread].Int)
 	*d = rawDirective{
 		start:  r[directiveStart].Int,
 		end:    r[directiveEnd].Int,

@@ -102,7 +102,7 @@ func (n *labelNumbering) leader(id int32, label Label) int32 {
 	if n.set.pool.keys[id].isPlain() {
 		return id
 	}
-	if twin, ok := n.set.pool.ids[plainLabel(label.Name)]; ok && label.Domain == "" {
+	if twin, ok := n.set.pool.find(plainLabel(label.Name)); ok && label.Domain == "" {
 		return twin
 	}
 	if first, ok := n.qualified[label]; ok {

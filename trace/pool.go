@@ -2,35 +2,88 @@ package trace
 
 import (
 	"encoding/binary"
+	"hash/maphash"
 	"math/bits"
 	"slices"
 	"sync"
+
+	"github.com/nsysq/nsysq/internal/base/huge"
 )
 
 // pool numbers distinct keys for many goroutines. The numbers depend on their timing,
 // so every pool is renumbered before a Trace is handed out; see numbering.
+//
+// It has a hash table of its own because unfolded names come in millions. A map would hold each key a second time,
+// hash it under the lock and again whenever it grows, and be scanned by the garbage collector.
 type pool[K comparable] struct {
 	lock sync.Mutex
-	ids  map[K]int32
 	keys []K // by id
+	// slots is at most half full, and its length a power of two. A key lies in the first free one from its hash on.
+	slots []slot
 }
 
+// slot is free if its number is 0. Otherwise that is an id plus 1.
+type slot struct {
+	hash   uint32
+	number int32
+}
+
+var poolSeed = maphash.MakeSeed()
+
+func hashOf[K comparable](key K) uint32 { return uint32(maphash.Comparable(poolSeed, key)) }
+
 func (p *pool[K]) id(key K) int32 {
+	hash := hashOf(key)
 	p.lock.Lock()
 	defer p.lock.Unlock()
-	if id, known := p.ids[key]; known {
-		return id
+	if 2*len(p.keys) >= len(p.slots) {
+		p.grow()
 	}
-	if p.ids == nil {
-		p.ids = map[K]int32{}
+	s := p.slotFor(key, hash)
+	if s.number == 0 {
+		p.keys = append(p.keys, key)
+		*s = slot{hash: hash, number: int32(len(p.keys))}
 	}
-	if len(p.keys) == cap(p.keys) {
-		p.keys = slices.Grow(p.keys, len(p.keys)) // append's small steps would copy millions of names many times
+	return s.number - 1
+}
+
+// find is for a pool that no goroutine is adding to.
+func (p *pool[K]) find(key K) (id int32, known bool) {
+	if len(p.slots) == 0 {
+		return 0, false
 	}
-	id := int32(len(p.keys))
-	p.ids[key] = id
-	p.keys = append(p.keys, key)
-	return id
+	s := p.slotFor(key, hashOf(key))
+	return s.number - 1, s.number != 0
+}
+
+// slotFor is the key's own slot, or the free one that it would get.
+func (p *pool[K]) slotFor(key K, hash uint32) *slot {
+	mask := uint32(len(p.slots) - 1)
+	for at := hash & mask; ; at = (at + 1) & mask {
+		if s := &p.slots[at]; s.number == 0 || s.hash == hash && p.keys[s.number-1] == key {
+			return s
+		}
+	}
+}
+
+// grow doubles the room of both slots and keys.
+func (p *pool[K]) grow() {
+	const leastSlots = 16
+	old := p.slots
+	size := max(2*len(old), leastSlots)
+	p.slots = huge.Make[slot](size, size)
+	mask := uint32(len(p.slots) - 1)
+	for _, s := range old {
+		if s.number == 0 {
+			continue
+		}
+		at := s.hash & mask
+		for p.slots[at].number != 0 {
+			at = (at + 1) & mask
+		}
+		p.slots[at] = s
+	}
+	p.keys = append(huge.Make[K](0, len(p.slots)/2), p.keys...)
 }
 
 // sorted returns the keys in order, and each id's place among them.
@@ -38,7 +91,8 @@ func (p *pool[K]) sorted(compare func(a, b K) int) (keys []K, place []int32) {
 	keys = slices.SortedFunc(slices.Values(p.keys), compare)
 	place = make([]int32, len(keys))
 	for i, key := range keys {
-		place[p.ids[key]] = int32(i)
+		id, _ := p.find(key)
+		place[id] = int32(i)
 	}
 	return keys, place
 }

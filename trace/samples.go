@@ -72,7 +72,7 @@ func (f *sampleFamily) read(l *loader) (err error) {
 		return nil
 	}
 	f.samples, err = collect(l, f.sampleSource, stateless(func(r row, s *rawSample) bool {
-		thread, known := l.threads.ids[r[sampleThread].Int]
+		thread, known := l.threads.find(r[sampleThread].Int)
 		*s = rawSample{id: r[sampleID].Int, time: r[sampleTime].Int, thread: thread, ofCycles: r[sampleCycles].Int != 0}
 		return known && sane(s.time)
 	}))

@@ -91,5 +91,13 @@ func looksLikeFormula(text string) bool {
 // needsQuotes counts semicolons too: spreadsheets in many locales split at them, which could start a formula in
 // mid-name.
 func (e *csvEncoder) needsQuotes(text string) bool {
-	return strings.IndexByte(text, e.separator) >= 0 || strings.ContainsAny(text, "\"\r\n\t;")
+	for i := range len(text) {
+		if c := text[i]; c == e.separator || alwaysQuoted[c] {
+			return true
+		}
+	}
+	return false
 }
+
+// alwaysQuoted is a table because strings.ContainsAny would build one for each cell.
+var alwaysQuoted = [256]bool{'"': true, '\r': true, '\n': true, '\t': true, ';': true}

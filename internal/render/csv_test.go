@@ -2,6 +2,8 @@ package render
 
 import (
 	"testing"
+
+	"github.com/nsysq/nsysq/internal/testkit"
 )
 
 func TestCSV(t *testing.T) {
@@ -38,4 +40,12 @@ func TestCSVEscapesOnlyForATerminal(t *testing.T) {
 	r := resultOf(namesTable("\x1b[2J"))
 	checkText(t, written(t, "csv", r, Options{}), "name\n\x1b[2J\n")
 	checkText(t, written(t, "csv", r, Options{OnTerminal: true}), "name\n\\x1b[2J\n")
+}
+
+func TestFixedDecimalsRoundTiesUp(t *testing.T) {
+	for x, want := range map[float64]string{
+		0: "0.00", 12.05: "12.05", 0.125: "0.13", 9.999: "10.00", -1.5: "-1.50", 1e16: "10000000000000000.00",
+	} {
+		testkit.Equal(t, want, string(appendRounded(nil, x, 2)))
+	}
 }

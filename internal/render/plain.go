@@ -29,13 +29,28 @@ func AppendPlain(line []byte, v table.Value, decimals int) []byte {
 
 func appendFloat(line []byte, x float64, decimals int) []byte {
 	if decimals > 0 {
-		// Ties go up, where strconv alone would take them to the even digit.
-		scale := math.Pow10(decimals)
-		return strconv.AppendFloat(line, math.Floor(x*scale+0.5)/scale, 'f', decimals, 64)
+		return appendRounded(line, x, decimals)
 	}
 	size := math.Abs(x)
 	if size != 0 && size < exponentBelow || size >= exponentFrom {
 		return strconv.AppendFloat(line, x, 'e', shortest, 64)
 	}
 	return strconv.AppendFloat(line, x, 'f', shortest, 64)
+}
+
+// appendRounded lets ties go up, where strconv alone would take them to the even digit.
+func appendRounded(line []byte, x float64, decimals int) []byte {
+	const mostExactDigits = 1e15
+	scale := math.Pow10(decimals)
+	scaled := math.Floor(x*scale + 0.5)
+	if scaled < 0 || scaled >= mostExactDigits || scale >= mostExactDigits {
+		return strconv.AppendFloat(line, scaled/scale, 'f', decimals, 64)
+	}
+	// Integers are written several times as fast. For 12.05, these are 12 and 105, whose 1 becomes the point.
+	whole, unit := int64(scaled), int64(scale)
+	line = strconv.AppendInt(line, whole/unit, 10)
+	point := len(line)
+	line = strconv.AppendInt(line, unit+whole%unit, 10)
+	line[point] = '.'
+	return line
 }

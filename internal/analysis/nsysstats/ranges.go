@@ -1,6 +1,7 @@
 package nsysstats
 
 import (
+	"github.com/nsysq/nsysq/internal/base/huge"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/trace"
 )
@@ -43,6 +44,12 @@ type rangeSummary struct {
 
 func newRangeSummary(m *model.Model) *rangeSummary {
 	return &rangeSummary{
+		// Growing to millions of rows would copy them five times over.
+		summary: summary{
+			rows:   huge.Make[Sum](0, min(len(m.Names), len(m.Ranges))),
+			values: huge.Make[int64](0, len(m.Ranges)),
+			rowOf:  huge.Make[int32](0, len(m.Ranges)),
+		},
 		model:    m,
 		pushPop:  model.Filled(len(m.Names), int32(model.None)),
 		startEnd: model.Filled(len(m.Names), int32(model.None)),

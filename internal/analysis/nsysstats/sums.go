@@ -5,8 +5,10 @@ package nsysstats
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/nsysq/nsysq/internal/analysis/sample"
+	"github.com/nsysq/nsysq/internal/base/order"
 	"github.com/nsysq/nsysq/internal/base/parallel"
 )
 
@@ -48,22 +50,44 @@ type Sum struct {
 
 // summary gathers the values of each row. Its callers remember the rows' positions, which spares a map of keys.
 type summary struct {
-	rows   []Sum
-	values [][]int64 // per row
+	rows []Sum
+	// values has each value in the order of add, and rowOf its row. A slice for each row would be millions.
+	values []int64
+	rowOf  []int32
 }
 
 // addRow returns the position of a new row.
 func (s *summary) addRow(key Key) int {
 	s.rows = append(s.rows, Sum{Key: key})
-	s.values = append(s.values, nil)
 	return len(s.rows) - 1
 }
 
-func (s *summary) add(row int, value int64) { s.values[row] = append(s.values[row], value) }
+func (s *summary) add(row int, value int64) {
+	s.values = append(s.values, value)
+	s.rowOf = append(s.rowOf, int32(row))
+}
+
+// byRow is a counting sort of the values. Those of a row are values[bounds[row]:bounds[row+1]].
+func (s *summary) byRow() (values []int64, bounds []int) {
+	bounds = make([]int, len(s.rows)+1)
+	for _, row := range s.rowOf {
+		bounds[row]++
+	}
+	for row := range s.rows {
+		bounds[row+1] += bounds[row]
+	}
+	values = make([]int64, len(s.values))
+	for i, row := range s.rowOf { // which moves each bound from its row's end to its start
+		bounds[row]--
+		values[bounds[row]] = s.values[i]
+	}
+	return values, bounds
+}
 
 // finish completes the rows that have a value, and puts the largest total first.
 func (s *summary) finish() []Sum {
-	parallel.Each(len(s.rows), func(i int) { s.rows[i].Sample = sample.Of(s.values[i]) })
+	values, bounds := s.byRow()
+	parallel.Each(len(s.rows), func(i int) { s.rows[i].Sample = sample.Of(values[bounds[i]:bounds[i+1]]) })
 	rows := slices.DeleteFunc(s.rows, func(row Sum) bool { return row.N == 0 })
 	var all int64
 	for i := range rows {
@@ -72,16 +96,31 @@ func (s *summary) finish() []Sum {
 	for i := range rows {
 		rows[i].All = all
 	}
-	slices.SortFunc(rows, largestFirst)
+	order.ByKey(rows, rankOf, largestFirst)
 	return rows
 }
 
-func largestFirst(a, b Sum) int {
-	if a.Sum != b.Sum { // mostly so, which spares comparing long names
-		return cmp.Compare(b.Sum, a.Sum)
+// rank is what rows are ordered by. It is small, so that sorting millions of them is quick.
+type rank struct {
+	total int64
+	name  string
+	key   *Key
+}
+
+func rankOf(row *Sum) rank { return rank{row.Sum, row.Name, &row.Key} }
+
+func largestFirst(a, b *rank) bool {
+	if a.total != b.total {
+		return a.total > b.total
 	}
+	if byName := strings.Compare(a.name, b.name); byName != 0 {
+		return byName < 0
+	}
+	return compareRest(a.key, b.key) < 0
+}
+
+func compareRest(a, b *Key) int {
 	return cmp.Or(
-		cmp.Compare(a.Name, b.Name),
 		cmp.Compare(a.Style, b.Style),
 		cmp.Compare(a.Thread, b.Thread),
 		cmp.Compare(a.Kernel, b.Kernel),
