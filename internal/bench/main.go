@@ -40,6 +40,7 @@ var (
 	rounds   = flag.Int("rounds", 5, "how often to run each command")
 	commands = flag.String("commands", "ranges,idle", "commands with their flags, with commas between them")
 	hard     = flag.Bool("shapes", false, "time the shapes that turn such tools quadratic")
+	growing  = flag.Bool("growth", false, "time each command at two sizes of what it could be quadratic in")
 	many     = flag.Int("exports", 0, "time this many copies of the export together")
 )
 
@@ -60,6 +61,9 @@ func run() error {
 	}
 	if *hard {
 		return timeShapes()
+	}
+	if *growing {
+		return timeGrowth()
 	}
 	return timeCommands()
 }

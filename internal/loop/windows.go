@@ -140,8 +140,8 @@ func (t *Track) GPUs(m *model.Model) []int32 {
 	busy := map[int32]int64{}
 	var gpus []int32
 	var most int64
-	for _, gpu := range m.GPUs() {
-		if m.Trace.GPUs[gpu].Process == t.Process && (t.GPU == model.None || t.GPU == gpu) {
+	for _, gpu := range m.GPUsOf(t.Process) {
+		if t.GPU == model.None || t.GPU == gpu {
 			gpus = append(gpus, gpu)
 			busy[gpu] = m.Busy(gpu).Within(whole, new(interval.Cursor))
 			most = max(most, busy[gpu])

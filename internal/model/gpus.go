@@ -1,6 +1,8 @@
 package model
 
 import (
+	"sort"
+
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/trace"
 )
@@ -36,10 +38,20 @@ func (m *Model) Observed(gpu int32) interval.Set {
 }
 
 // GPUs lists the selected GPUs that have any observed time.
-func (m *Model) GPUs() []int32 {
+func (m *Model) GPUs() []int32 { return m.observedAmong(0, len(m.Trace.GPUs)) }
+
+// GPUsOf lists those of one process, without a look at the others.
+func (m *Model) GPUsOf(process int32) []int32 {
+	all := m.Trace.GPUs
+	from := sort.Search(len(all), func(i int) bool { return all[i].Process >= process })
+	to := sort.Search(len(all), func(i int) bool { return all[i].Process > process })
+	return m.observedAmong(from, to)
+}
+
+func (m *Model) observedAmong(from, to int) []int32 {
 	var gpus []int32
-	for gpu := range int32(len(m.Trace.GPUs)) {
-		if len(m.Observed(gpu)) > 0 {
+	for gpu := int32(from); gpu < int32(to); gpu++ {
+		if len(m.Watching(gpu)) > 0 && len(m.Observed(gpu)) > 0 {
 			gpus = append(gpus, gpu)
 		}
 	}

@@ -1,6 +1,9 @@
 package model
 
-import "github.com/nsysq/nsysq/internal/base/interval"
+import (
+	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/trace"
+)
 
 // openRange is a range on a stack.
 type openRange struct {
@@ -34,7 +37,10 @@ func (s *stack) push(time int64, r openRange) {
 // It passes over the ranges once, however often it is asked.
 type Sweep struct {
 	model *Model
-	// next is the first range that has not been passed.
+	// ranges are those to pass, and indices their places in the model's, or nil if those are the same.
+	ranges  []trace.Range
+	indices []int32
+	// next is the first of them that has not been passed.
 	next int
 	// processes is used only under scope Process.
 	threads, processes []stack
@@ -44,10 +50,39 @@ type Sweep struct {
 func NewSweep(m *Model) *Sweep {
 	return &Sweep{
 		model:     m,
+		ranges:    m.Ranges,
 		threads:   make([]stack, len(m.Trace.Threads)),
 		processes: make([]stack, len(m.Trace.Processes)),
 	}
 }
+
+// fewProcesses is how many may each pass over the ranges of all, which spares a copy of those.
+const fewProcesses = 4
+
+// Confine promises, before its first use, that a sweep is asked only about one process. Without that, a sweep for
+// each of a thousand processes would pass the ranges of all.
+func (s *Sweep) Confine(process int32) {
+	if len(s.model.Trace.Processes) > fewProcesses {
+		own := rangesByProcess(s.model)[process]
+		s.ranges = own.ranges
+		s.indices = own.indices
+	}
+}
+
+type ownRanges struct {
+	ranges  []trace.Range
+	indices []int32
+}
+
+var rangesByProcess = PerSelection(func(m *Model) []ownRanges {
+	all := make([]ownRanges, len(m.Trace.Processes))
+	for i := range m.Ranges {
+		own := &all[m.ProcessOf(m.Ranges[i].Thread())]
+		own.ranges = append(own.ranges, m.Ranges[i])
+		own.indices = append(own.indices, int32(i))
+	}
+	return all
+})
 
 // Owner is the innermost owner of a launch at that point, or None.
 // The thread's own ranges come first, then its lender's, then those of its process.
@@ -70,7 +105,7 @@ func (s *Sweep) Owner(at Point) int32 {
 // advance passes the ranges that have started by a time, and stacks those that are still open.
 func (s *Sweep) advance(time int64) {
 	m := s.model
-	ranges := m.Ranges
+	ranges := s.ranges
 	next := s.next
 	for ; next < len(ranges) && ranges[next].Start <= time; next++ {
 		r := &ranges[next]
@@ -78,6 +113,9 @@ func (s *Sweep) advance(time int64) {
 			continue
 		}
 		open := openRange{r.End, int32(next)}
+		if s.indices != nil {
+			open.index = s.indices[next]
+		}
 		s.threads[r.Thread()].push(time, open)
 		if m.Scope == Process {
 			s.processes[m.ProcessOf(r.Thread())].push(time, open)
@@ -88,7 +126,6 @@ func (s *Sweep) advance(time int64) {
 
 // Divide splits a span of a thread's time among its innermost owners, in order.
 func (s *Sweep) Divide(thread int32, span interval.Span, visit func(part interval.Span, owner int32)) {
-	ranges := s.model.Ranges
 	part := interval.Span{Start: span.Start, End: span.Start}
 	current := int32(None)
 	for part.End < span.End {
@@ -101,10 +138,10 @@ func (s *Sweep) Divide(thread int32, span interval.Span, visit func(part interva
 		// The owner can change only where it ends, or where another range starts.
 		part.End = span.End
 		if owner != None {
-			part.End = min(part.End, ranges[owner].End)
+			part.End = min(part.End, s.model.Ranges[owner].End)
 		}
-		if s.next < len(ranges) {
-			part.End = min(part.End, ranges[s.next].Start)
+		if s.next < len(s.ranges) {
+			part.End = min(part.End, s.ranges[s.next].Start)
 		}
 	}
 	if !part.Empty() {

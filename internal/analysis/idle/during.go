@@ -21,8 +21,9 @@ func NewExplainer(f *model.Facts) *Explainer {
 // During adds up to all the time of a set in which a GPU ran nothing. Unlike the gaps, that includes the time
 // before its first op, which that op explains, and after its last, which is Unknown.
 func (e *Explainer) During(gpu int32, set interval.Set) Causes {
-	m := e.whole.Watch(func(int32) interval.Set { return set })
+	m := e.whole
 	w := newGapWalk(m, Options{}, 0, []int32{gpu}, e.layers)
+	w.watched = set
 	var causes Causes
 	blame := func(part interval.Span, following []int32) {
 		w.blamer.blame(part, m.Trace.Ops[w.firstLaunched(following)].Launch, &causes, nil)
