@@ -135,23 +135,32 @@ func (p *pacer) usualOps() int {
 func (p *pacer) busiestQueue(from, to int) queueLoad {
 	clear(p.queues)
 	busiest := queueLoad{first: math.MaxInt64}
+	// Most ops follow one of the same queue, so its load goes back into the map only when another comes.
+	var load queueLoad
+	store := func() {
+		if load.work > 0 {
+			p.queues[load.Queue] = load
+		}
+	}
 	for position := from; position < to; position++ {
 		op := p.launches.Op(position)
 		own := model.Computes(op) || p.launches.Call(position).Thread == p.thread
 		if !own || p.gpu != model.None && op.GPU != p.gpu {
 			continue
 		}
-		queue := p.model.QueueOf(op)
-		load, known := p.queues[queue]
-		if !known {
-			load = queueLoad{Queue: queue, first: op.Start}
+		if queue := p.model.QueueOf(op); load.work == 0 || queue != load.Queue {
+			store()
+			var known bool
+			if load, known = p.queues[queue]; !known {
+				load = queueLoad{Queue: queue, first: op.Start}
+			}
 		}
 		load.work += op.End - op.Start
-		p.queues[queue] = load
 		if load.work > busiest.work {
 			busiest = load
 		}
 	}
+	store()
 	return busiest
 }
 

@@ -23,7 +23,13 @@ func (f *Facts) CoverOf(gpu int32, keep func(op *trace.Op) bool) *interval.Cover
 
 // CoverOfOps is the same for any ops that are listed by start.
 func (f *Facts) CoverOfOps(ops []int32, keep func(op *trace.Op) bool) *interval.Cover {
-	cover := &interval.Cover{}
+	kept := 0 // counting first is quicker than growing
+	for _, i := range ops {
+		if keep(&f.Trace.Ops[i]) {
+			kept++
+		}
+	}
+	cover := interval.NewCover(kept)
 	for _, i := range ops {
 		if op := &f.Trace.Ops[i]; keep(op) {
 			cover.Add(OpSpan(op))
