@@ -43,10 +43,12 @@ func (c *callReader) plan(l *loader) (err error) {
 }
 
 func (c *callReader) read(l *loader) (err error) {
-	l.trace.Calls, err = collect(l, c.source, func() decoder[Call] {
-		return &callDecoder{loader: l, reader: c, ids: newCallIDs(l)}
-	})
+	l.trace.Calls, err = collect(l, c.source, c.decoders(l))
 	return err
+}
+
+func (c *callReader) decoders(l *loader) func() decoder[Call] {
+	return func() decoder[Call] { return &callDecoder{loader: l, reader: c, ids: newCallIDs(l)} }
 }
 
 type callDecoder struct {

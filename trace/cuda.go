@@ -19,6 +19,11 @@ func (f *cudaFamily) plan(l *loader) error {
 }
 
 func (f *cudaFamily) read(l *loader) error {
+	if l.Window != nil {
+		if err := f.readWindow(l); err != nil || l.window != nil {
+			return err
+		}
+	}
 	if err := f.ops.read(l); err != nil {
 		return err
 	}

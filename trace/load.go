@@ -32,6 +32,8 @@ type loader struct {
 	// wrappers and callIndex are what backtraces need to find their calls.
 	wrappers  []wrapper
 	callIndex *callIndex
+	// window is nil unless Options.Window is in use.
+	window *windowing
 
 	plannedTables []string
 	plannedRows   int64

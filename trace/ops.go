@@ -156,12 +156,16 @@ func (o *opReader) read(l *loader) error {
 		}
 	}
 	l.trace.Ops = ops
-	for i := range o.shapes.keys {
-		l.strings.want(o.shapes.keys[i].shortName)
-		l.strings.want(o.shapes.keys[i].fullName)
-		l.strings.want(o.shapes.keys[i].mangledName)
-	}
+	o.wantStrings(&l.strings)
 	return nil
+}
+
+func (o *opReader) wantStrings(strings *stringTable) {
+	for i := range o.shapes.keys {
+		strings.want(o.shapes.keys[i].shortName)
+		strings.want(o.shapes.keys[i].fullName)
+		strings.want(o.shapes.keys[i].mangledName)
+	}
 }
 
 // drop remembers a row that made no op, so that its launch does not count as lost.

@@ -10,6 +10,8 @@ type Options struct {
 	Fold func(name []byte) []byte
 	// MaxEvents and MaxNameBytes refuse a file that would exhaust memory. 0 is no limit.
 	MaxEvents, MaxNameBytes int64
+	// Window, unless it is nil, lets the load drop events that are far from it.
+	Window *Window
 	// Progress is told the share of the rows read so far, from several goroutines.
 	Progress func(share float64)
 }

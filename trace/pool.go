@@ -47,6 +47,16 @@ func (p *pool[K]) id(key K) int32 {
 	return s.number - 1
 }
 
+// key is that with an id.
+func (p *pool[K]) key(id int32) K { return p.snapshot()[id] }
+
+// snapshot has the keys so far, by id. It may be read while goroutines use the pool.
+func (p *pool[K]) snapshot() []K {
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	return p.keys
+}
+
 // find is for a pool that no goroutine is adding to.
 func (p *pool[K]) find(key K) (id int32, known bool) {
 	if len(p.slots) == 0 {

@@ -28,7 +28,12 @@ func (f *rangeFamily) plan(l *loader) (err error) {
 }
 
 func (f *rangeFamily) read(l *loader) (err error) {
-	l.trace.Ranges, err = collect(l, f.source, func() decoder[Range] { return newNVTXDecoder(l, &f.labels, &f.extras) })
+	newDecoder := func() decoder[Range] { return newNVTXDecoder(l, &f.labels, &f.extras) }
+	if l.window != nil {
+		err = l.window.keepRanges(l, f.source, newDecoder)
+	} else {
+		l.trace.Ranges, err = collect(l, f.source, newDecoder)
+	}
 	f.extras.wantStrings(&l.strings)
 	f.labels.wantStrings(&l.strings)
 	l.nvtxThreadNames.wantStrings(&l.strings)
@@ -59,6 +64,9 @@ func (f *rangeFamily) finish(l *loader, ids *numbering) {
 		}
 	}
 	f.latest = latest
+	if l.window != nil {
+		f.latest = max(latest, l.window.latest)
+	}
 	t.Labels = labels.labels
 	t.Suffixed = labels.suffixed()
 	f.extras.finishMarks(l, labels, ids)

@@ -27,7 +27,7 @@ var KernelsTables = []*table.Schema{
 }
 
 // Needs implements [Question].
-func (Kernels) Needs() session.Needs { return session.Needs{Parts: trace.OpDetails} }
+func (Kernels) Needs() session.Needs { return session.Needs{Parts: trace.OpDetails, Local: true} }
 
 func (q Kernels) answer(c *session.Capture) (*table.Result, error) {
 	t := q.tabulate(c.Model)

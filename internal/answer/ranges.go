@@ -40,7 +40,7 @@ var RangesTables = []*table.Schema{
 
 // Needs implements [Question].
 func (q Ranges) Needs() session.Needs {
-	needs := session.Needs{Parts: trace.MPICalls, LinkBackward: q.LinkBackward}
+	needs := session.Needs{Parts: trace.MPICalls, LinkBackward: q.LinkBackward, Local: true}
 	if q.View == ByInstance || q.View == ByAnnotation {
 		needs.Parts |= trace.Annotations
 	}

@@ -19,7 +19,7 @@ type Transfers struct{}
 var TransfersTables = []*table.Schema{&transfersTable.Schema, &transferRangesTable.Schema}
 
 // Needs implements [Question].
-func (Transfers) Needs() session.Needs { return session.Needs{} }
+func (Transfers) Needs() session.Needs { return session.Needs{Local: true} }
 
 func (Transfers) answer(c *session.Capture) (*table.Result, error) {
 	var routes []transfers.Transfer

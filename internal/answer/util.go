@@ -27,7 +27,7 @@ var UtilTables = []*table.Schema{&utilTable.Schema, &windowsTable.Schema}
 const MostWindows = 100_000_000
 
 // Needs implements [Question].
-func (Util) Needs() session.Needs { return session.Needs{} }
+func (Util) Needs() session.Needs { return session.Needs{Local: true} }
 
 func (q Util) answer(c *session.Capture) (*table.Result, error) {
 	gpus := util.GPUs(c.Model, model.MergeIf(q.MergeProcesses))

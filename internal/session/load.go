@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/pbnjay/memory"
+
 	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/internal/files/input"
 	"github.com/nsysq/nsysq/internal/loop"
@@ -64,9 +66,31 @@ func (s *Session) LoadFrom(export *input.Export, name string, needs Needs) (*Cap
 	if s.Progress != nil {
 		options.Progress = func(share float64) { s.Progress(name, share) }
 	}
-	t, err := s.loadWithinLimits(export, options)
+	options.Window = s.Settings.windowFor(choices, needs)
+	capture, err := s.loadAs(export, name, options, choices)
+	if err == nil && options.Window != nil && !prepare.WindowSuffices(capture.Unskipped.Facts) {
+		options.Window = nil
+		capture, err = s.loadAs(export, name, options, choices)
+	}
+	if err == nil {
+		err = capture.selectSteps(needs, s.noteLoop)
+	}
 	if err != nil {
 		return nil, About(name, err)
+	}
+	return capture, nil
+}
+
+// loadAs gives a capture that has its Unskipped model, and not yet its steps.
+func (s *Session) loadAs(
+	export *input.Export, name string, options trace.Options, choices prepare.Options,
+) (*Capture, error) {
+	if options.Window == nil {
+		s.noticeIfTooLarge(export, name, memory.TotalMemory())
+	}
+	t, err := s.loadWithinLimits(export, options)
+	if err != nil {
+		return nil, err
 	}
 	capture := &Capture{
 		Name:     name,
@@ -83,15 +107,9 @@ func (s *Session) LoadFrom(export *input.Export, name string, needs Needs) (*Cap
 		func() { tooDeep = model.DeeperThan(t, mostDepth) },
 	)
 	if tooDeep {
-		err = fmt.Errorf("its ranges nest more than %d deep; if that is right, raise --max-depth", mostDepth)
+		return nil, fmt.Errorf("its ranges nest more than %d deep; if that is right, raise --max-depth", mostDepth)
 	}
-	if err == nil {
-		err = capture.selectSteps(needs, s.noteLoop)
-	}
-	if err != nil {
-		return nil, About(name, err)
-	}
-	return capture, nil
+	return capture, err
 }
 
 // Under ulimit -v, running out of memory would crash the runtime, so the events that fit are estimated first.

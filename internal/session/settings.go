@@ -23,6 +23,9 @@ type Settings struct {
 	// Part is Selected without the steps that are skipped.
 	Part string
 
+	// LoadsWhole is for the test that compares a window's answers with those of a whole load.
+	LoadsWhole bool
+
 	// Nsys is the user's own program, with which a report is exported.
 	Nsys   string
 	Limits Limits
@@ -49,6 +52,9 @@ type Needs struct {
 	AsNsys bool
 	// OwnLoops is for an analysis that finds several loops by itself, and skips in each.
 	OwnLoops bool
+	// Local is for an analysis that needs no more than a [trace.Window] holds. TestAWindowGivesTheSameAnswer
+	// must cover each.
+	Local bool
 	// Began has, by name, how much later than its job an export began. The window then counts from the job's start.
 	Began map[string]int64
 }

@@ -38,6 +38,11 @@ func findUntraced(f *model.Facts) []bool {
 	return untraced
 }
 
+// MayBeUntraced reports whether Untraced has to count launches, for a process with ranges of its own and no CUDA.
+func MayBeUntraced(f *model.Facts) bool {
+	return f.HasOps() && len(ownLabels(f, silentProcesses(f))) > 0
+}
+
 // silentProcesses marks those without a CUDA call or an op.
 func silentProcesses(f *model.Facts) []bool {
 	t := f.Trace

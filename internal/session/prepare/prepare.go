@@ -6,6 +6,7 @@ import (
 	"github.com/nsysq/nsysq/internal/diag"
 	"github.com/nsysq/nsysq/internal/framework"
 	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/model/quality"
 	"github.com/nsysq/nsysq/trace"
 )
 
@@ -34,4 +35,10 @@ func Model(t *trace.Trace, o Options) (*model.Model, error) {
 	}
 	m, err := model.New(t, o.Options, hints)
 	return m, diag.ExplainSelection(t, err)
+}
+
+// WindowSuffices is false where a trace that was loaded with a window could give another answer than a whole one:
+// the window was sought on the wrong clock, or something depends on counting the launches of the whole capture.
+func WindowSuffices(f *model.Facts) bool {
+	return f.StartsAtZero() && !f.HostsAreContested() && !quality.MayBeUntraced(f)
 }

@@ -1,0 +1,171 @@
+package trace
+
+import "math"
+
+// Window is a stretch of a capture to load without the rest, so that an export larger than memory can be opened.
+//
+// The trace then has:
+//   - each range, CUDA call and op that touches the window, and the ops that those calls launched;
+//   - all other ops that ran meanwhile, and on each GPU the first, the last, and the next after the window;
+//   - the launch of each of those ops;
+//   - the calls without an op for which Matters is true;
+//   - some further events, so that it has every thread, GPU, label and shape, each label on each of its threads, a
+//     launch of code on each thread that has one, and each thread's last launch.
+//
+// Gaps between ops are therefore real only inside the window. The optional parts are loaded whole, and refer only to
+// the calls that are kept. A window that holds much of the capture gets all of it, which is quicker.
+type Window struct {
+	// From and To are times of the export, less its Info.TimeShift. Both belong to the window.
+	From, To int64
+	// Matters, unless it is nil, is asked once about the name of each CUDA call.
+	Matters func(call string) bool
+}
+
+// windowing is what a load has found out about its window. The tables are read several times, which costs far less
+// than holding them:
+//
+//	ops     which ids have an op, and where each GPU's ops begin, end and border on the window
+//	calls   the ids of the calls in the window, and of some others that must stay
+//	ops     from when to when the ops of those ran
+//	ops     keep all that ran then
+//	calls   keep their launches, and the calls in the window
+//	ranges  keep those in the window
+type windowing struct {
+	from, to int64
+	ops      opSurvey
+	calls    callSurvey
+	// running reaches over the window and all the work that was launched in it.
+	runningFrom, runningTo int64
+	// latest is the last time of any call or range, kept or not. A range that never closed ends no earlier.
+	latest int64
+}
+
+func (w *windowing) touches(start, end int64) bool { return start <= w.to && end >= w.from }
+
+// shifted stays within the times that an event may have, so that an open end does not overflow.
+func shifted(time, by int64) int64 {
+	const furthest = 1 << 62
+	return min(max(time, -furthest), furthest) + min(max(by, -furthest+1), furthest-1)
+}
+
+// mostInWindow is the part of all calls from which a window saves too little.
+const mostInWindow = 4
+
+// readWindow reads only what the window needs. It leaves l.window nil if all is to be read instead.
+func (f *cudaFamily) readWindow(l *loader) (err error) {
+	shift := l.trace.Info.TimeShift
+	w := &windowing{from: shifted(l.Window.From, shift), to: shifted(l.Window.To, shift)}
+	if err := w.survey(l, f); err != nil {
+		return err
+	}
+	if mostInWindow*w.calls.inWindow > f.calls.source.maxRows() {
+		f.startAgain(l)
+		return nil
+	}
+	if err := w.findRunning(l, &f.ops); err != nil {
+		return err
+	}
+	f.startAgain(l)
+	l.window = w
+	if err := w.keepOps(l, &f.ops); err != nil {
+		return err
+	}
+	return w.keepCalls(l, f)
+}
+
+// startAgain forgets what the passes so far have counted, since the next will meet the same rows.
+func (f *cudaFamily) startAgain(l *loader) {
+	l.dropped.Store(0)
+	l.badSizes.Store(0)
+	l.wrappers = nil
+	f.ops.dropped = nil
+}
+
+func (w *windowing) keepOps(l *loader, o *opReader) error {
+	gpus := l.gpus.snapshot()
+	newSieve := func() func(*Op) bool {
+		isNewShape := firstOfEach()
+		return func(op *Op) bool {
+			key := launchKey{gpus[op.GPU].process, op.Correlation}
+			ranMeanwhile := op.Start <= w.runningTo && op.End >= w.runningFrom
+			return isNewShape(op.Shape, 0) || ranMeanwhile || w.ops.borders[op.GPU].has(op) || w.calls.witnesses[key]
+		}
+	}
+	for i, s := range o.sources {
+		kind := opTables[i].kind
+		kept, err := sift(l, s, func() decoder[Op] { return o.newDecoder(l, kind) }, newSieve)
+		if err != nil {
+			return err
+		}
+		l.trace.Ops = append(l.trace.Ops, kept...)
+		if kind == Kernel {
+			o.kernels = len(kept)
+		}
+	}
+	o.wantStrings(&l.strings)
+	return nil
+}
+
+func (w *windowing) keepCalls(l *loader, f *cudaFamily) (err error) {
+	matters, err := namesThatMatter(l)
+	if err != nil {
+		return err
+	}
+	gpus := l.gpus.snapshot()
+	ofKeptOps := idSet{}
+	for i := range l.trace.Ops {
+		if op := &l.trace.Ops[i]; op.Correlation > 0 {
+			ofKeptOps.add(launchKey{gpus[op.GPU].process, op.Correlation})
+		}
+	}
+	threads := l.threads.snapshot()
+	keyOf := func(call *Call) launchKey { return launchKey{processKey(threads[call.Thread]), call.Correlation} }
+	l.trace.Calls, err = sift(l, f.calls.source, f.calls.decoders(l), func() func(*Call) bool {
+		isNewThread := firstOfEach()
+		return func(call *Call) bool {
+			return isNewThread(call.Thread, 0) || w.touches(call.Start, call.End) || ofKeptOps.has(keyOf(call)) ||
+				matters[call.Name] && !w.ops.all.has(keyOf(call))
+		}
+	})
+	// A call whose op was not kept must not pass for one whose op was lost.
+	for i := range l.trace.Calls {
+		if key := keyOf(&l.trace.Calls[i]); w.ops.all.has(key) && !ofKeptOps.has(key) {
+			f.ops.drop(key)
+		}
+	}
+	return err
+}
+
+// namesThatMatter has an entry for any provisional id that a call can hold.
+func namesThatMatter(l *loader) ([]bool, error) {
+	matters := make([]bool, max(math.MaxUint16+1, len(l.callNames.keys)))
+	if l.Window.Matters == nil {
+		return matters, nil
+	}
+	if err := l.readStrings(); err != nil {
+		return nil, err
+	}
+	for id, key := range l.callNames.keys {
+		matters[id] = l.Window.Matters(l.strings.name(key))
+	}
+	return matters, nil
+}
+
+func (w *windowing) keepRanges(l *loader, s *source, newDecoder func() decoder[Range]) (err error) {
+	var latest shares[int64]
+	l.trace.Ranges, err = sift(l, s, newDecoder, func() func(*Range) bool {
+		last := latest.add(math.MinInt64)
+		isNewOnThread := firstOfEach()
+		return func(r *Range) bool {
+			*last = max(*last, r.Start)
+			if r.End != openEnd {
+				*last = max(*last, r.End)
+			}
+			return isNewOnThread(r.Label, r.Thread()) || w.touches(r.Start, r.End)
+		}
+	})
+	for _, last := range latest.all {
+		w.latest = max(w.latest, *last)
+	}
+	return err
+}
