@@ -17,10 +17,13 @@ lint:
 	go vet ./...
 	$(GOLANGCI_LINT) run ./...
 
-# The loader, the analyses, and the report, which runs them at the same time. On Linux this needs a C compiler.
-# The SQLite driver is left as it is: watching it too would take most of the time.
+# The code that shares memory between goroutines. The report's tests run every analysis at the same time.
+CONCURRENT := ./trace/ ./stats/ $(addprefix ./internal/,base/order base/parallel model meter loop session report \
+	export/... analysis/check analysis/idle analysis/replay)
+
+# On Linux this needs a C compiler. The SQLite driver is left as it is: watching it too would take most of the time.
 race:
-	CGO_ENABLED=1 go test -race -gcflags='modernc.org/...=-race=false -d=checkptr=0' ./trace/ ./stats/ ./internal/...
+	CGO_ENABLED=1 go test -race -gcflags='modernc.org/...=-race=false -d=checkptr=0' $(CONCURRENT)
 
 build:
 	go build -o nsysq ./cmd/nsysq

@@ -12,6 +12,7 @@ import (
 	"github.com/nsysq/nsysq/internal/model/modeltest"
 	"github.com/nsysq/nsysq/internal/session"
 	"github.com/nsysq/nsysq/internal/symbol"
+	"github.com/nsysq/nsysq/internal/table"
 	"github.com/nsysq/nsysq/internal/testkit"
 )
 
@@ -83,9 +84,9 @@ func TestTheFirstAndLongestOfANameArePicked(t *testing.T) {
 }
 
 func TestATableOfLongNamesHoldsFewerRows(t *testing.T) {
-	long := strings.Repeat("x", 3000)
-	script := modeltest.Repeat(400, 10, "kernel @0 @5 name=k# full=k#<"+long+">")
-	kernels := sectionOf(build(t, testkit.Export(t, script)).Runs[0], "kernels").Tables[0]
+	name := table.TextCol("name", "Kernel", "", func(name *string) string { return *name })
+	names := slices.Repeat([]string{strings.Repeat("x", 3000)}, 400)
+	kernels := newGrid(table.Define(table.Schema{}, table.Fields(name)).Of(names), nowhere)
 	testkit.Equal(t, 400, kernels.Total)
 	testkit.Equal(t, kernels.CSVRows, len(kernels.Rows))
 	if kernels.CSVRows < 180 || len(kernels.CSV) > mostCSVBytes {
