@@ -146,7 +146,7 @@ func (o *opReader) read(l *loader) error {
 	ops := huge.Make[Op](0, room)
 	for i, s := range o.sources {
 		kind := opTables[i].kind
-		kept, err := fill(l, s, ops[len(ops):room], func() decoder[Op] { return o.newDecoder(l, kind) })
+		kept, err := fill(l, s, ops[len(ops):room], o.decoders(l, kind))
 		if err != nil {
 			return err
 		}
@@ -202,6 +202,10 @@ type opDecoder struct {
 	shapes *cache[rawShape]
 	// shape is that of the latest row. What the table's kind of op does not have is set only once.
 	shape rawShape
+}
+
+func (o *opReader) decoders(l *loader, kind OpKind) func() decoder[Op] {
+	return func() decoder[Op] { return o.newDecoder(l, kind) }
 }
 
 func (o *opReader) newDecoder(l *loader, kind OpKind) *opDecoder {

@@ -11,17 +11,12 @@ import (
 // rows in their order.
 func sift[T any](l *loader, s *source, newDecoder func() decoder[T], newSieve func() func(*T) bool) ([]T, error) {
 	kept := make([][]T, len(s.parts))
-	err := s.shareParts(l.ctx, l.advance, func() partWorker {
-		read := s.newReader()
-		decoder := newDecoder()
+	err := decodeEach(l, s, l.advance, newDecoder, func() func(int, *T) {
 		keeps := newSieve()
-		event := new(T)
-		return func(part int) error {
-			return read(part, func(r row) {
-				if decoder.decode(r, event) && keeps(event) {
-					kept[part] = append(kept[part], *event)
-				}
-			})
+		return func(part int, event *T) {
+			if keeps(event) {
+				kept[part] = append(kept[part], *event)
+			}
 		}
 	})
 	return slices.Concat(kept...), err
@@ -29,7 +24,18 @@ func sift[T any](l *loader, s *source, newDecoder func() decoder[T], newSieve fu
 
 // scan shows every event to a visitor of its goroutine, and keeps none. The progress counts only the last pass.
 func scan[T any](l *loader, s *source, newDecoder func() decoder[T], newVisitor func() func(*T)) error {
-	return s.shareParts(l.ctx, func(int64) {}, func() partWorker {
+	return decodeEach(l, s, func(int64) {}, newDecoder, func() func(int, *T) {
+		visit := newVisitor()
+		return func(_ int, event *T) { visit(event) }
+	})
+}
+
+// decodeEach gives each goroutine a decoder and a visitor. An event is valid only during its visit.
+func decodeEach[T any](
+	l *loader, s *source, advance func(bytes int64),
+	newDecoder func() decoder[T], newVisitor func() func(part int, event *T),
+) error {
+	return s.shareParts(l.ctx, advance, func() partWorker {
 		read := s.newReader()
 		decoder := newDecoder()
 		visit := newVisitor()
@@ -37,7 +43,7 @@ func scan[T any](l *loader, s *source, newDecoder func() decoder[T], newVisitor 
 		return func(part int) error {
 			return read(part, func(r row) {
 				if decoder.decode(r, event) {
-					visit(event)
+					visit(part, event)
 				}
 			})
 		}

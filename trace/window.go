@@ -93,7 +93,7 @@ func (w *windowing) keepOps(l *loader, o *opReader) error {
 	}
 	for i, s := range o.sources {
 		kind := opTables[i].kind
-		kept, err := sift(l, s, func() decoder[Op] { return o.newDecoder(l, kind) }, newSieve)
+		kept, err := sift(l, s, o.decoders(l, kind), newSieve)
 		if err != nil {
 			return err
 		}

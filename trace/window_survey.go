@@ -179,7 +179,7 @@ func (w *windowing) findRunning(l *loader, o *opReader) error {
 func (o *opReader) scan(l *loader, newVisitor func() func(*Op)) error {
 	for i, s := range o.sources {
 		kind := opTables[i].kind
-		if err := scan(l, s, func() decoder[Op] { return o.newDecoder(l, kind) }, newVisitor); err != nil {
+		if err := scan(l, s, o.decoders(l, kind), newVisitor); err != nil {
 			return err
 		}
 	}

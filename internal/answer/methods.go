@@ -23,7 +23,7 @@ type Methods struct {
 	Facts   []Fact
 	// Results says how each result of a document was made. If it is nil, the session's own settings are described.
 	Results []Result
-	// LeavesOutWarmUp is for those settings. It says that some results leave out warm-up even without --skip.
+	// LeavesOutWarmUp says that the first of those is also shown without warm-up, even without --skip.
 	LeavesOutWarmUp bool
 }
 
@@ -189,10 +189,10 @@ func (q Methods) present(s *session.Session, exports []described) *table.Result 
 	if q.Results == nil {
 		own.OfRuns = len(size) > 2 // two are the sides of a comparison, and more may be repeats
 		q.Results = []Result{own}
-		if q.LeavesOutWarmUp && !own.Skip.Given {
-			own.Skip = loop.Skip{Auto: true, Given: true}
-			q.Results = append(q.Results, own)
-		}
+	}
+	if q.LeavesOutWarmUp && !q.Results[0].Skip.Given {
+		steady := Result{Treatment: q.Results[0].Treatment, Skip: loop.Skip{Auto: true, Given: true}}
+		q.Results = append(slices.Clone(q.Results), steady)
 	}
 	text := methodsText{Methods: q, exports: exports, size: size}
 	paragraphs, leftOut := text.paragraphs()

@@ -27,6 +27,8 @@ type located struct {
 	ranges    []replay.InRange
 	kernels   []replay.InKernel
 	processes []pathProcessRow
+	// steady is its time in the steps after warm-up, or nil unless they are bound unlike the whole run.
+	steady *replay.Times
 }
 
 // Traced is the answer to Path, and the path itself.
@@ -74,6 +76,7 @@ func (q Path) trace(r *run) Traced {
 		func() { p.ranges = p.ByRange(r.models) },
 		func() { p.kernels = p.ByKernel(r.models, q.Naming) },
 		func() { p.processes = r.processRows(p.Path) },
+		func() { p.steady = r.unlikeSteps(p.Path) },
 	)
 	result := r.resultWith(p.tables()...)
 	result.Headline += " · " + human.Duration(p.Length) + " from the first launch to the end of the last op"

@@ -48,7 +48,7 @@ func (r *run) pathLead(p located) []string {
 	if where := whereSentence(p); where != "" {
 		lead += " " + where
 	}
-	return append([]string{lead}, r.steadyLead(p.Path)...)
+	return append([]string{lead}, r.steadyLead(p.Path, p.steady)...)
 }
 
 func (r *run) bindsSentence(p *replay.Path) string {
@@ -98,9 +98,8 @@ func whereSentence(p located) string {
 		human.Clip(top.Range.String()), human.Share(top.ByKind.Of(resource), p.Length))
 }
 
-// steadyLead keeps a long start-up from passing for the loop. It is nil unless that would mislead.
-func (r *run) steadyLead(p *replay.Path) []string {
-	steady := r.unlikeSteps(p)
+// steadyLead keeps a long start-up from passing for the loop. It takes what unlikeSteps gives.
+func (r *run) steadyLead(p *replay.Path, steady *replay.Times) []string {
 	if steady == nil {
 		return nil
 	}
@@ -110,7 +109,7 @@ func (r *run) steadyLead(p *replay.Path) []string {
 
 // stepsFirstLead is pathLead for a reader who was just told of the step.
 func (r *run) stepsFirstLead(p located) []string {
-	steady := r.unlikeSteps(p.Path)
+	steady := p.steady
 	if steady == nil {
 		return r.pathLead(p)
 	}

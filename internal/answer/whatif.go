@@ -211,7 +211,7 @@ func (q WhatIf) presentOptions(r *run, p prediction) *table.Result {
 	result.Main = ranking.Name
 	result.Headline += " · " + human.Duration(p.measured) + " from the first launch to the end of the last op"
 	if p.measured > 0 {
-		result.Lead = append([]string{r.bindsSentence(p.path)}, r.steadyLead(p.path)...)
+		result.Lead = append([]string{r.bindsSentence(p.path)}, r.steadyLead(p.path, r.unlikeSteps(p.path))...)
 	}
 	if len(options) > 0 {
 		result.Notes.Addf(diag.Method, "Each change was replayed alone, so the gains do not add up. "+modelNote)

@@ -33,9 +33,11 @@ var localQuestions = []Question{
 }
 
 // inFull is every word and cell of an answer, and how many ops were loaded for it.
-func inFull(t *testing.T, path string, settings session.Settings, q Question) (text string, ops int) {
+func inFull(
+	t *testing.T, path string, settings session.Settings, q Question, needs session.Needs,
+) (text string, ops int) {
 	s := &session.Session{Context: t.Context(), Settings: settings}
-	c, err := s.Load(path, q.Needs())
+	c, err := s.Load(path, needs)
 	if err != nil {
 		return err.Error(), 0
 	}
@@ -58,9 +60,10 @@ func inFull(t *testing.T, path string, settings session.Settings, q Question) (t
 // expectTheSame reports whether the window left any op out.
 func expectTheSame(t *testing.T, path string, settings session.Settings, q Question) (saved bool) {
 	t.Helper()
-	got, kept := inFull(t, path, settings, q)
-	settings.LoadsWhole = true
-	want, all := inFull(t, path, settings, q)
+	needs := q.Needs()
+	got, kept := inFull(t, path, settings, q, needs)
+	needs.Local = false
+	want, all := inFull(t, path, settings, q, needs)
 	testkit.Equal(t, want, got)
 	return kept < all
 }

@@ -150,8 +150,8 @@ func (p *pacer) busiestQueue(from, to int) queueLoad {
 		}
 		if queue := p.model.QueueOf(op); load.work == 0 || queue != load.Queue {
 			store()
-			var known bool
-			if load, known = p.queues[queue]; !known {
+			load = p.queues[queue]
+			if load.work == 0 { // it is new, since no op is empty
 				load = queueLoad{Queue: queue, first: op.Start}
 			}
 		}

@@ -2,7 +2,6 @@ package report
 
 import (
 	"github.com/nsysq/nsysq/internal/answer"
-	"github.com/nsysq/nsysq/internal/loop"
 	"github.com/nsysq/nsysq/internal/render"
 	"github.com/nsysq/nsysq/internal/session"
 	"github.com/nsysq/nsysq/internal/table"
@@ -18,11 +17,7 @@ var methodsQuestion = answer.Methods{
 func comparisonMethods(ofVerdict session.Treatment) answer.Methods {
 	q := methodsQuestion
 	q.Terms = append([]string{"Ratio"}, q.Terms...)
-	skip := ofVerdict.Steps.Skip
-	q.Results = []answer.Result{{Treatment: ofVerdict, Skip: skip}}
-	if !skip.Given { // the verdict leaves it out, and the other tables keep it
-		q.Results = append(q.Results, answer.Result{Treatment: ofVerdict, Skip: loop.Skip{Auto: true, Given: true}})
-	}
+	q.Results = []answer.Result{{Treatment: ofVerdict, Skip: ofVerdict.Steps.Skip}}
 	return q
 }
 

@@ -23,9 +23,6 @@ type Settings struct {
 	// Part is Selected without the steps that are skipped.
 	Part string
 
-	// LoadsWhole is for the test that compares a window's answers with those of a whole load.
-	LoadsWhole bool
-
 	// Nsys is the user's own program, with which a report is exported.
 	Nsys   string
 	Limits Limits

@@ -17,7 +17,7 @@ import (
 func (s *Settings) windowFor(choices prepare.Options, needs Needs) *trace.Window {
 	selection := choices.Selection
 	looksOutside := selection.Within != "" || s.Steps.Narrows() || choices.LinkBackward
-	if !needs.Local || s.LoadsWhole || looksOutside {
+	if !needs.Local || looksOutside {
 		return nil
 	}
 	return selection.Window()
