@@ -233,20 +233,44 @@ func TestDecode(t *testing.T) {
 	}{
 		{"\x04\x02\x00\x13\x01\x2cabc", []any{int64(300), "abc"}, 0},
 		{"\x04\x02\x00\x13\xff\xfexyz", []any{int64(-2), "xyz"}, 0},
-		{"\x04\x02\x00\x13\x01\x2cab", nil, invalid}, // a known header, on too few bytes
+		{"\x04\x02\x00\x13\x01\x2cab", nil, 0}, // a known header, on too few bytes
+		{"\x04\x02\x00\x13\x00\x07def", []any{int64(7), "def"}, 0},
 		{"\x02\x09", []any{int64(1), "old"}, 0},
 		{"\x04\x0f\x00\x08a", []any{"a", int64(0)}, Bytes | Int},
-		{"\x02\x0a", nil, invalid}, // a reserved type
-		{"\x09\x00", nil, invalid}, // a header longer than its record
+		{"\x02\x0a", nil, 0}, // a reserved type
+		{"\x09\x00", nil, 0}, // a header longer than its record
 	} {
 		record := append(make([]byte, 0, len(c.record)+padding), c.record...)
-		if got := scanner.decode(record); got != c.unexpected {
-			t.Errorf("%x has the unexpected kinds %d, want %d", record, got, c.unexpected)
+		l := scanner.decode(record)
+		if (l == nil) != (c.want == nil) {
+			t.Fatalf("%x decodes to %v, want %v", record, l, c.want)
 		}
-		if got := describe(scanner.row); c.want != nil && got != fmt.Sprintf("%#v", c.want) {
-			t.Errorf("%x reads %s, want %v", record, got, c.want)
+		if l != nil && (l.unexpected != c.unexpected || describe(l.row) != fmt.Sprintf("%#v", c.want)) {
+			t.Errorf("%x reads %s with the unexpected kinds %d, want %v", record, describe(l.row), l.unexpected, c)
 		}
 	}
+}
+
+// A layout's offsets have 16 bits, and a text of 70,000 bytes pushes the next field beyond them.
+func TestANumberFarIntoItsRecord(t *testing.T) {
+	f, parts := generated(t, 3, "zeroblob(70000), 1000 + i")
+	var numbers []int64
+	scanner := f.NewScanner([]Column{{Position: 1, Expect: Int}})
+	testkit.Must(t, scanner.Scan(parts[0], mendNothing, func(row []Value) { numbers = append(numbers, row[0].Int) }))
+	testkit.Equal(t, []int64{1001, 1002, 1003}, numbers)
+}
+
+// Rows with one header share a layout's row, which must not keep what mend made of an earlier one.
+func TestMendingLeavesLaterRowsAlone(t *testing.T) {
+	f, parts := generated(t, 3, "i + 0.5")
+	var kinds []Kind
+	mend := func(row []Value) error {
+		kinds = append(kinds, row[0].Kind)
+		row[0] = Value{Kind: Int}
+		return nil
+	}
+	testkit.Must(t, f.NewScanner([]Column{{Position: 0, Expect: Int}}).Scan(parts[0], mend, func([]Value) {}))
+	testkit.Equal(t, []Kind{Float, Float, Float}, kinds)
 }
 
 // generated opens a database whose table has a row of the given values for each i from 1 to rows.

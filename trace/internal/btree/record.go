@@ -3,13 +3,16 @@ package btree
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 )
 
 const (
 	// keyBytes of a record's header identify its layout.
 	keyBytes = 24
-	// padding follows every record in memory, so that its key and any integer in it can be read by whole words.
-	padding = keyBytes
+	// padding follows every record in memory, so that its key, and a word at any 16-bit offset, can be read without
+	// a test of the bounds. Most of it is never touched.
+	padding   = math.MaxUint16 + wordBytes
+	wordBytes = 8
 	// A scanner remembers 1 << layoutBits layouts.
 	layoutBits = 10
 )
@@ -27,14 +30,18 @@ const (
 // integer at offset 4 and a text from 6 to 9. Millions of rows share a few hundred headers in this way, so a scanner
 // parses a header once, and keeps the result in a table by the header's hash. The second row then costs a comparison
 // of three words and a load per field. Two headers with one hash evict each other, which costs only time.
+//
+// Each layout has a row of its own, which keeps what the header alone tells: every kind, and each NULL, 0 and 1.
+// About half of an export's fields are such, and cost nothing.
 type layout struct {
 	key headerKey
-	// reusable is set if the key covers all that was read of the header.
+	// reusable is set if the key covers all that was read of the header, and the offsets fit in 16 bits.
 	reusable   bool
 	unexpected Kind // the kinds of fields that differ from their Column.Expect
 	size       int  // of a record that holds all the fields
 	numbers    []numberField
-	others     []otherField
+	texts      []textField
+	row        []Value
 }
 
 // headerKey is the first keyBytes of a header, with zeros after its end.
@@ -50,69 +57,49 @@ var keyMasks = func() (masks [keyBytes + 1]headerKey) {
 	return masks
 }()
 
-// numberField is an integer, the bits of a float, or a NULL. All are read alike, without a branch: the eight bytes
-// at the field's offset are shifted right until only its own are left, which also extends the sign. A field without
-// bytes (NULL, 0 or 1) has a mask of 0, and its value as the constant.
+// numberField is an integer or the bits of a float. All widths are read alike, without a branch: the eight bytes at
+// the field's offset are shifted right until only its own are left, which also extends the sign.
 type numberField struct {
-	into     *Value
-	at       uint32
-	kind     Kind
-	shift    uint8
-	mask     int8
-	constant int8
+	into  *int64
+	at    uint16
+	shift uint8
 }
 
-func (f *numberField) read(padded []byte) int64 {
-	word := int64(binary.BigEndian.Uint64(padded[f.at : f.at+8]))
-	return word>>(f.shift&63)&int64(f.mask) + int64(f.constant)
+func readNumber(padded []byte, at int, shift uint8) int64 {
+	return int64(binary.BigEndian.Uint64(padded[at:at+wordBytes])) >> (shift & 63)
 }
 
-// otherField is a text or blob, or with a fallback a field that the record is too short to have.
-type otherField struct {
-	into     *Value
-	fallback *Value
+// textField is a text or blob.
+type textField struct {
+	into     *[]byte
 	from, to uint32
 }
 
-// decode fills s.row from a record. It returns the kinds that were not expected, invalid among them.
-func (s *Scanner) decode(record []byte) (unexpected Kind) {
-	padded := record[:len(record)+padding]
+// decode returns the layout whose row now holds a record, or nil if that is malformed.
+func (s *Scanner) decode(record []byte) *layout {
+	padded := (*[padding]byte)(record[:padding])
 
 	// The key is three variables, and not a headerKey, so that it stays in registers.
-	head := (*[keyBytes]byte)(padded)
-	mask := &keyMasks[min(head[0], keyBytes)]
-	a := binary.LittleEndian.Uint64(head[0:]) & mask[0]
-	b := binary.LittleEndian.Uint64(head[8:]) & mask[1]
-	c := binary.LittleEndian.Uint64(head[16:]) & mask[2]
+	mask := &keyMasks[min(padded[0], keyBytes)]
+	a := binary.LittleEndian.Uint64(padded[0:]) & mask[0]
+	b := binary.LittleEndian.Uint64(padded[8:]) & mask[1]
+	c := binary.LittleEndian.Uint64(padded[16:]) & mask[2]
 
 	l := &s.layouts[layoutIndex(a, b, c)]
 	if (l.key[0]^a)|(l.key[1]^b)|(l.key[2]^c) != 0 || !l.reusable {
-		*l = layout{key: headerKey{a, b, c}, numbers: l.numbers[:0], others: l.others[:0]}
-		if !s.parseHeader(record, l) {
-			return invalid
-		}
+		l.key = headerKey{a, b, c}
+		return s.parse(record, l)
 	}
 	if l.size > len(record) {
-		return invalid
+		return nil
 	}
-	for i := range l.numbers {
-		field := &l.numbers[i]
-		into := field.into
-		into.Int = field.read(padded)
-		into.Kind = field.kind
+	for _, field := range l.numbers {
+		*field.into = readNumber(padded[:], int(field.at), field.shift)
 	}
-	for i := range l.others {
-		l.others[i].store(record)
+	for _, field := range l.texts {
+		*field.into = record[field.from:field.to]
 	}
-	return l.unexpected
-}
-
-func (f *otherField) store(record []byte) {
-	if f.fallback != nil {
-		*f.into = *f.fallback
-		return
-	}
-	*f.into = Value{Kind: Bytes, Data: record[f.from:f.to]}
+	return l
 }
 
 // layoutIndex hashes the words of a key.
@@ -121,59 +108,60 @@ func layoutIndex(a, b, c uint64) uint64 {
 	return (a + b*31 + c*1021 + a>>29) * goldenRatio >> (64 - layoutBits)
 }
 
-// parseHeader reads a record's header, as far as the last wanted field, and reports whether it is well formed.
-func (s *Scanner) parseHeader(record []byte, l *layout) bool {
+// parse is decode for a new header. It reads that as far as the last wanted field, and makes l its layout.
+func (s *Scanner) parse(record []byte, l *layout) *layout {
+	*l = layout{key: l.key, numbers: l.numbers[:0], texts: l.texts[:0], row: l.row}
+	if l.row == nil {
+		l.row = slices.Clone(s.defaults)
+	}
 	headerEnd, at := varint(record)
 	if at == 0 || headerEnd > uint64(len(record)) || headerEnd < uint64(at) {
-		return false
+		return nil
 	}
 	l.size = int(headerEnd)
 	for _, slot := range s.slots {
 		if at == int(headerEnd) { // the row was written before the column was added
 			if slot != unwanted {
-				l.addDefault(&s.row[slot], &s.columns[slot])
+				l.row[slot] = s.defaults[slot]
+				l.unexpected |= s.defaults[slot].Kind &^ s.columns[slot].Expect
 			}
 			continue
 		}
 		number, numberBytes := varint(record[at:headerEnd])
 		serial := serialType(number)
 		if numberBytes == 0 || !serial.valid() {
-			return false
+			return nil
 		}
 		at += numberBytes
 		start := l.size
 		l.size += serial.width()
 		if l.size > len(record) {
-			return false
+			return nil
 		}
 		if slot != unwanted {
-			l.addField(&s.row[slot], serial, start)
+			l.addField(&l.row[slot], serial, record, start)
 			l.unexpected |= serial.kind() &^ s.columns[slot].Expect
 		}
 	}
-	l.reusable = at <= keyBytes
-	return true
+	l.reusable = at <= keyBytes && l.size <= math.MaxUint16
+	return l
 }
 
-func (l *layout) addDefault(into *Value, column *Column) {
-	l.others = append(l.others, otherField{into: into, fallback: &column.Default})
-	l.unexpected |= column.Default.Kind &^ column.Expect
-}
-
-func (l *layout) addField(into *Value, serial serialType, start int) {
+// addField reads a field of this record, and notes how to read it from the next.
+func (l *layout) addField(into *Value, serial serialType, record []byte, start int) {
+	*into = Value{Kind: serial.kind()}
 	width := serial.width()
-	if serial.kind() == Bytes {
-		l.others = append(l.others, otherField{into: into, from: uint32(start), to: uint32(start + width)})
-		return
+	switch {
+	case into.Kind == Bytes:
+		into.Data = record[start : start+width]
+		l.texts = append(l.texts, textField{into: &into.Data, from: uint32(start), to: uint32(start + width)})
+	case width > 0:
+		shift := uint8(64 - 8*width)
+		into.Int = readNumber(record, start, shift)
+		l.numbers = append(l.numbers, numberField{into: &into.Int, at: uint16(start), shift: shift})
+	case serial == serialOne:
+		into.Int = 1
 	}
-	field := numberField{into: into, at: uint32(start), kind: serial.kind()}
-	if width > 0 {
-		field.shift = uint8(64 - 8*width)
-		field.mask = -1
-	} else if serial == serialOne {
-		field.constant = 1
-	}
-	l.numbers = append(l.numbers, field)
 }
 
 // serialType is a header's code for the kind and width of a field.

@@ -12,9 +12,10 @@ type Scanner struct {
 	slots     []int // for each position up to the last wanted one, its index in row, or unwanted
 	layouts   [1 << layoutBits]layout
 	rowIDSlot int
-	row       []Value
-	pages     []byte // the leaves being scanned
-	joined    []byte // the latest record that had overflow pages
+	defaults  []Value // for each column
+	mended    []Value // the latest row that went to mend
+	pages     []byte  // the leaves being scanned
+	joined    []byte  // the latest record that had overflow pages
 
 	// These are of the part being scanned.
 	rows         int
@@ -24,16 +25,15 @@ type Scanner struct {
 
 // NewScanner returns a scanner whose rows hold the given columns, which must differ.
 func (f *File) NewScanner(columns []Column) *Scanner {
-	const spareValues = 4 // they keep two scanners' rows off one cache line
 	s := &Scanner{
 		file:      f,
 		columns:   columns,
 		rowIDSlot: unwanted,
-		row:       make([]Value, len(columns), len(columns)+spareValues),
+		defaults:  make([]Value, len(columns)),
 		pages:     make([]byte, readBytes, readBytes+padding),
 	}
 	for slot, column := range columns {
-		s.row[slot] = column.Default
+		s.defaults[slot] = column.Default
 		switch column.Position {
 		case Absent:
 		case RowID:
@@ -49,7 +49,7 @@ func (f *File) NewScanner(columns []Column) *Scanner {
 }
 
 // Scan calls visit for each row of the part, at most MaxRows times. A row in which a value
-// may not be of the expected kind goes to mend first.
+// may not be of the expected kind goes to mend first. Only mend may change a row.
 func (s *Scanner) Scan(part Part, mend func(row []Value) error, visit func(row []Value)) error {
 	s.rows = 0
 	s.lastID = math.MinInt64
@@ -83,28 +83,31 @@ func (s *Scanner) scanLeaf(leaf *node, mend func(row []Value) error, visit func(
 			}
 			record = joined
 		}
-		unexpected := invalid
-		if size <= uint64(len(record)) {
-			unexpected = s.decode(record[:size]) | s.setRowID()
-		}
-		if unexpected&invalid != 0 {
+		if size > uint64(len(record)) {
 			return damaged(leaf.number, "has a malformed row")
 		}
-		if unexpected != 0 {
-			if err := mend(s.row); err != nil {
+		l := s.decode(record[:size])
+		if l == nil {
+			return damaged(leaf.number, "has a malformed row")
+		}
+		row := l.row
+		if l.unexpected|s.setRowID(row) != 0 {
+			s.mended = append(s.mended[:0], row...)
+			row = s.mended
+			if err := mend(row); err != nil {
 				return err
 			}
 		}
-		visit(s.row)
+		visit(row)
 	}
 	return nil
 }
 
 // setRowID puts the rowid in the row, if it is wanted, and returns its kind if that was not expected.
-func (s *Scanner) setRowID() (unexpected Kind) {
+func (s *Scanner) setRowID(row []Value) (unexpected Kind) {
 	if s.rowIDSlot == unwanted {
 		return 0
 	}
-	s.row[s.rowIDSlot] = Value{Kind: Int, Int: s.lastID}
+	row[s.rowIDSlot] = Value{Kind: Int, Int: s.lastID}
 	return Int &^ s.columns[s.rowIDSlot].Expect
 }

@@ -9,9 +9,6 @@ const (
 	Int   Kind = 1
 	Float Kind = 2
 	Bytes Kind = 4
-
-	// invalid stands for a record that cannot be decoded.
-	invalid Kind = 8
 )
 
 // Value is one field of a row. Data is valid only until the next row.
@@ -32,13 +29,8 @@ func (v *Value) IntOr(fallback int64) int64 {
 	return v.Int
 }
 
-// Text is the value of a text field, or nil if it is null. Data alone would then be that of an earlier row.
-func (v *Value) Text() []byte {
-	if v.IsNull() {
-		return nil
-	}
-	return v.Data
-}
+// Text is the value of a text field, or nil if it is null.
+func (v *Value) Text() []byte { return v.Data }
 
 // The positions of columns that are not in the record.
 const (
