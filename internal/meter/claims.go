@@ -38,6 +38,9 @@ func (c *claims) take(row, column int32, span interval.Span) interval.Span {
 type unions struct {
 	// projections make up Span, and overlapping the part of Busy that marks and plain sums cannot give.
 	projections, overlapping interval.Stream
+	// porous are the projections of several ops. The GPU can have been idle only in those, which spares the others a
+	// look-up.
+	porous interval.Stream
 }
 
 // grid is a table of rows by columns. It falls back on a map when it is large, since most cells then stay empty.

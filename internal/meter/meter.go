@@ -82,7 +82,10 @@ func (w *Meter) Instance(index int) *Instance {
 			in.Busy += span.Len()
 			p.busy += span.Len()
 		})
-		w.addProjection(&in.Usage, p.GPU, p.Span)
+		in.addProjection(p.Span)
+		if p.ops > 1 {
+			in.SpanBusy -= w.idleIn(p.GPU, p.Span)
+		}
 		in.Extent = in.Extent.Hull(p.Span)
 		in.MostBusy = max(in.MostBusy, p.busy)
 	}
@@ -162,11 +165,11 @@ func (w *Meter) extendProjection(r run) *Projection {
 	}
 	p := &w.projections[k]
 	p.Span = p.Hull(r.lane.extent(w.model.Trace.Ops, r.from, r.to))
+	p.ops += r.to - r.from
 	return p
 }
 
-// addProjection counts a stretch of a GPU's time in Span and SpanBusy.
-func (w *Meter) addProjection(u *Usage, gpu int32, span interval.Span) {
-	u.Span += span.Len()
-	u.SpanBusy += w.busy[gpu].Within(span, &w.gpuAt[gpu])
+// idleIn is how much of a span a GPU ran nothing.
+func (w *Meter) idleIn(gpu int32, span interval.Span) int64 {
+	return span.Len() - w.busy[gpu].Within(span, &w.gpuAt[gpu])
 }

@@ -157,7 +157,10 @@ func (w *Meter) addShared(slot int32, r *trace.Range, u *Usage) {
 		p := &w.projections[i]
 		pending := w.unions.at(slot, p.GPU)
 		pending.projections.Add(p.Span)
-		if pending.projections.Full() || pending.overlapping.Full() {
+		if p.ops > 1 {
+			pending.porous.Add(p.Span)
+		}
+		if pending.projections.Full() || pending.overlapping.Full() || pending.porous.Full() {
 			// Later instances own only ops launched from r.Start on.
 			w.drain(u, p.GPU, pending, r.Start-w.layout.skew)
 		}
@@ -166,6 +169,7 @@ func (w *Meter) addShared(slot int32, r *trace.Range, u *Usage) {
 
 // drain counts the parts of a row's unions that end by a time, before which nothing more will start.
 func (w *Meter) drain(u *Usage, gpu int32, pending *unions, horizon int64) {
-	pending.projections.Drain(horizon, func(span interval.Span) { w.addProjection(u, gpu, span) })
+	pending.projections.Drain(horizon, u.addProjection)
+	pending.porous.Drain(horizon, func(span interval.Span) { u.SpanBusy -= w.idleIn(gpu, span) })
 	pending.overlapping.Drain(horizon, func(span interval.Span) { u.Busy += span.Len() })
 }

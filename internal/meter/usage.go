@@ -31,6 +31,12 @@ func (u *Usage) AllUntraced() bool { return u.Untraced > 0 && u.Untraced == u.Co
 // CPUOnly is the part of Wall in which the thread did not wait and no op ran.
 func (u *Usage) CPUOnly() int64 { return u.Wall - u.Running - u.Waiting + u.Both }
 
+// addProjection counts a stretch of a GPU's time in Span, and all of it as busy.
+func (u *Usage) addProjection(span interval.Span) {
+	u.Span += span.Len()
+	u.SpanBusy += span.Len()
+}
+
 // Volume is the totals of some ops. It is what a mark holds.
 type Volume struct {
 	ByKind      model.ByKind
@@ -80,5 +86,6 @@ type Instance struct {
 type Projection struct {
 	GPU int32
 	interval.Span
+	ops  int
 	busy int64
 }

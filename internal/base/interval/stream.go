@@ -7,6 +7,8 @@ package interval
 type Stream struct {
 	spans []Span
 	kept  int // how many the last Drain could not hand over
+	// shuffled is set if the spans are no Set as they stand. Mostly they are one, and need no sort.
+	shuffled bool
 }
 
 // leastBatch is the fewest new spans that are worth a sort.
@@ -14,11 +16,17 @@ const leastBatch = 32
 
 // Add takes a non-empty span.
 func (u *Stream) Add(s Span) {
-	if last := len(u.spans) - 1; last >= 0 && s.Start <= u.spans[last].End && s.End >= u.spans[last].Start {
-		u.spans[last] = u.spans[last].Hull(s)
+	last := len(u.spans) - 1
+	if last < 0 || s.Start > u.spans[last].End {
+		u.spans = append(u.spans, s)
 		return
 	}
-	u.spans = append(u.spans, s)
+	u.shuffled = u.shuffled || s.Start < u.spans[last].Start
+	if s.End < u.spans[last].Start {
+		u.spans = append(u.spans, s)
+		return
+	}
+	u.spans[last] = u.spans[last].Hull(s)
 }
 
 // Full reports whether enough has arrived for Drain to be worth its cost. Waiting for the spans to double
@@ -29,8 +37,9 @@ func (u *Stream) Full() bool { return len(u.spans) >= 2*u.kept+leastBatch }
 // No span added later may start before horizon.
 func (u *Stream) Drain(horizon int64, take func(Span)) {
 	set := Set(u.spans)
-	if len(set) > 1 {
+	if u.shuffled {
 		set = Union(set)
+		u.shuffled = false
 	}
 	done := 0
 	for done < len(set) && set[done].End <= horizon {
