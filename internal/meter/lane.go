@@ -22,7 +22,10 @@ type lane struct {
 	id, gpu int32
 	// offset counts the ops of the lanes before it.
 	offset int32
+	size   int
 	launches
+	// clusters are needed only until the marks are set.
+	clusters []cluster
 
 	// The mark marks[i] stands before the position markAt[i].
 	markAt []int64
@@ -60,7 +63,9 @@ func (l *lane) number(numbers []int32) {
 }
 
 // summarise sets the marks and builds the segment tree.
-func (l *lane) summarise(f *model.Facts, overlap []overlapKind, clusters []cluster) {
+func (l *lane) summarise(f *model.Facts, overlap []overlapKind) {
+	clusters := l.clusters
+	l.clusters = nil
 	slices.SortFunc(clusters, func(a, b cluster) int { return cmp.Compare(a.first, b.first) })
 	blocks := (len(l.ops) + block - 1) / block
 	l.extents = model.Filled(2*blocks, interval.Nothing)
@@ -68,16 +73,18 @@ func (l *lane) summarise(f *model.Facts, overlap []overlapKind, clusters []clust
 	l.marks = make([]Volume, 0, blocks)
 	var total Volume
 	nextMark := 0
+	inClusterUntil := interval.Always.Start // the time of a launch
 	for position, index := range l.ops {
-		if position >= nextMark {
+		launched := l.times[position]
+		if position >= nextMark && launched > inClusterUntil {
 			l.markAt = append(l.markAt, int64(position))
 			l.marks = append(l.marks, total)
 			nextMark = position + block
 		}
-		// No mark falls inside a cluster, so its whole excess can come off at its first op.
-		for len(clusters) > 0 && int(clusters[0].first) == position {
+		// No mark falls inside a cluster, so its whole excess can come off at its first launch.
+		for len(clusters) > 0 && clusters[0].first == launched {
 			total.Busy -= clusters[0].excess
-			nextMark = max(nextMark, int(clusters[0].last)+1)
+			inClusterUntil = max(inClusterUntil, clusters[0].last)
 			clusters = clusters[1:]
 		}
 		op := &f.Trace.Ops[index]

@@ -37,15 +37,12 @@ func layOut(m *model.Model) *layout {
 		sources: make([]source, max(len(t.Threads), len(t.Processes))),
 		admits:  findAdmitted(m),
 	}
-	// The numbers in launch order take the memory of the lanes' ids, and None stays.
-	numbers := l.assignLanes(m)
+	l.findLanes(m)
+	l.fillLanes(m)
 	parallel.Each(len(l.lanes), func(i int) {
 		l.lanes[i].sortByTime()
-		l.lanes[i].number(numbers)
+		l.lanes[i].summarise(m.Facts, l.overlap)
 	})
-	overlap, clusters := findOverlaps(t, l.lanes, numbers)
-	l.overlap = overlap
-	parallel.Each(len(l.lanes), func(i int) { l.lanes[i].summarise(m.Facts, overlap, clusters[i]) })
 	for _, call := range quality.SelectedLosses(m).Lost {
 		s := l.sourceOf(t.Calls[call].Thread)
 		s.lost = append(s.lost, t.Calls[call].Start)
@@ -73,53 +70,53 @@ func findAdmitted(m *model.Model) [][]int32 {
 	return admits
 }
 
-// assignLanes puts each selected op with a launch into its lane, and gives each op's lane, or None.
+// findLanes makes the lanes, with room for their ops, and finds which ops overlap.
 // It counts first, since growing the lanes would take most of the time.
-func (l *layout) assignLanes(m *model.Model) (laneOf []int32) {
+func (l *layout) findLanes(m *model.Model) {
 	ops := m.Trace.Ops
-	laneOf = huge.Make[int32](len(ops), len(ops))
-	var sizes []int
+	overlaps := newOverlapFinder(m.Trace)
 	for i := range ops {
-		at := m.Launch(i)
-		if at.Thread == model.None || !m.OpSelected(i) {
-			laneOf[i] = model.None
-			continue
+		if lane, launched := l.laneOf(m, i); lane != nil {
+			lane.size++
+			l.skew = max(l.skew, launched-ops[i].Start)
+			overlaps.add(int32(i), &ops[i], lane, launched)
 		}
-		id := l.laneFor(l.sourceOf(at.Thread), ops[i].GPU)
-		if int(id) == len(sizes) {
-			sizes = append(sizes, 0)
-		}
-		sizes[id]++
-		laneOf[i] = id
-		l.skew = max(l.skew, at.Time-ops[i].Start)
 	}
+	l.overlap = overlaps.finish()
 
 	offset := 0
-	for id, lane := range l.lanes {
+	for _, lane := range l.lanes {
 		lane.offset = int32(offset)
-		lane.times = huge.Make[int64](0, sizes[id])
-		lane.ops = huge.Make[int32](0, sizes[id])
-		offset += sizes[id]
+		lane.times = huge.Make[int64](0, lane.size)
+		lane.ops = huge.Make[int32](0, lane.size)
+		offset += lane.size
 	}
-	for i, id := range laneOf {
-		if id != model.None {
-			lane := l.lanes[id]
-			lane.times = append(lane.times, m.Launch(i).Time)
+}
+
+func (l *layout) fillLanes(m *model.Model) {
+	for i := range m.Trace.Ops {
+		if lane, launched := l.laneOf(m, i); lane != nil {
+			lane.times = append(lane.times, launched)
 			lane.ops = append(lane.ops, int32(i))
 		}
 	}
-	return laneOf
 }
 
-// laneFor gives the id of a source's lane on a GPU, which it adds if there is none.
-func (l *layout) laneFor(s *source, gpu int32) int32 {
+// laneOf gives an op's lane, which it adds if that is new. It is nil for an op that no range can own.
+func (l *layout) laneOf(m *model.Model, op int) (_ *lane, launched int64) {
+	at := m.Launch(op)
+	if at.Thread == model.None || !m.OpSelected(op) {
+		return nil, 0
+	}
+	gpu := m.Trace.Ops[op].GPU
+	s := l.sourceOf(at.Thread)
 	for _, lane := range s.lanes {
 		if lane.gpu == gpu {
-			return lane.id
+			return lane, at.Time
 		}
 	}
 	added := &lane{id: int32(len(l.lanes)), gpu: gpu}
 	s.lanes = append(s.lanes, added)
 	l.lanes = append(l.lanes, added)
-	return added.id
+	return added, at.Time
 }

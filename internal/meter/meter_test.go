@@ -161,3 +161,24 @@ func TestReachIsTheSameForFewLanesAndMany(t *testing.T) {
 		testkit.Equal(t, []int64{0, 300 * modeltest.Micro}, []int64{usage.Sum(), usage.Reach})
 	}
 }
+
+// A graph's nodes share one launch, and a chain of overlaps can reach from the last of them into the next graph.
+func TestOverlapsAmongOpsOfOneLaunch(t *testing.T) {
+	const graphs, nodes = 40, 10
+	script := "range some 5 35\n"
+	for graph := range graphs {
+		script += fmt.Sprintf("call cudaGraphLaunch %d %[1]d id=%d\n", graph, graph+1)
+		for node := range nodes {
+			start := 100 + 10*(graph*nodes+node)
+			length := 5
+			if node%3 == 0 {
+				length = 12 // so it reaches 2 into the next node
+			}
+			script += fmt.Sprintf("kernel %d %d id=%d\n", start, start+length, graph+1)
+		}
+	}
+	in := New(modeltest.Of(t, script)).Instance(0)
+	// Each of the 30 graphs has four long nodes and six short ones. All long ones but the very last lose 2.
+	const sum = 30 * (4*12 + 6*5)
+	testkit.Equal(t, []int64{sum * us, (sum - 2*(30*4-1)) * us}, []int64{in.Sum(), in.Busy})
+}

@@ -1,8 +1,6 @@
 package meter
 
 import (
-	"sort"
-
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/trace"
@@ -21,8 +19,8 @@ const (
 
 // cluster is a chain of overlapping ops, all of one lane.
 type cluster struct {
-	// first and last are the least and greatest of their positions.
-	first, last int32
+	// first and last are the times of the earliest and the latest of their launches.
+	first, last int64
 	// excess is their sum less their union.
 	excess int64
 }
@@ -30,48 +28,51 @@ type cluster struct {
 // chain is ops on one GPU, of which each starts before an earlier one has ended.
 type chain struct {
 	members []int32
-	hull    interval.Span
-	sum     int64
+	// lane is that of all members, or nil if they have several.
+	lane *lane
+	// hull is when they ran, and launched runs from their first launch to their last.
+	hull, launched interval.Span
+	sum            int64
 }
 
+// overlapFinder is shown the ops by start, and closes a GPU's chain whenever that has run dry.
 type overlapFinder struct {
-	lanes []*lane
-	// numbers is each op's place in launch order, which tells both its lane and its position there.
-	numbers []int32
-
-	kinds    []overlapKind // per op
-	clusters [][]cluster   // per lane
+	chains []chain       // per GPU
+	kinds  []overlapKind // per op
 }
 
-// findOverlaps walks each GPU's ops by start, and closes a chain whenever the GPU has run dry.
-func findOverlaps(t *trace.Trace, lanes []*lane, numbers []int32) (kinds []overlapKind, clusters [][]cluster) {
-	f := &overlapFinder{
-		lanes:    lanes,
-		numbers:  numbers,
-		kinds:    make([]overlapKind, len(t.Ops)),
-		clusters: make([][]cluster, len(lanes)),
+func newOverlapFinder(t *trace.Trace) *overlapFinder {
+	return &overlapFinder{
+		chains: model.Filled(len(t.GPUs), chain{hull: interval.Nothing}),
+		kinds:  make([]overlapKind, len(t.Ops)),
 	}
-	chains := model.Filled(len(t.GPUs), chain{hull: interval.Nothing})
-	for i := range t.Ops {
-		if numbers[i] == model.None {
-			continue
-		}
-		op := &t.Ops[i]
-		c := &chains[op.GPU]
-		if op.Start >= c.hull.End {
-			f.close(c)
-			c.members = c.members[:0]
-			c.hull = model.OpSpan(op)
-			c.sum = 0
-		}
-		c.members = append(c.members, int32(i))
-		c.hull.End = max(c.hull.End, op.End)
-		c.sum += op.End - op.Start
+}
+
+func (f *overlapFinder) add(index int32, op *trace.Op, own *lane, launched int64) {
+	c := &f.chains[op.GPU]
+	if op.Start >= c.hull.End {
+		f.close(c)
+		c.members = c.members[:0]
+		c.lane = own
+		c.hull = model.OpSpan(op)
+		c.launched = interval.Nothing
+		c.sum = 0
 	}
-	for gpu := range chains {
-		f.close(&chains[gpu])
+	if c.lane != own {
+		c.lane = nil
 	}
-	return f.kinds, f.clusters
+	c.members = append(c.members, index)
+	c.hull.End = max(c.hull.End, op.End)
+	c.launched = c.launched.Hull(interval.Span{Start: launched, End: launched})
+	c.sum += op.End - op.Start
+}
+
+// finish gives the kind of each op. The lanes then have their clusters.
+func (f *overlapFinder) finish() []overlapKind {
+	for gpu := range f.chains {
+		f.close(&f.chains[gpu])
+	}
+	return f.kinds
 }
 
 func (f *overlapFinder) close(c *chain) {
@@ -81,22 +82,13 @@ func (f *overlapFinder) close(c *chain) {
 }
 
 func (f *overlapFinder) record(c *chain) {
-	number := f.numbers[c.members[0]]
-	own := f.lanes[sort.Search(len(f.lanes), func(i int) bool { return f.lanes[i].offset > number })-1]
-	found := cluster{first: number - own.offset, excess: c.sum - c.hull.Len()}
-	for _, op := range c.members {
-		position := f.numbers[op] - own.offset
-		found.first = min(found.first, position)
-		found.last = max(found.last, position)
-	}
-	kind := overlapsOwnLane
-	if found.first < 0 || int(found.last) >= len(own.ops) {
-		kind = overlapsOtherLane
+	kind := overlapsOtherLane
+	if c.lane != nil {
+		kind = overlapsOwnLane
+		found := cluster{first: c.launched.Start, last: c.launched.End, excess: c.sum - c.hull.Len()}
+		c.lane.clusters = append(c.lane.clusters, found)
 	}
 	for _, op := range c.members {
 		f.kinds[op] = kind
-	}
-	if kind == overlapsOwnLane {
-		f.clusters[own.id] = append(f.clusters[own.id], found)
 	}
 }
