@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 
 	"github.com/pbnjay/memory"
 
@@ -92,6 +93,7 @@ func (s *Session) loadAs(
 	if err != nil {
 		return nil, err
 	}
+	releaseScraps(t)
 	capture := &Capture{
 		Name:     name,
 		Title:    s.Title(name),
@@ -110,6 +112,15 @@ func (s *Session) loadAs(
 		return nil, fmt.Errorf("its ranges nest more than %d deep; if that is right, raise --max-depth", mostDepth)
 	}
 	return capture, err
+}
+
+// releaseScraps gives back what the loader sorted and linked with, a tenth of a trace. The collector would not run
+// until the analysis had taken its own memory on top of that.
+func releaseScraps(t *trace.Trace) {
+	const leastOps = 1 << 19 // with fewer, the scraps are a few megabytes
+	if len(t.Ops) >= leastOps {
+		debug.FreeOSMemory()
+	}
 }
 
 // Under ulimit -v, running out of memory would crash the runtime, so the events that fit are estimated first.
