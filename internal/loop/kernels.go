@@ -144,7 +144,7 @@ var codesOf = model.PerTrace(func(f *model.Facts) []int32 {
 // rhythm is the commonest number of its lane's kernels from one start to the next, and the share of the rounds that
 // have it. Only a share of over a half is right; a lower one means that there is no rhythm.
 func (s *series) rhythm() (kernels int32, share float64) {
-	var rounds []int32
+	rounds := make([]int32, 0, len(s.starts))
 	for i := 1; i < len(s.starts); i++ {
 		rounds = append(rounds, s.starts[i].index-s.starts[i-1].index)
 	}

@@ -182,3 +182,10 @@ func TestOverlapsAmongOpsOfOneLaunch(t *testing.T) {
 	const sum = 30 * (4*12 + 6*5)
 	testkit.Equal(t, []int64{sum * us, (sum - 2*(30*4-1)) * us}, []int64{in.Sum(), in.Busy})
 }
+
+func TestASkippedRowStaysEmpty(t *testing.T) {
+	m := modeltest.Of(t, "range skipped 0 9\nrange skipped 0 8\nrange kept 1 5"+modeltest.Launch(2, "kernel 10 13"))
+	usages := Measure(m, Rows{Count: 2, Skipped: []bool{true, false}})
+	testkit.Equal(t, Usage{}, usages[0])
+	testkit.Equal(t, 3*us, usages[1].Busy)
+}

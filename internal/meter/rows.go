@@ -2,6 +2,7 @@ package meter
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/nsysq/nsysq/internal/base/interval"
@@ -15,6 +16,8 @@ type Rows struct {
 	Count int
 	// Of has each range's row. If it is nil, a range's row is its name.
 	Of []int32
+	// Skipped, unless it is nil, marks the rows that are not measured. Their usages stay empty.
+	Skipped []bool
 }
 
 // RowOf is the row of the range with that index.
@@ -35,7 +38,13 @@ func Measure(m *model.Model, rows Rows) []Usage {
 	if len(m.Ranges) == 0 {
 		return usages
 	}
-	d := deal(New(m).estimateCosts(rows), parallel.Workers())
+	costs := New(m).estimateCosts(rows)
+	for row, skipped := range rows.Skipped {
+		if skipped {
+			costs[row] = 0
+		}
+	}
+	d := deal(costs, parallel.Workers())
 	parallel.Each(len(d.sharedRows), func(worker int) { New(m).measureDealt(rows, d, worker, usages) })
 	return usages
 }
@@ -75,6 +84,9 @@ type dealing struct {
 	slotOf     []int32
 }
 
+// noWorker gets the rows that cost nothing.
+const noWorker = math.MaxUint8
+
 // deal gives each row of several instances to the worker with least to do, the largest first.
 func deal(costs []int32, workers int) *dealing {
 	// Lone rows go out in stretches, so that two workers seldom write to neighbouring ones.
@@ -87,13 +99,16 @@ func deal(costs []int32, workers int) *dealing {
 	load := make([]int, workers)
 	var shared []int32
 	for row, cost := range costs {
-		if cost > 1 {
+		switch cost {
+		case 0:
+			d.workerOf[row] = noWorker
+		case 1:
+			worker := row / stretch % workers
+			d.workerOf[row] = uint8(worker)
+			load[worker]++
+		default:
 			shared = append(shared, int32(row))
-			continue
 		}
-		worker := row / stretch % workers
-		d.workerOf[row] = uint8(worker)
-		load[worker]++
 	}
 	slices.SortFunc(shared, func(a, b int32) int { return cmp.Compare(costs[b], costs[a]) })
 	for _, row := range shared {

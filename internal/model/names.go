@@ -83,8 +83,12 @@ func (m *Model) InstancesWhere(keep func(r *trace.Range) bool) [][]int32 {
 	return byName
 }
 
-// Counts gives the number of ranges with each name.
-func (m *Model) Counts() []int {
+// Counts gives the number of ranges with each name. The result is shared, and must not be changed.
+func (m *Model) Counts() []int { return countsOf(m) }
+
+var countsOf = PerSelection(countRanges)
+
+func countRanges(m *Model) []int {
 	counts := make([]int, len(m.Names))
 	for i := range m.Ranges {
 		counts[m.NameID(&m.Ranges[i])]++

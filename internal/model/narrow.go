@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/nsysq/nsysq/internal/base/huge"
 	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/trace"
 )
 
@@ -52,9 +54,7 @@ type narrowing struct {
 func (m *Model) derive(by narrowing) *Model {
 	n := &Model{
 		Facts:     m.Facts,
-		Ranges:    make([]trace.Range, 0, len(m.Ranges)),
 		Narrowed:  true,
-		cut:       make([]bool, 0, len(m.Ranges)),
 		launching: by.threads.each(m.launching),
 		watching:  by.gpus.each(m.watching),
 		window:    m.window,
@@ -63,21 +63,33 @@ func (m *Model) derive(by narrowing) *Model {
 		opOut:     make([]bool, len(m.Trace.Ops)),
 	}
 	n.selected = &selectionMemo{of: n}
+	parallel.Do(
+		func() { n.takeRanges(m, by.keep) },
+		func() {
+			for op := range m.Trace.Ops {
+				n.opOut[op] = !m.OpSelected(op) || !n.launchedInside(op)
+			}
+		},
+	)
+	return n
+}
+
+func (m *Model) takeRanges(wider *Model, keep func(index int, r *trace.Range) bool) {
+	ranges := huge.Make[trace.Range](0, len(wider.Ranges))
+	cut := make([]bool, 0, len(wider.Ranges))
 	var r trace.Range // outside the loop, or each copy would be allocated
-	for i := range m.Ranges {
-		r = m.Ranges[i]
-		if by.keep(i, &r) {
-			n.Ranges = append(n.Ranges, r)
-			n.cut = append(n.cut, m.Cut(i) || r != m.Ranges[i])
+	for i := range wider.Ranges {
+		r = wider.Ranges[i]
+		if keep(i, &r) {
+			ranges = append(ranges, r)
+			cut = append(cut, wider.Cut(i) || r != wider.Ranges[i])
 			if len(m.Trace.Annotations) > 0 {
-				n.inTrace = append(n.inTrace, m.indexInTrace(i))
+				m.inTrace = append(m.inTrace, wider.indexInTrace(i))
 			}
 		}
 	}
-	for op := range m.Trace.Ops {
-		n.opOut[op] = !m.OpSelected(op) || !n.launchedInside(op)
-	}
-	return n
+	m.Ranges = ranges
+	m.cut = cut
 }
 
 func (l limit) each(sets []interval.Set) []interval.Set {

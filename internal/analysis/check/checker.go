@@ -4,7 +4,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/nsysq/nsysq/internal/analysis/idle"
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/model"
 )
@@ -21,16 +20,12 @@ type checker struct {
 	// gpuLife is the part of life in processes that have an op.
 	gpuLife int64
 
-	// These are costly, so they are worked out once, and only if a rule asks.
-	idleReport func() *idle.Report
+	// gapTallies is costly, so it is worked out once, and only if a rule asks.
 	gapTallies func() *gapTallies
 }
 
 func newChecker(m *model.Model, o Options) *checker {
 	c := &checker{Model: m, Options: o}
-	c.idleReport = sync.OnceValue(func() *idle.Report {
-		return idle.Analyse(m, idle.Options{MinGap: idle.Never, MinWait: idle.Never, Evidence: true})
-	})
 	c.gapTallies = sync.OnceValue(func() *gapTallies { return tallyGaps(m) })
 	c.measureRun()
 	return c

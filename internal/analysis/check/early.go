@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/nsysq/nsysq/internal/base/human"
-	"github.com/nsysq/nsysq/internal/meter"
 	"github.com/nsysq/nsysq/trace"
 )
 
@@ -19,7 +18,7 @@ func findClosedEarly(c *checker) []Finding {
 	if !c.HasOps() {
 		return nil
 	}
-	usages := meter.ByName(c.Model)
+	usages := ownUsages(c.Model)
 	// A thread that feeds several GPUs has that many times its wall time to fill.
 	gpus := mostGPUsPerProcess(c.Trace)
 	excess := func(name int32) int64 {

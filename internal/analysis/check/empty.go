@@ -35,7 +35,7 @@ func findEmptyRanges(c *checker) []Finding {
 	if !c.HasOps() {
 		return nil
 	}
-	usages := meter.ByName(c.Model)
+	usages := ownUsages(c.Model)
 	measured := c.measureEmptiness(c.mayBeEmpty(usages))
 	atStake := func(name int32) int64 {
 		return min(measured[name].idle, usages[name].CPUOnly(), c.gpuLife)

@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 
+	"github.com/nsysq/nsysq/internal/analysis/idle"
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/model/quality"
@@ -27,7 +28,7 @@ func findIdleGPUs(c *checker) []Finding {
 	}
 	spots := quality.BlindSpotsOf(c.Model, gpus...)
 	if spots.Lost > 0 {
-		idleTime = max(idleTime-c.idleAfterLost(), 0)
+		idleTime = max(idleTime-idle.AfterLost(c.Model), 0) // their work may have run there
 	}
 	if float64(idleTime) < c.Idle*float64(observed) {
 		return nil
@@ -39,13 +40,4 @@ func findIdleGPUs(c *checker) []Finding {
 			ranNothing(spots.MayHideWork()), human.Duration(idleTime), human.Duration(observed)),
 		Cure: "`nsysq idle` gives the causes, and the longest gaps.",
 	})
-}
-
-// idleAfterLost is the time in gaps that follows lost launches, whose work may have run there.
-func (c *checker) idleAfterLost() int64 {
-	var total int64
-	for _, gpu := range c.idleReport().GPUs {
-		total += gpu.Evidence.AfterLost
-	}
-	return total
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/nsysq/nsysq/internal/analysis/comm"
 	"github.com/nsysq/nsysq/internal/analysis/ranks"
 	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/internal/loop"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/model/quality"
@@ -47,22 +48,25 @@ type Export struct {
 // Measure applies the rules about one export, whose title the evidence of a job may name.
 func Measure(m *model.Model, title string, phases loop.Phases, o Options) *Export {
 	e := &Export{title: title, subject: &subject{m, phases}, steady: map[*ranks.Rank]interval.Set{}}
-	e.own = Report{
-		Findings: inPhases(m, phases, o),
-		lacks:    map[string]string{},
-		lacksOps: quality.SurveyOf(m).Ops == 0,
-	}
+	e.own = Report{lacks: map[string]string{}, lacksOps: quality.SurveyOf(m).Ops == 0}
 	for _, rule := range Rules {
 		e.own.lacks[rule.Code] = rule.lacks(m)
 	}
+	parallel.Do(
+		func() { e.own.Findings = inPhases(m, phases, o) },
+		func() { e.measureRanks(m, phases, o) },
+	)
+	return e
+}
+
+func (e *Export) measureRanks(m *model.Model, phases loop.Phases, o Options) {
 	if !comm.Any(m.Facts, comm.Kernels(m.Trace, o.CommKernels)) {
-		return e
+		return
 	}
-	e.ranks = ranks.Measure(m, title, nil, ranks.Options{Comm: o.CommKernels})
+	e.ranks = ranks.Measure(m, e.title, nil, ranks.Options{Comm: o.CommKernels})
 	for _, rank := range e.ranks.Ranks {
 		e.steady[rank] = steadyTime(rank, phases.Steady)
 	}
-	return e
 }
 
 func steadyTime(rank *ranks.Rank, steady *model.Windows) interval.Set {
@@ -81,10 +85,17 @@ func Join(exports []*Export, o Options) *Report {
 	for _, e := range exports {
 		parts = append(parts, e.ranks)
 	}
-	job := ranks.Join(parts, ranks.Options{})
-	whole, steady := measureTraffic(job, exports)
+	var job *ranks.Job
+	var whole, steady *traffic
+	var own []Finding
 	pricer := newPricer(exports, o)
-	own := pricer.price(merge(exports))
+	parallel.Do(
+		func() {
+			job = ranks.Join(parts, ranks.Options{})
+			whole, steady = measureTraffic(job, exports)
+		},
+		func() { own = pricer.price(merge(exports)) },
+	)
 	ofJob := findInTraffic(whole, steady, o.Thresholds)
 	putBehind(own, ofJob, whole, steady)
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/internal/framework"
 	"github.com/nsysq/nsysq/internal/loop"
 	"github.com/nsysq/nsysq/internal/model"
@@ -40,11 +41,18 @@ const (
 func inPhases(m *model.Model, phases loop.Phases, o Options) []Finding {
 	m = m.Merging(framework.Numbered(m.Facts))
 	overall := newChecker(m, o)
-	whole := overall.run(Rules)
-	var steady, outside []Finding
+	var whole, steady, outside []Finding
+	var inSteadyState *checker
+	parallel.Do(
+		func() { whole = overall.run(Rules) },
+		func() {
+			if phases.Steady != nil {
+				inSteadyState = newChecker(m.During(*phases.Steady), o)
+				steady = inSteadyState.run(rulesWhere(func(r Rule) bool { return r.when != onlyAtStart }))
+			}
+		},
+	)
 	if phases.Steady != nil {
-		inSteadyState := newChecker(m.During(*phases.Steady), o)
-		steady = inSteadyState.run(rulesWhere(func(r Rule) bool { return r.when != onlyAtStart }))
 		steady = append(steady, inSteadyState.weakSyncLoop(slices.Concat(whole, steady))...)
 	}
 	rest := slices.DeleteFunc(slices.Clone(whole), func(f Finding) bool { return f.in(steady) != nil })

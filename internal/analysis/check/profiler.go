@@ -21,7 +21,7 @@ func findProfilerOverhead(c *checker) []Finding {
 		return nil
 	}
 	var heldUp int64
-	for _, gpu := range c.idleReport().GPUs {
+	for _, gpu := range idle.Analyse(c.Model, idle.Options{MinGap: idle.Never, MinWait: idle.Never}).GPUs {
 		heldUp += gpu.Causes[idle.Profiler]
 	}
 	return c.ifMatters(Finding{

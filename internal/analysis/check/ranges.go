@@ -14,15 +14,24 @@ import (
 // mostRanges is how many ranges get a finding of one kind.
 const mostRanges = 3
 
+// ownUsages gives the usage of each of the program's own names. A library's stay empty, and so get no finding.
+// Under PyTorch, those are nearly all the ranges there are.
+var ownUsages = model.PerSelection(func(m *model.Model) []meter.Usage {
+	fromLibrary := framework.FromLibrary(m.Facts)
+	if !slices.Contains(fromLibrary, true) {
+		return meter.ByName(m) // which other analyses share
+	}
+	return meter.Measure(m, meter.Rows{Count: len(m.Names), Skipped: fromLibrary})
+})
+
 // worstRanges lists the program's own ranges with most time at stake, but not those inside one that has enough.
 // A range with lost launches or without an end is left out, since its numbers are in doubt.
 func (c *checker) worstRanges(of int64, atStake func(name int32) int64) []int32 {
-	usages := meter.ByName(c.Model)
-	fromLibrary := framework.FromLibrary(c.Facts)
+	usages := ownUsages(c.Model)
 	var names []int32
 	for name := range int32(len(usages)) {
 		complete := usages[name].Lost == 0 && usages[name].Unclosed == 0
-		if complete && !fromLibrary[name] && c.matters(atStake(name), of) {
+		if complete && c.matters(atStake(name), of) {
 			names = append(names, name)
 		}
 	}

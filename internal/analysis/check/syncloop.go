@@ -25,7 +25,7 @@ func withoutLoopWaits(p *pricer, f *Finding) replay.Change {
 	if f.Steady == nil {
 		return replay.NoWait{}
 	}
-	return replay.NoWait{Where: func(m *model.Model) []interval.Set {
+	return replay.NoWait{Where: func(m *model.Model, _ interval.Span) []interval.Set {
 		phases := p.subjectOf(m).phases
 		looping := interval.Always
 		if phases.Main != nil {

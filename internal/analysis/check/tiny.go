@@ -26,7 +26,7 @@ var tinyKernels = Rule{
 }
 
 // outsideLongCalls leaves out each thread's calls that wait or load, which no graph would save.
-func outsideLongCalls(m *model.Model) []interval.Set {
+func outsideLongCalls(m *model.Model, _ interval.Span) []interval.Set {
 	sets := make([]interval.Set, len(m.Trace.Threads))
 	for i := range m.Trace.Calls {
 		if call := &m.Trace.Calls[i]; call.End-call.Start >= m.BlockedAfter {

@@ -63,12 +63,19 @@ func (c *checker) weighTransfers() balance {
 	for i := range c.Trace.Shapes {
 		crossing[i] = crossesBus(&c.Trace.Shapes[i])
 	}
+	gpus := c.GPUs()
+	copyingOn := make([]interval.Set, len(gpus))
+	var copied int64
+	for i, gpu := range gpus {
+		copyingOn[i] = c.timeOfShapes(gpu, crossing)
+		copied += copyingOn[i].Len()
+	}
 	var b balance
-	for _, gpu := range c.GPUs() {
-		copying := c.timeOfShapes(gpu, crossing)
-		if len(copying) == 0 && len(c.Trace.GPUs) == 1 { // nothing is exposed, so the kernels need no measuring
-			return balance{}
-		}
+	if !c.matters(copied, c.observed) { // even if all were exposed, so the kernels need no measuring
+		return b
+	}
+	for i, gpu := range gpus {
+		copying := copyingOn[i]
 		computing := c.CoverOf(gpu, transfers.IsCompute)
 		hidden := computing.WithinSet(copying)
 		computed := computing.WithinSet(c.Observed(gpu))

@@ -65,9 +65,11 @@ func TestLostLaunchesCountOutsideTheSelectionToo(t *testing.T) {
 	whole := onlyGPU(t, modeltest.Of(t, script))
 	testkit.Equal(t, Causes{Host: 20 * us, Unknown: 70 * us}, whole.Causes)
 	testkit.Equal(t, 70*us, whole.Evidence.AfterLost)
+	testkit.Equal(t, 70*us, AfterLost(modeltest.Of(t, script)))
 
 	later := model.Options{Selection: model.Selection{From: new(int64(50 * us))}}
 	testkit.Equal(t, Causes{Unknown: 50 * us}, onlyGPU(t, modeltest.With(t, later, script)).Causes)
+	testkit.Equal(t, 50*us, AfterLost(modeltest.With(t, later, script)))
 }
 
 func TestOnlyAFirstLaunchThatStandsOutIsSlow(t *testing.T) {

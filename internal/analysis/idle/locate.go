@@ -3,6 +3,7 @@ package idle
 import (
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/internal/model/quality"
 )
 
 // Caused divides the idle time of all GPUs by where the program was, as Options.ByRange does, and needs no cause.
@@ -22,6 +23,24 @@ func Caused(m *model.Model, visit func(owner int32, ns int64)) {
 			l.divide(part, m.Trace.Ops[l.firstLaunched(of.Following)].Launch, inRange)
 		})
 	}
+}
+
+// AfterLost is [Evidence.AfterLost] added over the GPUs, which takes a fraction of the time of all the causes.
+func AfterLost(m *model.Model) (total int64) {
+	losses := quality.AllLosses(m.Facts)
+	for _, gpu := range m.GPUs() {
+		l := newLocator(m, []int32{gpu})
+		l.eachPart(func(part interval.Span, of model.Gap) {
+			launch := m.Trace.Ops[l.firstLaunched(of.Following)].Launch
+			if launch == model.None {
+				return
+			}
+			if lostAt, lost := losses.FirstBefore(launch); lost {
+				total += cutFrom(&part, lostAt)
+			}
+		})
+	}
+	return total
 }
 
 // locator finds the gaps of one GPU, or of several that were merged, and where the program was in each.

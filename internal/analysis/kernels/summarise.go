@@ -28,17 +28,26 @@ func Summarise(m *model.Model, options Options) []Kernel {
 	if options.ByRange {
 		owner = m.Owners()
 	}
-	var all int64
-	for i := range t.Ops {
-		op := &t.Ops[i]
-		if op.Kind != trace.Kernel || !m.OpSelected(i) {
-			continue
+	eachKernel := func(visit func(*trace.Op, *tally)) (all int64) {
+		for i := range t.Ops {
+			op := &t.Ops[i]
+			if op.Kind != trace.Kernel || !m.OpSelected(i) {
+				continue
+			}
+			all += op.End - op.Start
+			if kept[op.Shape] {
+				visit(op, g.tallyOf(variant{op.Shape, op.GPU, m.Label(owner(i))}))
+			}
 		}
-		all += op.End - op.Start
-		if kept[op.Shape] {
-			g.add(op, m.Label(owner(i)))
-		}
+		return all
 	}
+	// Counting first is quicker than growing the lists of values, and leaves no garbage.
+	all := eachKernel(func(op *trace.Op, own *tally) {
+		own.launches++
+		own.total += op.End - op.Start
+	})
+	g.makeRoom()
+	eachKernel(g.addValues)
 	rows := g.rows(all)
 	slices.SortStableFunc(rows, func(a, b Kernel) int {
 		return cmp.Or(cmp.Compare(b.Durations.Sum, a.Durations.Sum), cmp.Compare(a.Name, b.Name))
@@ -78,31 +87,34 @@ type grouper struct {
 	recent []*tally
 }
 
-func (g *grouper) add(op *trace.Op, owner *trace.Label) {
-	v := variant{op.Shape, op.GPU, owner}
-	found := g.recent[v.shape]
-	if found == nil || found.variant != v {
-		found = g.lookUp(v)
-		g.recent[v.shape] = found
+func (g *grouper) tallyOf(v variant) *tally {
+	if recent := g.recent[v.shape]; recent != nil && recent.variant == v {
+		return recent
 	}
-	found.launches++
-	found.total += op.End - op.Start
-	group := found.group
+	if g.variants[v] == nil {
+		g.variants[v] = &tally{variant: v, group: g.durations.Index(rowKey{g.keyOf(v.shape), v.label})}
+	}
+	g.recent[v.shape] = g.variants[v]
+	return g.variants[v]
+}
+
+func (g *grouper) makeRoom() {
+	sizes := make([]int, len(g.durations.Keys))
+	for _, v := range g.variants {
+		sizes[v.group] += int(v.launches)
+	}
+	for group, size := range sizes {
+		g.durations.Values[group] = make([]int64, 0, size)
+		g.delays = append(g.delays, make([]int64, 0, size))
+	}
+}
+
+func (g *grouper) addValues(op *trace.Op, own *tally) {
+	group := own.group
 	g.durations.Values[group] = append(g.durations.Values[group], op.End-op.Start)
 	if op.Launch != model.None {
 		g.delays[group] = append(g.delays[group], max(op.Start-g.trace.Calls[op.Launch].Start, 0))
 	}
-}
-
-func (g *grouper) lookUp(v variant) *tally {
-	if g.variants[v] == nil {
-		group := g.durations.Index(rowKey{g.keyOf(v.shape), v.label})
-		if group == len(g.delays) {
-			g.delays = append(g.delays, nil)
-		}
-		g.variants[v] = &tally{variant: v, group: group}
-	}
-	return g.variants[v]
 }
 
 func (g *grouper) keyOf(shape int32) Key {

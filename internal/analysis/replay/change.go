@@ -25,18 +25,18 @@ type FasterOps struct {
 type FasterCPU struct {
 	Kind   Kind
 	Factor float64
-	// Where, unless it is nil, gives each thread's time in which it applies. It is nil if an export has none.
-	Where func(m *model.Model) []interval.Set
+	Where  Where
 }
+
+// Where gives each thread's time in which a change applies, or nil if an export has none. Only the time inside the
+// sample counts, so it may leave out the rest. A nil Where is everywhere.
+type Where func(m *model.Model, sample interval.Span) []interval.Set
 
 // FasterTransfers shortens the transfer of all communication that was matched across the ranks.
 type FasterTransfers struct{ Factor float64 }
 
 // NoWait lets the synchronising calls and blocking copies return at once.
-type NoWait struct {
-	// Where is as in [FasterCPU].
-	Where func(m *model.Model) []interval.Set
-}
+type NoWait struct{ Where Where }
 
 // layer is some time of a thread in which a share of one Kind of its work stays.
 type layer struct {
@@ -77,10 +77,10 @@ func (c FasterOps) addTo(plan *partPlan) bool {
 }
 
 // selectedIn is each thread's selected time where a change applies. It is nil if that is nowhere.
-func (p *part) selectedIn(where func(m *model.Model) []interval.Set) []interval.Set {
+func (p *part) selectedIn(where Where) []interval.Set {
 	sets := model.Filled(len(p.Trace.Threads), interval.Set{interval.Always})
 	if where != nil {
-		sets = where(p.Model)
+		sets = where(p.Model, p.sample)
 	}
 	selected := make([]interval.Set, len(sets))
 	for thread, set := range sets {

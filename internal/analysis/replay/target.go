@@ -176,18 +176,18 @@ func WithoutWaits(rangeName string) Change {
 }
 
 // inRange is a Where for the time inside a range, and nil for "". An autograd thread is inside its host thread's too.
-func inRange(name string) func(m *model.Model) []interval.Set {
+func inRange(name string) Where {
 	if name == "" {
 		return nil
 	}
-	return func(m *model.Model) []interval.Set {
+	return func(m *model.Model, sample interval.Span) []interval.Set {
 		m, id, err := loop.FindRange(m, name)
 		if err != nil {
 			return nil
 		}
 		sets := make([]interval.Set, len(m.Trace.Threads))
-		for i := range m.Ranges {
-			if r := &m.Ranges[i]; m.NameID(r) == id {
+		for i := 0; i < len(m.Ranges) && m.Ranges[i].Start < sample.End; i++ {
+			if r := &m.Ranges[i]; r.End > sample.Start && m.NameID(r) == id {
 				sets[r.Thread()] = sets[r.Thread()].Add(model.RangeSpan(r))
 			}
 		}

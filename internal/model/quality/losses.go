@@ -3,6 +3,7 @@ package quality
 import (
 	"slices"
 
+	"github.com/nsysq/nsysq/internal/base/bitset"
 	"github.com/nsysq/nsysq/internal/model"
 )
 
@@ -32,6 +33,8 @@ type TraceLosses struct {
 	facts *model.Facts
 	// firstLost gives, for a launch that follows lost ones on its thread, when the first of those began.
 	firstLost map[int32]int64
+	// followsLost has its keys. Every gap asks, and this answers quicker than the map.
+	followsLost bitset.Set
 	// lastLaunch is each process's last call that has a recorded op, or None.
 	lastLaunch []int32
 }
@@ -42,8 +45,10 @@ var AllLosses = model.PerTrace(placeLosses)
 // FirstBefore reports whether lost launches lie between a launch and its thread's previous one,
 // and when the first of them began. From then on, their work may have run.
 func (l *TraceLosses) FirstBefore(launch int32) (start int64, found bool) {
-	start, found = l.firstLost[launch]
-	return start, found
+	if !l.followsLost.Has(int(launch)) {
+		return 0, false
+	}
+	return l.firstLost[launch], true
 }
 
 // Midway reports whether a lost launch is not just cut off by the capture's end:
@@ -56,10 +61,11 @@ func (l *TraceLosses) Midway(lost int32) bool {
 func placeLosses(f *model.Facts) *TraceLosses {
 	t := f.Trace
 	l := &TraceLosses{
-		Losses:     findLosses(f),
-		facts:      f,
-		firstLost:  map[int32]int64{},
-		lastLaunch: model.Filled(len(t.Processes), int32(model.None)),
+		Losses:      findLosses(f),
+		facts:       f,
+		firstLost:   map[int32]int64{},
+		followsLost: bitset.New(len(t.Calls)),
+		lastLaunch:  model.Filled(len(t.Processes), int32(model.None)),
 	}
 	if len(l.Lost) == 0 {
 		return l
@@ -79,6 +85,7 @@ func placeLosses(f *model.Facts) *TraceLosses {
 			l.lastLaunch[f.ProcessOf(call.Thread)] = i
 			if first := pending[call.Thread]; first != model.None {
 				l.firstLost[i] = t.Calls[first].Start
+				l.followsLost.Add(int(i))
 				pending[call.Thread] = model.None
 			}
 		}

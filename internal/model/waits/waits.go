@@ -2,6 +2,7 @@
 package waits
 
 import (
+	"github.com/nsysq/nsysq/internal/base/bitset"
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/trace"
@@ -30,7 +31,7 @@ func (k Kind) String() string {
 // Calls tells the kind of wait of each CUDA call.
 type Calls struct {
 	facts  *model.Facts
-	copies []bool // per call, whether it launched a copy that blocks
+	copies bitset.Set // the calls that launched a copy that blocks
 }
 
 // InCalls classifies a trace's calls.
@@ -38,7 +39,7 @@ var InCalls = model.PerTrace(findBlockingCopies)
 
 func findBlockingCopies(f *model.Facts) *Calls {
 	t := f.Trace
-	c := &Calls{facts: f, copies: make([]bool, len(t.Calls))}
+	c := &Calls{facts: f, copies: bitset.New(len(t.Calls))}
 	for i := range t.Ops {
 		op := &t.Ops[i]
 		if op.Kind != trace.Memcpy || op.Launch == model.None {
@@ -47,7 +48,7 @@ func findBlockingCopies(f *model.Facts) *Calls {
 		shape := &t.Shapes[op.Shape]
 		plain := f.Classes[t.Calls[op.Launch].Name].PlainMemcpy
 		if model.Pageable(shape) || plain && !shape.Direction.BetweenDevices() {
-			c.copies[op.Launch] = true
+			c.copies.Add(int(op.Launch))
 		}
 	}
 	return c
@@ -59,7 +60,7 @@ func (c *Calls) Kind(index int) Kind {
 	switch {
 	case c.facts.Classes[call.Name].Sync:
 		return Sync
-	case c.copies[index]:
+	case c.copies.Has(index):
 		return Copy
 	case call.End-call.Start >= c.facts.BlockedAfter:
 		return Blocked

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"math"
 	"slices"
+
+	"github.com/nsysq/nsysq/internal/base/bitset"
 )
 
 const (
@@ -80,23 +82,17 @@ type keyedLeaf struct {
 
 // findLeaves lists a table's leaves in row order. It reads only the first of them.
 func (f *File) findLeaves(root uint32) ([]keyedLeaf, error) {
-	w := walker{file: f, seen: make(pageSet, f.pages/64+1), leafDepth: unknownDepth}
+	w := walker{file: f, seen: bitset.New(int(f.pages) + 1), leafDepth: unknownDepth}
 	err := w.walk(root, 0, math.MaxInt64)
 	return w.leaves, err
 }
-
-// pageSet has a bit for each page.
-type pageSet []uint64
-
-func (s pageSet) has(page uint32) bool { return s[page/64]&(1<<(page%64)) != 0 }
-func (s pageSet) add(page uint32)      { s[page/64] |= 1 << (page % 64) }
 
 const unknownDepth = -1
 
 // walker descends a table's tree from left to right.
 type walker struct {
 	file      *File
-	seen      pageSet
+	seen      bitset.Set
 	leaves    []keyedLeaf
 	leafDepth int
 }
@@ -105,10 +101,10 @@ func (w *walker) walk(number uint32, depth int, lastKey int64) error {
 	switch {
 	case number == 0 || number > w.file.pages:
 		return damaged(number, "is referred to but does not exist")
-	case w.seen.has(number) || depth > maxDepth:
+	case w.seen.Has(int(number)) || depth > maxDepth:
 		return damaged(number, "is part of a loop")
 	}
-	w.seen.add(number)
+	w.seen.Add(int(number))
 	// All leaves are equally deep, so a page at that depth need not be read now. The scan checks it.
 	if depth != w.leafDepth {
 		n, err := w.file.readNode(number)
