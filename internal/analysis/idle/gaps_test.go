@@ -134,6 +134,14 @@ func TestLongestCallTakesOverAQuarter(t *testing.T) {
 	}
 }
 
+func TestLongestCallMayHaveBegunLongBeforeTheGap(t *testing.T) {
+	// The wait goes on until 1,900. Meanwhile it makes a call of its own, and another thread makes 600.
+	m := modeltest.Of(t, modeltest.Launch(0, "kernel 1 1000")+modeltest.Launch(1950, "kernel 2000 2010")+
+		"call cudaDeviceSynchronize 5 1900\ncall cuCtxGetCurrent 6 7\n"+
+		modeltest.Repeat(600, 1, "call cudaEventQuery @100 @101 tid=2"))
+	testkit.Equal(t, "cudaDeviceSynchronize", LongestCall(m.Facts, &Analyse(m, Options{}).Gaps[0]))
+}
+
 func TestIdleTimeAddsUpOnTangledTraces(t *testing.T) {
 	for seed := range uint64(10) {
 		m := modeltest.Of(t, strings.Join(testkit.Tangled(seed), "\n"))
