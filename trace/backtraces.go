@@ -30,8 +30,6 @@ type rawFrame struct {
 	chain, depth   int64
 	symbol, module int64
 	unresolved     bool
-	// hidden is set for a sampled frame that is not the program's.
-	hidden bool
 }
 
 // wrapper is a row of the call table that refers to a call chain.

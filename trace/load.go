@@ -39,6 +39,7 @@ type loader struct {
 	plannedRows   int64
 	plannedBytes  int64
 	readBytes     atomic.Int64
+	keptEvents    atomic.Int64
 	dropped       atomic.Int64
 	badSizes      atomic.Int64
 }
@@ -102,11 +103,16 @@ func (l *loader) planFamilies() (families []family, err error) {
 		}
 		families = append(families, f)
 	}
-	if l.plannedRows > l.MaxEvents {
-		return nil, &LimitError{Events: true, Limit: l.MaxEvents}
+	if l.Window == nil && l.plannedRows > l.MaxEvents {
+		return nil, l.tooManyEvents()
 	}
 	return families, nil
 }
+
+func (l *loader) tooManyEvents() error { return &LimitError{Events: true, Limit: l.MaxEvents} }
+
+// admits counts events that a window keeps, and reports whether they are still within the limit.
+func (l *loader) admits(events int) bool { return l.keptEvents.Add(int64(events)) <= l.MaxEvents }
 
 func (l *loader) finishFamilies(families []family, ids *numbering) {
 	var group parallel.Group
@@ -123,7 +129,11 @@ func (l *loader) finishFamilies(families []family, ids *numbering) {
 
 // plan prepares to read an event table, and counts it towards the limit and the progress.
 func (l *loader) plan(table string, columns []column) (*source, error) {
-	s, err := l.file.source(l.ctx, table, columnsFor(l.Parts, columns), l.MaxEvents)
+	rowLimit := l.MaxEvents
+	if l.Window != nil { // it has to see every row, and keeps few
+		rowLimit = math.MaxInt32
+	}
+	s, err := l.file.source(l.ctx, table, columnsFor(l.Parts, columns), rowLimit)
 	if err != nil {
 		return nil, err
 	}

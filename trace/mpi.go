@@ -80,8 +80,10 @@ func (f *mpiFamily) plan(l *loader) error {
 }
 
 func (f *mpiFamily) read(l *loader) error {
+	newDecoder := func() decoder[mpiEvent] { return &mpiDecoder{loader: l, ids: newCallIDs(l)} }
+	newSieve := callSieve(l, func(event *mpiEvent) *Call { return &event.call })
 	for _, s := range f.sources {
-		events, err := collect(l, s, func() decoder[mpiEvent] { return &mpiDecoder{loader: l, ids: newCallIDs(l)} })
+		events, err := gather(l, s, newDecoder, newSieve)
 		if err != nil {
 			return err
 		}

@@ -30,9 +30,8 @@ func (f *osCallFamily) plan(l *loader) (err error) {
 }
 
 func (f *osCallFamily) read(l *loader) (err error) {
-	l.trace.OSCalls, err = collect(l, f.source, func() decoder[Call] {
-		return &osCallDecoder{loader: l, ids: newCallIDs(l)}
-	})
+	newDecoder := func() decoder[Call] { return &osCallDecoder{loader: l, ids: newCallIDs(l)} }
+	l.trace.OSCalls, err = gather(l, f.source, newDecoder, callSieve(l, func(call *Call) *Call { return call }))
 	return err
 }
 

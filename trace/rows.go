@@ -145,6 +145,9 @@ func stateless[T any](decode func(r row, into *T) (keep bool)) func() decoder[T]
 
 // collect decodes a source into a new slice, in row order.
 func collect[T any](l *loader, s *source, newDecoder func() decoder[T]) ([]T, error) {
+	if l.window != nil && !l.admits(s.maxRows()) {
+		return nil, l.tooManyEvents()
+	}
 	events := huge.Make[T](s.maxRows(), s.maxRows())
 	kept, err := fill(l, s, events, newDecoder)
 	return events[:kept], err

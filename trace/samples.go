@@ -86,31 +86,43 @@ func (f *sampleFamily) read(l *loader) (err error) {
 }
 
 func (f *sampleFamily) readFrames(l *loader) (err error) {
-	wanted := make(map[int64]bool, len(f.samples))
+	wanted := idSet{}
 	for _, s := range f.samples {
-		wanted[s.id] = true
-	}
-	f.frames, err = collect(l, f.frameSource, stateless(func(r row, frame *rawFrame) bool {
-		decodeFrame(r, frame)
-		if frame.unresolved { // its symbol is an address, and there are as many of those as samples
-			frame.symbol = noString
+		if l.window == nil || l.window.touches(s.time, s.time) {
+			wanted.add(chainKey(s.id))
 		}
-		frame.hidden = r[frameInKernel].Int != 0 || r[frameSpecial].Int != 0
-		return wanted[frame.chain]
-	}))
-	// A sample whose frames are all hidden was in the operating system. One that has none says nothing.
-	hasStack := make(map[int64]bool, len(f.samples))
-	for _, frame := range f.frames {
-		hasStack[frame.chain] = true
 	}
-	f.samples = slices.DeleteFunc(f.samples, func(s rawSample) bool { return !hasStack[s.id] })
-	f.frames = slices.DeleteFunc(f.frames, func(frame rawFrame) bool { return frame.hidden })
+	var seen shares[idSet]
+	newDecoder := func() decoder[rawFrame] {
+		chains := *seen.add(idSet{})
+		return decoderFunc[rawFrame](func(r row, frame *rawFrame) bool {
+			decodeFrame(r, frame)
+			if frame.unresolved { // its symbol is an address, and there are as many of those as samples
+				frame.symbol = noString
+			}
+			chains.add(chainKey(frame.chain))
+			isHidden := r[frameInKernel].Int != 0 || r[frameSpecial].Int != 0
+			return !isHidden && wanted.has(chainKey(frame.chain))
+		})
+	}
+	keepAll := func(*rawFrame) bool { return true }
+	f.frames, err = gather(l, f.frameSource, newDecoder, func() func(*rawFrame) bool { return keepAll })
+
+	// A sample whose frames are all hidden was in the operating system. One that has none says nothing.
+	hasStack := idSet{}
+	for _, chains := range seen.all {
+		hasStack.merge(*chains)
+	}
+	f.samples = slices.DeleteFunc(f.samples, func(s rawSample) bool { return !hasStack.has(chainKey(s.id)) })
 	for _, frame := range f.frames {
 		l.strings.want(frame.symbol)
 		l.strings.want(frame.module)
 	}
 	return err
 }
+
+// chainKey lets an idSet hold the ids of call chains, which belong to no process.
+func chainKey(id int64) launchKey { return launchKey{correlation: id} }
 
 func (f *sampleFamily) finish(l *loader, ids *numbering) {
 	t := l.trace

@@ -1,6 +1,11 @@
 package trace
 
-import "github.com/nsysq/nsysq/internal/base/order"
+import (
+	"maps"
+	"slices"
+
+	"github.com/nsysq/nsysq/internal/base/order"
+)
 
 const (
 	schedulingTime = iota
@@ -31,6 +36,31 @@ func (d *schedulingDecoder) decode(r row, event *schedulingEvent) bool {
 		in:     r[schedulingIn].Int != 0,
 	}
 	return sane(event.time)
+}
+
+// readScheduling keeps, of the events outside a window, only each thread's nearest on either side.
+func readScheduling(l *loader, s *source) ([]schedulingEvent, error) {
+	type place struct{ thread, side int32 }
+	var nearest shares[map[place]schedulingEvent]
+	newDecoder := func() decoder[schedulingEvent] { return &schedulingDecoder{threads: newCache(&l.threads)} }
+	events, err := gather(l, s, newDecoder, func() func(*schedulingEvent) bool {
+		own := *nearest.add(map[place]schedulingEvent{})
+		return func(event *schedulingEvent) bool {
+			at := place{event.thread, l.window.sideOf(event.time, event.time)}
+			if at.side == inside {
+				return true
+			}
+			known, found := own[at]
+			if !found || scheduledEarlier(&known, event) == (at.side == before) {
+				own[at] = *event
+			}
+			return false
+		}
+	})
+	for _, own := range nearest.all {
+		events = slices.AppendSeq(events, maps.Values(*own))
+	}
+	return events, err
 }
 
 // scheduledEarlier puts out before in at one instant, as for a thread that moves to another CPU.

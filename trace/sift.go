@@ -7,6 +7,14 @@ import (
 
 // This file has the means to go through events without room for them all.
 
+// gather is sift if a window is being loaded, and else collect.
+func gather[T any](l *loader, s *source, newDecoder func() decoder[T], newSieve func() func(*T) bool) ([]T, error) {
+	if l.window != nil {
+		return sift(l, s, newDecoder, newSieve)
+	}
+	return collect(l, s, newDecoder)
+}
+
 // sift is collect for the few events that a sieve keeps. Each goroutine has a sieve of its own, which meets its
 // rows in their order.
 func sift[T any](l *loader, s *source, newDecoder func() decoder[T], newSieve func() func(*T) bool) ([]T, error) {
@@ -14,12 +22,18 @@ func sift[T any](l *loader, s *source, newDecoder func() decoder[T], newSieve fu
 	err := decodeEach(l, s, l.advance, newDecoder, func() func(int, *T) {
 		keeps := newSieve()
 		return func(part int, event *T) {
-			if keeps(event) {
+			if keeps(event) && l.admits(1) {
 				kept[part] = append(kept[part], *event)
 			}
 		}
 	})
-	return slices.Concat(kept...), err
+	if err != nil {
+		return nil, err
+	}
+	if !l.admits(0) {
+		return nil, l.tooManyEvents()
+	}
+	return slices.Concat(kept...), nil
 }
 
 // scan shows every event to a visitor of its goroutine, and keeps none. The progress counts only the last pass.

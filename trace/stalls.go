@@ -79,9 +79,7 @@ func (f *stallFamily) read(l *loader) (err error) {
 	if err != nil {
 		return err
 	}
-	events, err := collect(l, f.schedulingSource, func() decoder[schedulingEvent] {
-		return &schedulingDecoder{threads: newCache(&l.threads)}
-	})
+	events, err := readScheduling(l, f.schedulingSource)
 	if err != nil {
 		return err
 	}

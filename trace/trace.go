@@ -8,6 +8,8 @@ type Trace struct {
 	Info Info
 	// Parts are the optional parts that were loaded.
 	Parts Parts
+	// Windowed is set if only what [Options.Window] asks for was loaded.
+	Windowed bool
 
 	Ops    []Op    // by start
 	Calls  []Call  // by start, then end, then thread

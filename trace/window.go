@@ -5,20 +5,24 @@ import "math"
 // Window is a stretch of a capture to load without the rest, so that an export larger than memory can be opened.
 //
 // The trace then has:
-//   - each range, CUDA call and op that touches the window, and the ops that those calls launched;
-//   - all other ops that ran meanwhile, and on each GPU the first, the last, and the next after the window;
+//   - each range, call, op and stall that touches the window, and the ops that those calls launched;
+//   - all other ops that ran meanwhile, and on each GPU the first, the last, and the nearest on each side;
 //   - the launch of each of those ops;
-//   - the calls without an op for which Matters is true;
-//   - some further events, so that it has every thread, GPU, label and shape, each label on each of its threads, a
-//     launch of code on each thread that has one, and each thread's last launch.
+//   - each thread's first and last launch, its last before the window, and a launch of code if it has one;
+//   - the CUDA calls without an op for which Matters is true;
+//   - some further events, so that each GPU has all its shapes, and each thread all its labels and names of OS and
+//     MPI calls, and an event on each side of the window on which it has any.
 //
-// Gaps between ops are therefore real only inside the window. The optional parts are loaded whole, and refer only to
-// the calls that are kept. A window that holds much of the capture gets all of it, which is quicker.
+// Gaps between ops, and stalls, are therefore real only inside the window. Samples outside it have an empty stack.
+// The other optional parts are loaded whole, and refer only to the calls that are kept.
 type Window struct {
 	// From and To are times of the export, less its Info.TimeShift. Both belong to the window.
 	From, To int64
 	// Matters, unless it is nil, is asked once about the name of each CUDA call.
 	Matters func(call string) bool
+	// Strict keeps to a window that holds much of the capture. Without it, all is loaded then, which is quicker.
+	// It is implied if the export has more than Options.MaxEvents, which a window applies to the events that it keeps.
+	Strict bool
 }
 
 // windowing is what a load has found out about its window. The tables are read several times, which costs far less
@@ -42,6 +46,44 @@ type windowing struct {
 
 func (w *windowing) touches(start, end int64) bool { return start <= w.to && end >= w.from }
 
+// The sides of a window. An event that touches it is on neither.
+const (
+	inside = iota
+	before
+	after
+	sides
+)
+
+func (w *windowing) sideOf(start, end int64) int32 {
+	switch {
+	case end < w.from:
+		return before
+	case start > w.to:
+		return after
+	}
+	return inside
+}
+
+// newSieve keeps the events that touch the window, and on each side the first of each sort on each thread.
+func (w *windowing) newSieve() func(start, end int64, sort, thread int32) bool {
+	isNew := firstOfEach()
+	return func(start, end int64, sort, thread int32) bool {
+		side := w.sideOf(start, end)
+		return side == inside || isNew(sort, thread*sides+side)
+	}
+}
+
+// callSieve is for gathering the calls of the operating system or of MPI.
+func callSieve[T any](l *loader, callOf func(*T) *Call) func() func(*T) bool {
+	return func() func(*T) bool {
+		keeps := l.window.newSieve()
+		return func(event *T) bool {
+			call := callOf(event)
+			return keeps(call.Start, call.End, int32(call.Name), call.Thread)
+		}
+	}
+}
+
 // shifted stays within the times that an event may have, so that an open end does not overflow.
 func shifted(time, by int64) int64 {
 	const furthest = 1 << 62
@@ -58,7 +100,8 @@ func (f *cudaFamily) readWindow(l *loader) (err error) {
 	if err := w.survey(l, f); err != nil {
 		return err
 	}
-	if mostInWindow*w.calls.inWindow > f.calls.source.maxRows() {
+	isStrict := l.Window.Strict || l.plannedRows > l.MaxEvents
+	if !isStrict && mostInWindow*w.calls.inWindow > f.calls.source.maxRows() {
 		f.startAgain(l)
 		return nil
 	}
@@ -67,6 +110,7 @@ func (f *cudaFamily) readWindow(l *loader) (err error) {
 	}
 	f.startAgain(l)
 	l.window = w
+	l.trace.Windowed = true
 	if err := w.keepOps(l, &f.ops); err != nil {
 		return err
 	}
@@ -88,7 +132,7 @@ func (w *windowing) keepOps(l *loader, o *opReader) error {
 		return func(op *Op) bool {
 			key := launchKey{gpus[op.GPU].process, op.Correlation}
 			ranMeanwhile := op.Start <= w.runningTo && op.End >= w.runningFrom
-			return isNewShape(op.Shape, 0) || ranMeanwhile || w.ops.borders[op.GPU].has(op) || w.calls.witnesses[key]
+			return isNewShape(op.Shape, op.GPU) || ranMeanwhile || w.ops.borders[op.GPU].has(op) || w.calls.witnesses[key]
 		}
 	}
 	for i, s := range o.sources {
@@ -121,9 +165,9 @@ func (w *windowing) keepCalls(l *loader, f *cudaFamily) (err error) {
 	threads := l.threads.snapshot()
 	keyOf := func(call *Call) launchKey { return launchKey{processKey(threads[call.Thread]), call.Correlation} }
 	l.trace.Calls, err = sift(l, f.calls.source, f.calls.decoders(l), func() func(*Call) bool {
-		isNewThread := firstOfEach()
+		keeps := w.newSieve()
 		return func(call *Call) bool {
-			return isNewThread(call.Thread, 0) || w.touches(call.Start, call.End) || ofKeptOps.has(keyOf(call)) ||
+			return keeps(call.Start, call.End, 0, call.Thread) || ofKeptOps.has(keyOf(call)) ||
 				matters[call.Name] && !w.ops.all.has(keyOf(call))
 		}
 	})
@@ -155,13 +199,13 @@ func (w *windowing) keepRanges(l *loader, s *source, newDecoder func() decoder[R
 	var latest shares[int64]
 	l.trace.Ranges, err = sift(l, s, newDecoder, func() func(*Range) bool {
 		last := latest.add(math.MinInt64)
-		isNewOnThread := firstOfEach()
+		keeps := w.newSieve()
 		return func(r *Range) bool {
 			*last = max(*last, r.Start)
 			if r.End != openEnd {
 				*last = max(*last, r.End)
 			}
-			return isNewOnThread(r.Label, r.Thread()) || w.touches(r.Start, r.End)
+			return keeps(r.Start, r.End, r.Label, r.Thread())
 		}
 	})
 	for _, last := range latest.all {

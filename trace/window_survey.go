@@ -15,14 +15,15 @@ type opSurvey struct {
 	borders   map[int32]*borders // by provisional GPU
 }
 
-// borders are times of a GPU's ops: the first start, the first start after the window, and the last end.
+// borders are times of a GPU's ops: the first start, the last end before the window, the first start after it, and
+// the last end.
 type borders struct {
-	process            int64
-	first, after, last int64
+	process                    int64
+	first, before, after, last int64
 }
 
 func (b *borders) has(op *Op) bool {
-	return op.Start == b.first || op.Start == b.after || op.End == b.last
+	return op.Start == b.first || op.End == b.before || op.Start == b.after || op.End == b.last
 }
 
 func newOpSurvey() opSurvey {
@@ -32,7 +33,13 @@ func newOpSurvey() opSurvey {
 func (s *opSurvey) bordersOf(l *loader, gpu int32) *borders {
 	b := s.borders[gpu]
 	if b == nil {
-		b = &borders{process: l.gpus.key(gpu).process, first: math.MaxInt64, after: math.MaxInt64, last: math.MinInt64}
+		b = &borders{
+			process: l.gpus.key(gpu).process,
+			first:   math.MaxInt64,
+			before:  math.MinInt64,
+			after:   math.MaxInt64,
+			last:    math.MinInt64,
+		}
 		s.borders[gpu] = b
 	}
 	return b
@@ -42,7 +49,10 @@ func (s *opSurvey) see(l *loader, w *windowing, op *Op) {
 	b := s.bordersOf(l, op.GPU)
 	b.first = min(b.first, op.Start)
 	b.last = max(b.last, op.End)
-	if op.Start > w.to {
+	switch w.sideOf(op.Start, op.End) {
+	case before:
+		b.before = max(b.before, op.End)
+	case after:
 		b.after = min(b.after, op.Start)
 	}
 	key := launchKey{b.process, op.Correlation}
@@ -58,6 +68,7 @@ func (s *opSurvey) merge(l *loader, other *opSurvey) {
 	for gpu, theirs := range other.borders {
 		b := s.bordersOf(l, gpu)
 		b.first = min(b.first, theirs.first)
+		b.before = max(b.before, theirs.before)
 		b.after = min(b.after, theirs.after)
 		b.last = max(b.last, theirs.last)
 	}
@@ -76,7 +87,22 @@ type callSurvey struct {
 type threadSurvey struct {
 	process int64
 	// A launch that has not been seen has a Correlation of 0.
-	firstOfCode, lastLaunch Call
+	first, lastBefore, last, ofCode Call
+}
+
+func (t *threadSurvey) seeLaunch(launch *Call, isBefore, isFirstOfCode bool) {
+	if t.first.Correlation == 0 || callBefore(launch, &t.first) {
+		t.first = *launch
+	}
+	if isBefore && (t.lastBefore.Correlation == 0 || callBefore(&t.lastBefore, launch)) {
+		t.lastBefore = *launch
+	}
+	if t.last.Correlation == 0 || callBefore(&t.last, launch) {
+		t.last = *launch
+	}
+	if isFirstOfCode {
+		t.ofCode = *launch
+	}
 }
 
 // callSurveyor is one goroutine's share of the second pass.
@@ -105,12 +131,8 @@ func (s *callSurveyor) see(l *loader, w *windowing, call *Call) {
 	if isInWindow {
 		s.ids.add(key)
 	}
-	if thread.lastLaunch.Correlation == 0 || callBefore(&thread.lastLaunch, call) {
-		thread.lastLaunch = *call
-	}
-	if thread.firstOfCode.Correlation == 0 && w.ops.code.has(key) {
-		thread.firstOfCode = *call
-	}
+	isFirstOfCode := thread.ofCode.Correlation == 0 && w.ops.code.has(key)
+	thread.seeLaunch(call, call.Start < w.from, isFirstOfCode)
 }
 
 // survey makes the first two passes.
@@ -145,7 +167,7 @@ func (w *windowing) mergeCalls(surveyors []*callSurveyor) {
 		w.calls.inWindow += share.inWindow
 		w.calls.ids.merge(share.ids)
 		for _, thread := range share.threads {
-			for _, launch := range []Call{thread.firstOfCode, thread.lastLaunch} {
+			for _, launch := range []Call{thread.first, thread.lastBefore, thread.last, thread.ofCode} {
 				if launch.Correlation > 0 {
 					w.calls.witnesses[launchKey{thread.process, launch.Correlation}] = true
 				}

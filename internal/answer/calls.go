@@ -19,10 +19,11 @@ var CallsTables = []*table.Schema{&callsTable.Schema, &mpiCallsTable.Schema, &os
 
 // Needs implements [Question].
 func (q Calls) Needs() session.Needs {
+	needs := session.Needs{Parts: trace.MPICalls, Local: true, Reach: calls.Reach}
 	if q.OS {
-		return session.Needs{Parts: trace.OSCalls}
+		needs.Parts = trace.OSCalls
 	}
-	return session.Needs{Parts: trace.MPICalls}
+	return needs
 }
 
 func (q Calls) answer(c *session.Capture) (*table.Result, error) {

@@ -35,7 +35,9 @@ var IdleTables = []*table.Schema{
 const mostGPUsInWords = 8
 
 // Needs implements [Question].
-func (Idle) Needs() session.Needs { return session.Needs{Parts: idle.EvidenceParts | trace.Samples} }
+func (q Idle) Needs() session.Needs {
+	return session.Needs{Parts: idle.EvidenceParts | trace.Samples, Local: true, Reach: q.Reach}
+}
 
 func (q Idle) answer(c *session.Capture) (*table.Result, error) {
 	// The advice rests on these.

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nsysq/nsysq/internal/analysis/calls"
+	"github.com/nsysq/nsysq/internal/analysis/idle"
 	"github.com/nsysq/nsysq/internal/analysis/kernels"
 	"github.com/nsysq/nsysq/internal/analysis/ranges"
 	"github.com/nsysq/nsysq/internal/analysis/util"
@@ -30,7 +32,13 @@ var localQuestions = []Question{
 	Transfers{},
 	Util{},
 	Util{Options: util.Options{Windows: 3}, MergeProcesses: true},
+	Calls{},
+	Calls{Options: calls.Options{OS: true}},
+	everyGap,
+	Idle{Options: idle.Options{MinGap: 1, MinWait: 1, MergeProcesses: true}},
 }
+
+var everyGap = Idle{Options: idle.Options{MinGap: 1, MinWait: 1, ByRange: true}, ByFunction: true, ShowsLists: true}
 
 // inFull is every word and cell of an answer, and how many ops were loaded for it.
 func inFull(
@@ -44,7 +52,7 @@ func inFull(
 	r, err := Ask(c, q)
 	testkit.Must(t, err)
 	var all strings.Builder
-	fmt.Fprintln(&all, r.Headline, r.Lead, r.Warnings, r.Notes, r.Hints)
+	fmt.Fprintln(&all, r.Headline, r.Lead, r.Warnings, r.Notes, r.Hints, r.UsageHints, r.BriefLead)
 	for _, one := range r.Tables {
 		fmt.Fprintln(&all, one.Name, one.IfEmpty, one.Quiet)
 		for _, row := range one.Rows {
@@ -102,11 +110,17 @@ var oddities = []string{
 	"call cudaLaunchKernel %d %[1]d id=0\nmemcpy 1200 1300 id=0",
 	"call cudaMemcpy %d 1000 id=9006\nmemcpy 1000 1001 id=9006",
 	"memcpy %d 1250",
+	"call cudaLaunchKernel %d 2500 id=9007\nkernel 600 610 id=9007 name=slow",
+	"os poll %d 1000",
+	"mpi MPI_Allreduce %d 1000",
+	"mpi MPI_Barrier 0 %d",
+	"range load %d 1000 pid=4\nrange a 5 6 pid=5",
+	"sample 1 %d\nsampled 1 spin app\n" + modeltest.Repeat(30, 33, "sample 10# @3\nsampled 10# f# app"),
 	"domain 1 MPI\nrange MPI_Bcast %d %[1]d domain=1",
 }
 
 func TestAWindowGivesTheSameAnswer(t *testing.T) {
-	const seeds, windows = 40, 5
+	const seeds, windows = 24, 5
 	saved := 0
 	for seed := range uint64(seeds) {
 		r := rand.New(rand.NewPCG(seed, 2))
@@ -122,7 +136,7 @@ func TestAWindowGivesTheSameAnswer(t *testing.T) {
 		path := testkit.Export(t, script)
 		for range windows {
 			settings := randomWindow(r, interval.Span{End: 1_100_000})
-			for _, q := range []Question{Ranges{}, localQuestions[r.IntN(len(localQuestions))]} {
+			for _, q := range []Question{Ranges{}, everyGap, localQuestions[r.IntN(len(localQuestions))]} {
 				if expectTheSame(t, path, settings, q) {
 					saved++
 				}
@@ -132,7 +146,7 @@ func TestAWindowGivesTheSameAnswer(t *testing.T) {
 			t.Fatalf("seed %d differs", seed)
 		}
 	}
-	if saved < seeds*windows/2 {
+	if saved < seeds*windows {
 		t.Errorf("only %d loads left anything out, so little was compared", saved)
 	}
 }
@@ -162,12 +176,55 @@ func TestAWindowKeepsWhatItDependsOn(t *testing.T) {
 			"call cudaMemcpy 600 601 id=20 tid=3\nmemcpy 602 603 id=20",
 	} {
 		t.Run(name, func(t *testing.T) {
-			settings := session.Defaults
-			settings.Selection = model.Selection{From: new(int64(1_000_000)), To: new(int64(2_000_000))}
-			path := testkit.Export(t, elsewhere+script)
-			expectTheSame(t, path, settings, Ranges{})
+			expectTheSame(t, testkit.Export(t, elsewhere+script), secondMillisecond(), Ranges{})
 		})
 	}
+}
+
+// The window is the same. Its margins reach from 750 to 2,250 µs, and each event that matters lies beyond them.
+func TestAWindowKeepsWhatIdleTimeAndCallsDependOn(t *testing.T) {
+	launch := modeltest.Launch
+	// These make the window worth loading, and are the first and last of their kinds, which are kept anyway.
+	elsewhere := modeltest.Repeat(90, 1, "call cudaMalloc @0 @1") + "call cudaMalloc 0 1 tid=4" +
+		launch(100, "kernel 110 120") + launch(120, "kernel 120 130 name=b") + launch(130, "memcpy 130 140") +
+		launch(140, "kernel 140 150 device=1") + launch(9000, "kernel 9010 9020") +
+		launch(9100, "kernel 9110 9120 device=1") + launch(9200, "kernel 9210 9220", "tid=4")
+	lost := func(at int) string { return fmt.Sprintf("call cudaLaunchKernel %d %[1]d id=1\n", at) }
+	for name, script := range map[string]string{
+		"the op before the gap": launch(300, "kernel 600 610 name=b") + launch(500, "kernel 510 520"),
+		"a launch between a lost one and the window": lost(200) + launch(300, "kernel 310 320 device=1") +
+			launch(400, "kernel 410 420 device=1", "tid=4") + launch(1500, "kernel 1510 1520"),
+		"a launch between a lost one and the next op's": launch(1200, "kernel 3000 3010 device=1") + lost(1300) +
+			launch(4000, "kernel 4010 4020 device=1") + launch(5000, "kernel 5010 5020"),
+		"the ops of a long wait": "call cudaDeviceSynchronize 1900 6000" + launch(3000, "kernel 3010 3020", "tid=4") +
+			launch(4000, "kernel 4010 4020", "tid=4") + launch(5000, "kernel 5010 5020 name=b", "tid=4"),
+		"an MPI call follows its thread's first launch": launch(200, "memcpy 210 220", "tid=4") +
+			launch(230, "kernel 230 232") + "mpi MPI_Wait 235 1500 tid=4" + launch(300, "kernel 310 320", "tid=4"),
+		"later launches are as slow as the first": modeltest.Repeat(4, 1500,
+			"call cudaLaunchKernel @1200 @2400 id=7#\nkernel @2410 @2420 id=7# name=slow"),
+		"a thread is off its CPU throughout": "sched 200 in\nsched 400 out\nsched 3000 in\nsched 4000 out",
+		"a process lives on after its last op": launch(1100, "kernel 1110 1120", "pid=2") +
+			"call cudaMalloc 100 101 pid=2\ncall cudaFree 5000 5001 pid=2",
+	} {
+		t.Run(name, func(t *testing.T) {
+			path := testkit.Export(t, elsewhere+script)
+			for _, q := range []Question{everyGap, Calls{}} {
+				expectTheSame(t, path, secondMillisecond(), q)
+			}
+		})
+	}
+}
+
+func secondMillisecond() session.Settings {
+	settings := session.Defaults
+	settings.Selection = model.Selection{From: new(int64(1_000_000)), To: new(int64(2_000_000))}
+	return settings
+}
+
+func TestADataLoaderNeedsNoWholeLoad(t *testing.T) {
+	script := modeltest.Repeat(100, 100,
+		"range step @0 @90\ncall cudaLaunchKernel @1 @2 id=1#\nkernel @3 @50 id=1#\nrange decode @0 @70 pid=2")
+	testkit.Equal(t, true, expectTheSame(t, testkit.Export(t, script), secondMillisecond(), Ranges{}))
 }
 
 func TestAWindowOfARealExportGivesTheSameAnswer(t *testing.T) {
@@ -182,7 +239,7 @@ func TestAWindowOfARealExportGivesTheSameAnswer(t *testing.T) {
 		if len(ops) == 0 {
 			continue
 		}
-		for _, q := range []Question{Ranges{}, localQuestions[r.IntN(len(localQuestions))]} {
+		for _, q := range []Question{Ranges{}, everyGap, localQuestions[r.IntN(len(localQuestions))]} {
 			// Most of a capture's time may be start-up, so the window is put near an op.
 			near := ops[r.IntN(len(ops))].Start - c.Origin
 			length := max(ops[len(ops)-1].End-ops[0].Start, 1e6) / 4

@@ -70,7 +70,7 @@ func (r *Reading) declareInput(flags *pflag.FlagSet) {
 	limits := session.Defaults.Limits
 	flags.StringVar(&r.nsys, "nsys", "", "`PATH` of your own nsys, to export a .nsys-rep")
 	r.maxSize = flagtype.Size(flags, "max-size", limits.Bytes, "largest decompressed or piped export")
-	r.maxEvents = flagtype.Count(flags, "max-events", limits.Events, "most events in an export", 1, math.MaxInt32)
+	r.maxEvents = flagtype.Count(flags, "max-events", limits.Events, "most events to load of an export", 1, math.MaxInt32)
 	r.maxDepth = flagtype.Count(flags, "max-depth", limits.Depth, "deepest nesting of ranges", 1, math.MaxInt32)
 	r.maxName = flagtype.Size(flags, "max-name", limits.NameBytes, "longest name")
 }

@@ -24,6 +24,20 @@ func (s Selection) Window() *trace.Window {
 	return window
 }
 
+// Widened is a window that holds some of the export's time too. It is the same one if that does already.
+func (f *Facts) Widened(window *trace.Window, span interval.Span) *trace.Window {
+	if span == interval.Nothing {
+		return window
+	}
+	wider := *window
+	wider.From = min(window.From, span.Start-f.Origin)
+	wider.To = max(window.To, span.End-f.Origin)
+	if wider.From == window.From && wider.To == window.To {
+		return window
+	}
+	return &wider
+}
+
 // mayBeLost reports whether a call without an op helps to tell lost launches, wherever it lies.
 func mayBeLost(name string) bool {
 	class := &classify([]string{name})[0]

@@ -6,8 +6,6 @@ import (
 	"os"
 	"runtime/debug"
 
-	"github.com/pbnjay/memory"
-
 	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/internal/files/input"
 	"github.com/nsysq/nsysq/internal/loop"
@@ -67,12 +65,7 @@ func (s *Session) LoadFrom(export *input.Export, name string, needs Needs) (*Cap
 	if s.Progress != nil {
 		options.Progress = func(share float64) { s.Progress(name, share) }
 	}
-	options.Window = s.Settings.windowFor(choices, needs)
-	capture, err := s.loadAs(export, name, options, choices)
-	if err == nil && options.Window != nil && !prepare.WindowSuffices(capture.Unskipped.Facts) {
-		options.Window = nil
-		capture, err = s.loadAs(export, name, options, choices)
-	}
+	capture, err := s.loadEnough(export, name, options, choices, needs)
 	if err == nil {
 		err = capture.selectSteps(needs, s.noteLoop)
 	}
@@ -86,9 +79,6 @@ func (s *Session) LoadFrom(export *input.Export, name string, needs Needs) (*Cap
 func (s *Session) loadAs(
 	export *input.Export, name string, options trace.Options, choices prepare.Options,
 ) (*Capture, error) {
-	if options.Window == nil {
-		s.noticeIfTooLarge(export, name, memory.TotalMemory())
-	}
 	t, err := s.loadWithinLimits(export, options)
 	if err != nil {
 		return nil, err
@@ -145,13 +135,17 @@ func (s *Session) loadWithinLimits(export *input.Export, options trace.Options) 
 	options.MaxNameBytes = s.Settings.Limits.NameBytes
 	t, err := export.Load(s.Context, options)
 	limit, exceeded := errors.AsType[*trace.LimitError](err)
+	orWindow := ", or give --from and --to to " + windowCommands
+	if options.Window != nil {
+		orWindow = ", or choose a shorter window"
+	}
 	switch {
 	case !exceeded:
 		return t, err
 	case limit.Events && limit.Limit == fitting:
-		return nil, fmt.Errorf("%w, too many for the memory that ulimit -v allows; raise that limit", err)
+		return nil, fmt.Errorf("%w, too many for the memory that ulimit -v allows; raise that limit%s", err, orWindow)
 	case limit.Events:
-		return nil, fmt.Errorf("%w; if that is right, raise --max-events", err)
+		return nil, fmt.Errorf("%w; if that is right, raise --max-events%s", err, orWindow)
 	}
 	return nil, fmt.Errorf("%w; if that is right, raise --max-name", err)
 }

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/framework"
 	"github.com/nsysq/nsysq/internal/loop"
 	"github.com/nsysq/nsysq/internal/model"
@@ -52,6 +53,9 @@ type Needs struct {
 	// Local is for an analysis that needs no more than a [trace.Window] holds. TestAWindowGivesTheSameAnswer
 	// must cover each.
 	Local bool
+	// Reach, unless it is nil, is for a Local analysis that looks at time outside the selection, such as the rest of a
+	// call that starts in it. It gives that time, as far as a window shows it, or interval.Always.
+	Reach func(m *model.Model) interval.Span
 	// Began has, by name, how much later than its job an export began. The window then counts from the job's start.
 	Began map[string]int64
 }

@@ -60,6 +60,19 @@ func SummariseMPI(m *model.Model) []Function {
 	return g.ranked()
 }
 
+// Reach runs over all the selected calls. Each counts whole, and so do the ops that ran during it.
+func Reach(m *model.Model) interval.Span {
+	reach := interval.Nothing
+	for _, calls := range [][]trace.Call{m.Trace.Calls, m.Trace.OSCalls, m.Trace.MPICalls} {
+		for i := range calls {
+			if m.CallSelected(&calls[i]) {
+				reach = reach.Hull(model.CallSpan(&calls[i]))
+			}
+		}
+	}
+	return reach
+}
+
 // grouper has a function for every name in the trace. Versions of one function share it.
 type grouper struct {
 	model     *model.Model

@@ -127,6 +127,16 @@ func (f *firstLaunch) slow() bool { return f.duration > slowLaunch && 2*f.quick 
 // slowFirstLaunches lists the kernels on a GPU whose launch was that kernel's first, and slow. CUDA loads a
 // kernel's code on first use, so such a launch was probably doing that. A cost of every launch is not.
 func slowFirstLaunches(m *model.Model, gpu int32) (ops []int32) {
+	for _, first := range firstLaunches(m, gpu) {
+		if first.slow() {
+			ops = append(ops, first.op)
+		}
+	}
+	return ops
+}
+
+// firstLaunches gives each kernel's on a GPU, by name.
+func firstLaunches(m *model.Model, gpu int32) map[string]*firstLaunch {
 	t := m.Trace
 	byName := map[string]*firstLaunch{}
 	byShape := make([]*firstLaunch, len(t.Shapes)) // spares the map for all but a shape's first op
@@ -151,10 +161,5 @@ func slowFirstLaunches(m *model.Model, gpu int32) (ops []int32) {
 			first.addLater(duration)
 		}
 	}
-	for _, first := range byName {
-		if first.slow() {
-			ops = append(ops, first.op)
-		}
-	}
-	return ops
+	return byName
 }

@@ -168,10 +168,7 @@ func (f *waitFinder) listBetweenLaunches(threadLayers []*layers) (mpiWaits, osWa
 	if len(t.MPICalls)+len(t.OSCalls) == 0 {
 		return mpiWaits, osWaits
 	}
-	launching := launchSpans(t)
-	between := func(call *trace.Call) bool {
-		return launching[call.Thread].Start <= call.Start && call.Start < launching[call.Thread].End
-	}
+	between := betweenLaunches(t)
 	for i := range t.MPICalls {
 		if call := &t.MPICalls[i]; between(call) {
 			mpiWaits[call.Thread] = mpiWaits[call.Thread].Add(model.CallSpan(call))
@@ -189,15 +186,17 @@ func (f *waitFinder) listBetweenLaunches(threadLayers []*layers) (mpiWaits, osWa
 	return mpiWaits, osWaits
 }
 
-// launchSpans runs, for each thread, from the start of its first launch to that of its last.
-func launchSpans(t *trace.Trace) []interval.Span {
+// betweenLaunches tells whether a call starts from its thread's first launch on, and before its last.
+func betweenLaunches(t *trace.Trace) func(call *trace.Call) bool {
 	spans := model.Filled(len(t.Threads), interval.Nothing)
 	for i := range t.Calls {
 		if call := &t.Calls[i]; call.Launched() {
 			spans[call.Thread] = spans[call.Thread].Hull(interval.Span{Start: call.Start, End: call.Start})
 		}
 	}
-	return spans
+	return func(call *trace.Call) bool {
+		return spans[call.Thread].Start <= call.Start && call.Start < spans[call.Thread].End
+	}
 }
 
 // libraryCauses are those of being in a CUDA or MPI call, which make OS calls of their own.

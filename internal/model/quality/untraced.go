@@ -38,9 +38,16 @@ func findUntraced(f *model.Facts) []bool {
 	return untraced
 }
 
-// MayBeUntraced reports whether Untraced has to count launches, for a process with ranges of its own and no CUDA.
+// MayBeUntraced reports whether Untraced has to count launches: a process without CUDA has a range of its own that a
+// launching thread has too. A data loader has none such.
 func MayBeUntraced(f *model.Facts) bool {
-	return f.HasOps() && len(ownLabels(f, silentProcesses(f))) > 0
+	ofSilent := map[int32]bool{}
+	for _, labels := range ownLabels(f, silentProcesses(f)) {
+		maps.Copy(ofSilent, labels)
+	}
+	launchers := f.Launchers()
+	isShared := func(r trace.Range) bool { return launchers[r.Thread()] && ofSilent[r.Label] }
+	return slices.ContainsFunc(f.Trace.Ranges, isShared)
 }
 
 // silentProcesses marks those without a CUDA call or an op.

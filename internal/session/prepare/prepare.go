@@ -37,8 +37,16 @@ func Model(t *trace.Trace, o Options) (*model.Model, error) {
 	return m, diag.ExplainSelection(t, err)
 }
 
-// WindowSuffices is false where a trace that was loaded with a window could give another answer than a whole one:
-// the window was sought on the wrong clock, or something depends on counting the launches of the whole capture.
-func WindowSuffices(f *model.Facts) bool {
-	return f.StartsAtZero() && !f.HostsAreContested() && !quality.MayBeUntraced(f)
+// WhyWhole says why a trace that was loaded with a window could give another answer than a whole one, or is "".
+// Either the window was sought on the wrong clock, or something depends on counting the launches of the whole capture.
+func WhyWhole(f *model.Facts) string {
+	switch {
+	case !f.StartsAtZero():
+		return "its times are dates"
+	case f.HostsAreContested():
+		return "the main thread of a process is told by counting all its launches (--scope thread needs none)"
+	case quality.MayBeUntraced(f):
+		return "a process may not have been traced, which is told by counting all launches"
+	}
+	return ""
 }
