@@ -63,6 +63,19 @@ func TestAPrefetchDoesNotBeginItsStep(t *testing.T) {
 	testkit.Equal(t, []int64{0, 102, 202, 302}, bounds(l))
 }
 
+func TestAStepBeginsOnTheUsualStreamThoughAnotherIsBusierInIt(t *testing.T) {
+	// The second step's side kernel runs from 2 to 152. The usual ones run from 1 to 101, 201 and 301.
+	l := find(t, scriptOf(times(3, func(p *program, step int) {
+		p.Range("step", func() {
+			if step == 1 {
+				p.Kernel("side stream=9", 150)
+			}
+			p.Kernel("k", 100)
+		})
+	})), ofStep)
+	testkit.Equal(t, []int64{0, 101, 201, 301}, bounds(l))
+}
+
 func TestPeriodsFollowACopyStreamThatFallsBehind(t *testing.T) {
 	// The kernels take 10, and the copies run from 2 to 32, 62 and 92.
 	l := find(t, scriptOf(times(3, func(p *program, _ int) {
