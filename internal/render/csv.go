@@ -32,7 +32,7 @@ func writeSeparated(w *bufio.Writer, t *table.Table, separator byte, o Options) 
 	if _, err := w.Write(line); err != nil {
 		return err
 	}
-	for _, row := range t.Rows {
+	for _, row := range t.RowsAhead {
 		line = encoder.appendLine(line[:0], row.Cells)
 		if _, err := w.Write(line); err != nil {
 			return err

@@ -72,7 +72,7 @@ func jsonMembers(t *table.Table) []jsonMember {
 func writeJSONRows(w *bufio.Writer, t *table.Table) error {
 	members := jsonMembers(t)
 	var line []byte
-	for i, row := range t.Rows {
+	for i, row := range t.RowsAhead {
 		line = line[:0]
 		if i > 0 {
 			line = append(line, ',')

@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/nsysq/nsysq/internal/base/parallel"
 )
 
 // Table is a schema with rows. It is not safe for concurrent use.
@@ -113,6 +115,35 @@ func (t *Table) Rows(yield func(int, Row) bool) {
 		if !yield(i, row) {
 			return
 		}
+	}
+}
+
+// RowsAhead is Rows for a caller that touches the table in no other way meanwhile. It computes some rows on
+// another goroutine while the caller deals with those before.
+func (t *Table) RowsAhead(yield func(int, Row) bool) {
+	const batchRows = 1024
+	if t.Len <= batchRows {
+		t.Rows(yield)
+		return
+	}
+	width := len(t.Columns)
+	fill := func(cells []Value, first int) {
+		for i := range min(batchRows, t.Len-first) {
+			t.Fill(first+i, cells[i*width:(i+1)*width])
+		}
+	}
+	ready := make([]Value, batchRows*width)
+	next := make([]Value, batchRows*width)
+	fill(ready, 0)
+	goesOn := true
+	for first := 0; first < t.Len && goesOn; first += batchRows {
+		var ahead parallel.Group
+		ahead.Go(func() { fill(next, first+batchRows) })
+		for i := 0; i < min(batchRows, t.Len-first) && goesOn; i++ {
+			goesOn = yield(first+i, Row{&t.Schema, ready[i*width : (i+1)*width]})
+		}
+		ahead.Wait()
+		ready, next = next, ready
 	}
 }
 

@@ -1,6 +1,8 @@
 package table
 
 import (
+	"fmt"
+	"iter"
 	"math"
 	"testing"
 )
@@ -47,5 +49,42 @@ func TestWhatIsNoNumberIsNull(t *testing.T) {
 		if test.got != test.want {
 			t.Errorf("case %d: got %v, want %v", i, test.got, test.want)
 		}
+	}
+}
+
+func TestRowsAheadGivesEveryRowInOrderUntilItIsStopped(t *testing.T) {
+	for _, length := range []int{0, 1024, 1025, 3000} {
+		squares := &Table{Schema: Schema{Columns: make([]Column, 2)}, Len: length}
+		squares.Fill = func(i int, cells []Value) { copy(cells, []Value{Int(int64(i)), Int(int64(i * i))}) }
+		const stop = 2500
+		seen := 0
+		for i, row := range squares.RowsAhead {
+			if i != seen || row.Cells[0].Int != int64(i) || row.Cells[1].Int != int64(i*i) {
+				t.Fatalf("row %d of %d came as %d: %v", seen, length, i, row.Cells)
+			}
+			seen++
+			if seen == stop {
+				break
+			}
+		}
+		if seen != min(length, stop) {
+			t.Errorf("%d of %d rows came", seen, length)
+		}
+	}
+}
+
+// BenchmarkRows has rows that take as long to compute as to use.
+func BenchmarkRows(b *testing.B) {
+	work := func(i int) Value { return Str(fmt.Sprint(i, float64(i)/7)) }
+	slow := &Table{Schema: Schema{Columns: make([]Column, 1)}, Len: 50_000}
+	slow.Fill = func(i int, cells []Value) { cells[0] = work(i) }
+	for name, rows := range map[string]iter.Seq2[int, Row]{"plain": slow.Rows, "ahead": slow.RowsAhead} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				for i := range rows {
+					work(i)
+				}
+			}
+		})
 	}
 }

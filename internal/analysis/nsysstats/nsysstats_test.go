@@ -1,11 +1,13 @@
 package nsysstats
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/nsysq/nsysq/internal/analysis/sample"
+	"github.com/nsysq/nsysq/internal/base/order"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/model/modeltest"
 	"github.com/nsysq/nsysq/internal/symbol"
@@ -126,4 +128,38 @@ func TestNestingStaysInOneThreadAndDomain(t *testing.T) {
 		{Parent: 0, Level: 1},
 		none,
 	}, Nest(m))
+}
+
+func TestEqualTotalsGoByName(t *testing.T) {
+	m := modeltest.Of(t, "range d 0 5\nrange b 10 11\nrange c 20 25\nrange a 30 31\nrange e 40 49")
+	var names []string
+	for _, row := range Ranges(m, "") {
+		names = append(names, row.Name)
+	}
+	expect(t, []string{":e", ":c", ":d", ":a", ":b"}, names)
+}
+
+// BenchmarkLargestFirst has names as PyTorch makes them, and a few hundred of each total.
+func BenchmarkLargestFirst(b *testing.B) {
+	rows := make([]Sum, 1_000_000)
+	for i := range rows {
+		rows[i].Name = fmt.Sprint("aten::empty, op_id = ", i*7919%len(rows))
+		rows[i].Sum = int64(i * 31 % 2500)
+	}
+	b.Run("in two steps", func(b *testing.B) {
+		for b.Loop() {
+			largestFirst(rows)
+		}
+	})
+	b.Run("at once", func(b *testing.B) {
+		for b.Loop() {
+			ranked := make([]*Sum, len(rows))
+			for i := range rows {
+				ranked[i] = &rows[i]
+			}
+			order.Stable(ranked, func(a, b **Sum) bool {
+				return (*a).Sum > (*b).Sum || (*a).Sum == (*b).Sum && (*a).Name < (*b).Name
+			})
+		}
+	})
 }

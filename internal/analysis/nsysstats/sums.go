@@ -87,7 +87,11 @@ func (s *summary) byRow() (values []int64, bounds []int) {
 // finish completes the rows that have a value, and puts the largest total first.
 func (s *summary) finish() []Sum {
 	values, bounds := s.byRow()
-	parallel.Each(len(s.rows), func(i int) { s.rows[i].Sample = sample.Of(values[bounds[i]:bounds[i+1]]) })
+	parallel.Split(len(s.rows), func(from, to int) {
+		for i := from; i < to; i++ {
+			s.rows[i].Sample = sample.Of(values[bounds[i]:bounds[i+1]])
+		}
+	})
 	rows := slices.DeleteFunc(s.rows, func(row Sum) bool { return row.N == 0 })
 	var all int64
 	for i := range rows {
@@ -96,30 +100,43 @@ func (s *summary) finish() []Sum {
 	for i := range rows {
 		rows[i].All = all
 	}
-	order.ByKey(rows, rankOf, largestFirst)
+	order.Permute(rows, largestFirst(rows))
 	return rows
 }
 
-// rank is what rows are ordered by. It is small, so that sorting millions of them is quick.
-type rank struct {
-	total int64
-	name  string
-	key   *Key
+// largestFirst gives the rows' positions in their order. Millions of rows have few distinct totals. So it sorts by
+// those first, and then each run of equals by itself, whose names then stay in the processor's cache.
+func largestFirst(rows []Sum) []int32 {
+	type rank struct {
+		total int64
+		row   int32
+	}
+	ranks := make([]rank, len(rows))
+	for i := range rows {
+		ranks[i] = rank{rows[i].Sum, int32(i)}
+	}
+	order.Stable(ranks, func(a, b *rank) bool { return a.total > b.total })
+
+	positions := make([]int32, len(rows))
+	var runs [][]int32
+	first := 0
+	for i, r := range ranks {
+		positions[i] = r.row
+		if i+1 == len(ranks) || ranks[i+1].total != r.total {
+			runs = append(runs, positions[first:i+1])
+			first = i + 1
+		}
+	}
+	parallel.Each(len(runs), func(i int) {
+		order.Stable(runs[i], func(a, b *int32) bool { return compareKeys(&rows[*a].Key, &rows[*b].Key) < 0 })
+	})
+	return positions
 }
 
-func rankOf(row *Sum) rank { return rank{row.Sum, row.Name, &row.Key} }
-
-func largestFirst(a, b *rank) bool {
-	if a.total != b.total {
-		return a.total > b.total
+func compareKeys(a, b *Key) int {
+	if byName := strings.Compare(a.Name, b.Name); byName != 0 {
+		return byName
 	}
-	if byName := strings.Compare(a.name, b.name); byName != 0 {
-		return byName < 0
-	}
-	return compareRest(a.key, b.key) < 0
-}
-
-func compareRest(a, b *Key) int {
 	return cmp.Or(
 		cmp.Compare(a.Style, b.Style),
 		cmp.Compare(a.Thread, b.Thread),
