@@ -218,7 +218,8 @@ var instancesTable = table.Define(
 		table.Col("parent_id", "Parent", id, "The `id` of the innermost instance that holds it whole.",
 			func(r *instanceRow) table.Value { return known(int64(r.parent)) }).OrNone("-"),
 	),
-	table.Within(func(r *instanceRow) *ranges.Instance { return &r.Instance }, instanceFields(rangeFields)...),
+	table.Within(func(r *instanceRow) *ranges.Range { return &r.Range }, rangeFields...),
+	table.Within(func(r *instanceRow) *ranges.Instance { return &r.Instance }, instancePlaceFields...),
 	table.Fields(
 		table.IntCol("end_ns", "End", instant, "When the instance ended.",
 			func(r *instanceRow) int64 { return r.Start + r.Wall }),

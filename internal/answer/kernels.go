@@ -3,6 +3,7 @@ package answer
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/nsysq/nsysq/internal/analysis/kernels"
 	"github.com/nsysq/nsysq/internal/analysis/sample"
@@ -148,7 +149,12 @@ func dimensions(xyz [3]int64) table.Value {
 	if xyz[0] < 0 {
 		return table.Null
 	}
-	return table.Str(fmt.Sprintf("%dx%dx%d", xyz[0], xyz[1], xyz[2]))
+	// Every kernel of an export may come here, and Sprintf takes three times as long.
+	text := strconv.AppendInt(make([]byte, 0, 32), xyz[0], 10)
+	for _, size := range xyz[1:] {
+		text = strconv.AppendInt(append(text, 'x'), size, 10)
+	}
+	return table.Str(string(text))
 }
 
 var kernelMerger = table.Merger[kernels.Kernel]{

@@ -134,13 +134,15 @@ func workPerCall(name, title, what string, total func(*ranges.Work) int64) table
 func instanceFields(fields []table.Field[ranges.Range]) []table.Field[ranges.Instance] {
 	return slices.Concat(
 		table.Within(func(in *ranges.Instance) *ranges.Range { return &in.Range }, fields...),
-		threadColumns(func(in *ranges.Instance) threadID { return threadID{in.PID, in.TID} }),
-		table.Fields(
-			table.IntCol("start_ns", "Start", instant, "When the instance began.",
-				func(in *ranges.Instance) int64 { return in.Start }),
-		),
+		instancePlaceFields,
 	)
 }
+
+var instancePlaceFields = append(
+	threadColumns(func(in *ranges.Instance) threadID { return threadID{in.PID, in.TID} }),
+	table.IntCol("start_ns", "Start", instant, "When the instance began.",
+		func(in *ranges.Instance) int64 { return in.Start }),
+)
 
 // rangeTables are the views of ranges.
 type rangeTables struct {

@@ -33,7 +33,10 @@ const (
 	selectionKey = "nsysq.selection"
 )
 
-const totalsTable = "range_totals"
+const (
+	totalsTable  = "range_totals"
+	largestTable = "ranges"
+)
 
 // VersionColumn ends every Parquet table.
 var VersionColumn = table.Column{Name: "format_version", Unit: table.ID, Doc: "The version of this layout."}
@@ -64,8 +67,13 @@ func (d *Dataset) Add(source, fileName string, c *session.Capture) (diag.List, e
 	totals := byName.MainTable()
 	totals.Name = totalsTable
 	makers := []func(*model.Model) *table.Table{func(*model.Model) *table.Table { return totals }}
+	// Ranges mostly have by far the most cells. Begun last, they would leave all cores but one idle at the end.
 	for _, events := range answer.EventTables {
-		makers = append(makers, events.Make)
+		if events.Schema.Name == largestTable {
+			makers = slices.Insert(makers, 0, events.Make)
+		} else {
+			makers = append(makers, events.Make)
+		}
 	}
 
 	var batch output.Batch

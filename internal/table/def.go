@@ -73,9 +73,10 @@ func (f Field[T]) Total() Field[T] {
 func Within[T, Part any](part func(*T) *Part, fields ...Field[Part]) []Field[T] {
 	lifted := make([]Field[T], len(fields))
 	for i, f := range fields {
+		get := f.Get // so that the closure does not hold all of f
 		lifted[i] = Field[T]{f.Column, func(row *T) Value {
 			if p := part(row); p != nil {
-				return f.Get(p)
+				return get(p)
 			}
 			return Null
 		}}
@@ -122,10 +123,15 @@ func (d *Def[T]) Combining(m Merger[T]) *Def[T] {
 // Lazy makes a table whose rows are computed when read.
 func (d *Def[T]) Lazy(n int, row func(i int) T) *Table {
 	current := new(T)
+	// Side by side, the functions take a few cache lines, and not one each.
+	getters := make([]func(*T) Value, len(d.fields))
+	for k := range d.fields {
+		getters[k] = d.fields[k].Get
+	}
 	return &Table{Schema: d.Schema, Len: n, Fill: func(i int, cells []Value) {
 		*current = row(i)
-		for k := range d.fields {
-			cells[k] = d.fields[k].Get(current)
+		for k, get := range getters {
+			cells[k] = get(current)
 		}
 	}}
 }

@@ -25,6 +25,9 @@ func LongestCall(f *model.Facts, of *Gap) string {
 		span: interval.Span{Start: of.Start, End: min(of.Start+of.Duration, launch.End)},
 		most: of.Duration / namedPart,
 	}
+	if search.span.Len() <= search.most { // as for most gaps, in which the next op is queued
+		return ""
+	}
 	for _, outer := range outerCallsOf(f) {
 		search.through(outer.calls, outer.byThread[launch.Thread])
 	}

@@ -43,7 +43,7 @@ func newGroup(t *table.Table) *group {
 
 // batchRows is how many rows are computed before they are dealt to the columns. A batch stays in the processor's
 // cache, and each column is then written in one run.
-const batchRows = 16
+const batchRows = 64
 
 // fill takes the rows [from, to), or none if to is less.
 func (g *group) fill(t *table.Table, from, to int) {
@@ -73,22 +73,26 @@ func (c *column) reset() {
 
 // take adds every stride-th of some cells, from the first on.
 func (c *column) take(cells []table.Value, stride int) {
-	levels := c.levels
-	numbers := c.numbers
-	for i := 0; i < len(cells); i += stride {
-		switch cell := &cells[i]; cell.Kind {
+	rows := (len(cells) + stride - 1) / stride
+	levels := c.levels[len(c.levels):][:rows]
+	numbers := c.numbers[len(c.numbers):][:rows]
+	count := 0
+	for row := range levels {
+		cell := &cells[row*stride]
+		switch cell.Kind {
 		case table.IsNull:
-			levels = append(levels, 0)
+			levels[row] = 0
+			continue
 		case table.IsString:
-			levels = append(levels, 1)
-			numbers = append(numbers, c.index(cell.Str))
+			numbers[count] = c.index(cell.Str)
 		default:
-			levels = append(levels, 1)
-			numbers = append(numbers, cell.Int)
+			numbers[count] = cell.Int
 		}
+		levels[row] = 1
+		count++
 	}
-	c.levels = levels
-	c.numbers = numbers
+	c.levels = c.levels[:len(c.levels)+rows]
+	c.numbers = c.numbers[:len(c.numbers)+count]
 }
 
 func (c *column) index(text string) int64 {
