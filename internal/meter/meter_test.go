@@ -141,6 +141,20 @@ func BenchmarkByName(b *testing.B) {
 	}
 }
 
+// BenchmarkManyLanes has 200 launching threads, for which a range asks what the others launched: see mostLanesAsked.
+func BenchmarkManyLanes(b *testing.B) {
+	var script strings.Builder
+	for i := range 20_000 {
+		thread := fmt.Sprint("tid=", 1+i%200)
+		fmt.Fprintf(&script, "range r %d %d %s", 3*i, 3*i+2, thread)
+		script.WriteString(modeltest.Launch(3*i, fmt.Sprintf("kernel %d %d", 3*i+1, 3*i+2), thread))
+	}
+	facts := modeltest.Of(b, script.String()).Facts
+	for b.Loop() {
+		ByName(facts.Unselected())
+	}
+}
+
 func BenchmarkInstance(b *testing.B) {
 	m, _ := prepare.Model(trainingRun(b), prepare.Options{})
 	w := New(m)

@@ -195,3 +195,11 @@ func TestWhatIsDerivedIsComputedOnce(t *testing.T) {
 	})
 	testkit.Equal(t, []int64{1, 2}, []int64{perTrace.Load(), perSelection.Load()})
 }
+
+func BenchmarkCoverOf(b *testing.B) {
+	m := modeltest.Of(b, modeltest.Repeat(30_000, 10, "kernel @2 @5"))
+	b.ReportAllocs()
+	for b.Loop() {
+		m.CoverOf(0, model.Computes)
+	}
+}

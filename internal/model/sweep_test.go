@@ -28,3 +28,25 @@ func TestAConfinedSweepFindsTheSameOwners(t *testing.T) {
 	// The inner ones come longest first, so that of process 3 is the fourth of them.
 	testkit.Equal(t, []int64{3, model.None, 10, 2, 13, 9, 20, 2, 30, model.None}, got)
 }
+
+// BenchmarkSweepEachProcess shows what Confine is worth, for 300 processes.
+func BenchmarkSweepEachProcess(b *testing.B) {
+	var script strings.Builder
+	for pid := 1; pid <= 300; pid++ {
+		script.WriteString(modeltest.Repeat(50, 10, fmt.Sprint("range step @0 @9 pid=", pid)))
+	}
+	m := modeltest.Of(b, script.String())
+	for name, confined := range map[string]bool{"confined": true, "over all": false} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				for process := range int32(len(m.Trace.Processes)) {
+					sweep := model.NewSweep(m)
+					if confined {
+						sweep.Confine(process)
+					}
+					sweep.Divide(process, interval.Span{End: 500 * modeltest.Micro}, func(interval.Span, int32) {})
+				}
+			}
+		})
+	}
+}

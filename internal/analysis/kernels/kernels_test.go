@@ -98,3 +98,11 @@ func TestCombinedRowsAreNamedTogether(t *testing.T) {
 	testkit.Equal(t, map[string]int64{"k<float>": 10, "k<double>": 30}, totalsByName(Settle(rows)))
 	testkit.Equal(t, 40*us, rows[0].All)
 }
+
+func BenchmarkSummarise(b *testing.B) {
+	m := modeltest.Of(b, modeltest.Repeat(20_000, 10, "call cudaLaunchKernel @0 @1 id=1#\nkernel @2 @5 id=1#"))
+	b.ReportAllocs()
+	for b.Loop() {
+		Summarise(m, Options{})
+	}
+}

@@ -28,3 +28,23 @@ func TestOverlapEqualsTheIntersection(t *testing.T) {
 		}
 	})
 }
+
+// BenchmarkOverlap is for a thread that waits while nearly all ops run. A cover would store those a second time.
+func BenchmarkOverlap(b *testing.B) {
+	ops := comb(100_000, 0)
+	waits := Set{ops[10].Hull(ops[len(ops)-10])}
+	waiting := CoverOf(waits)
+	running := CoverOf(ops)
+	b.Run("overlap", func(b *testing.B) {
+		b.ReportAllocs()
+		for b.Loop() {
+			OverlapOf(waiting, running)
+		}
+	})
+	b.Run("cover", func(b *testing.B) {
+		b.ReportAllocs()
+		for b.Loop() {
+			CoverOf(waits.Intersect(ops))
+		}
+	})
+}
