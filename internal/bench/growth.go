@@ -27,8 +27,8 @@ var everyGrowth = []string{
 
 var growths = []growth{
 	{name: "range-names", small: 2000, script: manyRangeNames, commands: []string{`sweep --param size=(\d+) FILE`}},
-	{name: "kernel-names", small: 200, script: manyKernelNames, commands: []string{"compare --by kernel FILE FILE"}},
-	{name: "processes", small: 100, script: manyProcesses, commands: []string{"ranks FILE"}},
+	{name: "kernel-names", small: 2000, script: manyKernelNames, commands: []string{"compare --by kernel FILE FILE"}},
+	{name: "processes", small: 1000, script: manyProcesses, commands: []string{"ranks FILE"}},
 }
 
 const growthSteps = 25

@@ -62,11 +62,11 @@ func (s *scout) byFirstStart(a, b *candidate) int {
 }
 
 // only is the candidates that pass a test, and prefer is all of them if none does.
-func only(all []*candidate, passes func(*candidate) bool) []*candidate {
-	return slices.DeleteFunc(slices.Clone(all), func(c *candidate) bool { return !passes(c) })
+func only[T any](all []T, passes func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(all), func(one T) bool { return !passes(one) })
 }
 
-func prefer(all []*candidate, passes func(*candidate) bool) []*candidate {
+func prefer[T any](all []T, passes func(T) bool) []T {
 	if passed := only(all, passes); len(passed) > 0 {
 		return passed
 	}

@@ -75,12 +75,13 @@ func (l *Loop) windows(f *model.Facts, stepsOf func(*Track) []Step) model.Window
 		time[track] = onGPU
 	}
 	var w model.Windows
+	tracks := l.Index()
 	for thread := range int32(len(f.Trace.Threads)) {
-		track := l.trackFor(f.ProcessOf(thread), func(t *Track) bool { return t.Thread == thread })
+		track := tracks.trackFor(f.ProcessOf(thread), func(t *Track) bool { return t.Thread == thread })
 		w.Threads = append(w.Threads, launching[track])
 	}
 	for gpu := range int32(len(f.Trace.GPUs)) {
-		w.GPUs = append(w.GPUs, time[l.TrackOn(f, gpu)])
+		w.GPUs = append(w.GPUs, time[tracks.On(f, gpu)])
 	}
 	return w
 }
@@ -104,31 +105,41 @@ func (l *Loop) Watched(m *model.Model) *Loop {
 	return watched
 }
 
-// TrackOn is the track that a GPU follows. It is another process's if the GPU's own has none.
-func (l *Loop) TrackOn(f *model.Facts, gpu int32) *Track {
-	return l.trackFor(f.Trace.GPUs[gpu].Process, func(t *Track) bool { return t.GPU == gpu })
+// TrackIndex finds the track that a thread or GPU follows, without a look at those of other processes.
+type TrackIndex struct {
+	byProcess map[int32][]*Track
+	longest   *Track
 }
 
-// trackFor is the longest of the tracks that fit, or else of the process's, or else of all. A process without
-// the loop, such as a data loader, shares the clock of those that have it.
-func (l *Loop) trackFor(process int32, fits func(*Track) bool) *Track {
-	rank := func(t *Track) int {
-		switch {
-		case fits(t):
-			return 2
-		case t.Process == process:
-			return 1
-		}
-		return 0
-	}
-	best := &l.Tracks[0]
+// Index is for a loop whose tracks no longer change.
+func (l *Loop) Index() *TrackIndex {
+	x := &TrackIndex{byProcess: map[int32][]*Track{}, longest: &l.Tracks[0]}
 	for i := range l.Tracks {
 		t := &l.Tracks[i]
-		if cmp.Or(cmp.Compare(rank(t), rank(best)), cmp.Compare(len(t.Steps), len(best.Steps))) > 0 {
-			best = t
+		x.byProcess[t.Process] = append(x.byProcess[t.Process], t)
+		if len(t.Steps) > len(x.longest.Steps) {
+			x.longest = t
 		}
 	}
-	return best
+	return x
+}
+
+// Of lists the tracks of a process.
+func (x *TrackIndex) Of(process int32) []*Track { return x.byProcess[process] }
+
+// On is the track that a GPU follows. It is another process's if the GPU's own has none.
+func (x *TrackIndex) On(f *model.Facts, gpu int32) *Track {
+	return x.trackFor(f.Trace.GPUs[gpu].Process, func(t *Track) bool { return t.GPU == gpu })
+}
+
+// trackFor is the longest of the process's tracks that fit, or else of its others, or else of all. A process without
+// the loop, such as a data loader, shares the clock of those that have it.
+func (x *TrackIndex) trackFor(process int32, fits func(*Track) bool) *Track {
+	own := prefer(x.Of(process), fits)
+	if len(own) == 0 {
+		return x.longest
+	}
+	return slices.MaxFunc(own, func(a, b *Track) int { return cmp.Compare(len(a.Steps), len(b.Steps)) })
 }
 
 // leastGPUShare is how much of the busiest GPU's time makes another part of the loop, and not a stray.

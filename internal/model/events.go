@@ -41,6 +41,25 @@ func RangeSpan(r *trace.Range) interval.Span { return interval.Span{Start: r.Sta
 // ProcessOf is the index of a thread's process.
 func (f *Facts) ProcessOf(thread int32) int32 { return f.Trace.Threads[thread].Process }
 
+// ThreadsOf lists those of a process, in rising order.
+func (f *Facts) ThreadsOf(process int32) []int32 { return threadsByProcess(f).lists[process] }
+
+// processThreads has each process's threads, and each thread's place among those of its process.
+type processThreads struct {
+	lists  [][]int32
+	places []int32
+}
+
+var threadsByProcess = PerTrace(func(f *Facts) *processThreads {
+	all := &processThreads{lists: make([][]int32, len(f.Trace.Processes))}
+	for thread := range int32(len(f.Trace.Threads)) {
+		own := &all.lists[f.ProcessOf(thread)]
+		all.places = append(all.places, int32(len(*own)))
+		*own = append(*own, thread)
+	}
+	return all
+})
+
 // PID is the operating system's id of the process with that index.
 func (f *Facts) PID(process int32) int64 { return f.Trace.Processes[process].PID }
 

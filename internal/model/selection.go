@@ -69,10 +69,8 @@ func (m *Model) DeviceSelected(device int64) bool { return wants(m.devices, devi
 // SelectedTime is when any thread of a process is selected.
 func (m *Model) SelectedTime(process int32) interval.Set {
 	var sets []interval.Set
-	for thread, set := range m.launching {
-		if m.ProcessOf(int32(thread)) == process {
-			sets = append(sets, set)
-		}
+	for _, thread := range m.ThreadsOf(process) {
+		sets = append(sets, m.launching[thread])
 	}
 	if len(sets) == 0 && m.processes[process] {
 		return m.window

@@ -44,6 +44,8 @@ type Sweep struct {
 	next int
 	// processes is used only under scope Process.
 	threads, processes []stack
+	// places is nil, unless there are stacks for one process alone. It then has each thread's index in threads.
+	places []int32
 }
 
 // NewSweep starts before the first range.
@@ -59,14 +61,35 @@ func NewSweep(m *Model) *Sweep {
 // fewProcesses is how many may each pass over the ranges of all, which spares a copy of those.
 const fewProcesses = 4
 
-// Confine promises, before its first use, that a sweep is asked only about one process. Without that, a sweep for
-// each of a thousand processes would pass the ranges of all.
-func (s *Sweep) Confine(process int32) {
-	if len(s.model.Trace.Processes) > fewProcesses {
-		own := rangesByProcess(s.model)[process]
-		s.ranges = own.ranges
-		s.indices = own.indices
+// NewSweepOf is a sweep that is asked only about one process. Plain ones for each of a thousand processes would each
+// pass the ranges of all.
+func NewSweepOf(m *Model, process int32) *Sweep {
+	if len(m.Trace.Processes) <= fewProcesses {
+		return NewSweep(m)
 	}
+	own := rangesByProcess(m)[process]
+	return &Sweep{
+		model:     m,
+		ranges:    own.ranges,
+		indices:   own.indices,
+		threads:   make([]stack, len(m.ThreadsOf(process))),
+		processes: make([]stack, 1),
+		places:    threadsByProcess(m.Facts).places,
+	}
+}
+
+func (s *Sweep) ofThread(thread int32) *stack {
+	if s.places != nil {
+		thread = s.places[thread]
+	}
+	return &s.threads[thread]
+}
+
+func (s *Sweep) ofProcessOf(thread int32) *stack {
+	if s.places != nil {
+		return &s.processes[0]
+	}
+	return &s.processes[s.model.ProcessOf(thread)]
 }
 
 type ownRanges struct {
@@ -89,15 +112,15 @@ var rangesByProcess = PerSelection(func(m *Model) []ownRanges {
 func (s *Sweep) Owner(at Point) int32 {
 	m := s.model
 	s.advance(at.Time)
-	owner := s.threads[at.Thread].innermost(at.Time)
+	owner := s.ofThread(at.Thread).innermost(at.Time)
 	if owner != None {
 		return owner
 	}
 	if host := m.Lender(at.Thread); host != None {
-		owner = s.threads[host].innermost(at.Time)
+		owner = s.ofThread(host).innermost(at.Time)
 	}
 	if owner == None && m.Scope == Process {
-		owner = s.processes[m.ProcessOf(at.Thread)].innermost(at.Time)
+		owner = s.ofProcessOf(at.Thread).innermost(at.Time)
 	}
 	return owner
 }
@@ -116,9 +139,9 @@ func (s *Sweep) advance(time int64) {
 		if s.indices != nil {
 			open.index = s.indices[next]
 		}
-		s.threads[r.Thread()].push(time, open)
+		s.ofThread(r.Thread()).push(time, open)
 		if m.Scope == Process {
-			s.processes[m.ProcessOf(r.Thread())].push(time, open)
+			s.ofProcessOf(r.Thread()).push(time, open)
 		}
 	}
 	s.next = next

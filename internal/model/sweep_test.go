@@ -19,8 +19,7 @@ func TestAConfinedSweepFindsTheSameOwners(t *testing.T) {
 	}
 	m := modeltest.Of(t, script.String())
 	const third, us = 2, modeltest.Micro
-	sweep := model.NewSweep(m)
-	sweep.Confine(third)
+	sweep := model.NewSweepOf(m, third)
 	var got []int64
 	sweep.Divide(third, interval.Span{End: 30 * us}, func(part interval.Span, owner int32) {
 		got = append(got, part.End/us, int64(owner))
@@ -29,21 +28,20 @@ func TestAConfinedSweepFindsTheSameOwners(t *testing.T) {
 	testkit.Equal(t, []int64{3, model.None, 10, 2, 13, 9, 20, 2, 30, model.None}, got)
 }
 
-// BenchmarkSweepEachProcess shows what Confine is worth, for 300 processes.
+// BenchmarkSweepEachProcess shows what NewSweepOf is worth, for 300 processes.
 func BenchmarkSweepEachProcess(b *testing.B) {
 	var script strings.Builder
 	for pid := 1; pid <= 300; pid++ {
 		script.WriteString(modeltest.Repeat(50, 10, fmt.Sprint("range step @0 @9 pid=", pid)))
 	}
 	m := modeltest.Of(b, script.String())
-	for name, confined := range map[string]bool{"confined": true, "over all": false} {
+	overAll := func(m *model.Model, _ int32) *model.Sweep { return model.NewSweep(m) }
+	makers := map[string]func(*model.Model, int32) *model.Sweep{"own": model.NewSweepOf, "all": overAll}
+	for name, newSweep := range makers {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				for process := range int32(len(m.Trace.Processes)) {
-					sweep := model.NewSweep(m)
-					if confined {
-						sweep.Confine(process)
-					}
+					sweep := newSweep(m, process)
 					sweep.Divide(process, interval.Span{End: 500 * modeltest.Micro}, func(interval.Span, int32) {})
 				}
 			}

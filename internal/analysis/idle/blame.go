@@ -23,10 +23,11 @@ var threadCauses = BlameOrder[2 : CauseCount-1]
 //
 // The OS call lasts 20, but gets 10: the MPI call comes earlier in the order, and has taken the rest.
 type blamer struct {
-	model   *model.Model
-	losses  *quality.TraceLosses
-	layers  []*layers
-	cursors []*threadCursors
+	model  *model.Model
+	losses *quality.TraceLosses
+	layers []*layers
+	// cursors has only the threads that were met, since each of thousands of GPUs may have a blamer.
+	cursors map[int32]*threadCursors
 	// rest is the time that has no cause yet, and spare the memory for its next value.
 	rest, spare interval.Set
 	// sampler, unless it is nil, is shown the time that goes to Host.
@@ -45,7 +46,7 @@ func newBlamer(m *model.Model, threadLayers []*layers) blamer {
 		model:   m,
 		losses:  quality.AllLosses(m.Facts),
 		layers:  threadLayers,
-		cursors: make([]*threadCursors, len(threadLayers)),
+		cursors: map[int32]*threadCursors{},
 	}
 }
 
@@ -74,11 +75,12 @@ func cutFrom(span *interval.Span, time int64) int64 {
 }
 
 func (b *blamer) blameThread(part interval.Span, thread int32, into *Causes, byCall *callTimes) {
-	if b.cursors[thread] == nil {
-		b.cursors[thread] = new(threadCursors)
+	cursors := b.cursors[thread]
+	if cursors == nil {
+		cursors = new(threadCursors)
+		b.cursors[thread] = cursors
 	}
 	l := b.layers[thread]
-	cursors := b.cursors[thread]
 	left := part.Len()
 	b.rest = append(b.rest[:0], part)
 	for _, cause := range threadCauses {

@@ -37,9 +37,14 @@ func (e *Explainer) During(gpu int32, set interval.Set) Causes {
 	return causes
 }
 
-// Gaps is the part of [Analyse] that is about GPUs. It is quick to ask for one GPU after another.
-func (e *Explainer) Gaps(m *model.Model, options Options) *Report {
+// Gaps is the part of [Analyse] that is about one GPU, in a window of its observed time.
+// It is quick to ask for one GPU after another.
+func (e *Explainer) Gaps(m *model.Model, gpu int32, window interval.Span, options Options) *Report {
 	report := &Report{HasOps: m.HasOps(), Recorded: e.Recorded}
-	report.addGaps(m, options, m.Groups(model.MergeIf(options.MergeProcesses)), e.layers)
+	w := newGapWalk(m, options, 0, []int32{gpu}, e.layers)
+	w.watched = interval.Set{}.Add(window).Intersect(m.Observed(gpu))
+	if len(w.watched) > 0 {
+		report.addWalks([]*gapWalk{w})
+	}
 	return report
 }

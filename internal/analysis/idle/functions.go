@@ -2,6 +2,7 @@ package idle
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"sort"
 	"strings"
@@ -68,26 +69,31 @@ func usualSpacing(samples []trace.Sample) float64 {
 type sampler struct {
 	trace   *trace.Trace
 	threads []threadSamples
-	// host has an entry per thread, and so has byStack.
-	host    []int64
-	byStack []map[int32]int64
+	seen    map[int32]*hostTime // by thread
+}
+
+// hostTime is that of one thread, and the samples in it.
+type hostTime struct {
+	length  int64
+	byStack map[int32]int64
 }
 
 func newSampler(f *model.Facts) *sampler {
-	threads := len(f.Trace.Threads)
-	return &sampler{f.Trace, samplesByThread(f), make([]int64, threads), make([]map[int32]int64, threads)}
+	return &sampler{f.Trace, samplesByThread(f), map[int32]*hostTime{}}
 }
 
 func (s *sampler) add(thread int32, host interval.Set) {
-	if s.byStack[thread] == nil {
-		s.byStack[thread] = map[int32]int64{}
+	own := s.seen[thread]
+	if own == nil {
+		own = &hostTime{byStack: map[int32]int64{}}
+		s.seen[thread] = own
 	}
 	samples := s.threads[thread].samples
 	for _, span := range host {
-		s.host[thread] += span.Len()
+		own.length += span.Len()
 		i := sort.Search(len(samples), func(i int) bool { return samples[i].Time >= span.Start })
 		for ; i < len(samples) && samples[i].Time < span.End; i++ {
-			s.byStack[thread][samples[i].Stack]++
+			own.byStack[samples[i].Stack]++
 		}
 	}
 }
@@ -96,11 +102,11 @@ func (s *sampler) add(thread int32, host interval.Set) {
 // 100 ms, they stand for 10 ms, and the other 90 are NotSampled.
 func (s *sampler) functions(callers int) []Function {
 	var all []Function
-	for thread, byStack := range s.byStack {
-		host := float64(s.host[thread])
+	for _, thread := range slices.Sorted(maps.Keys(s.seen)) {
+		host := float64(s.seen[thread].length)
 		var count int64
 		byCode := map[Code]int64{}
-		for stack, samples := range byStack {
+		for stack, samples := range s.seen[thread].byStack {
 			byCode[codeOf(s.trace.Stacks[stack], callers)] += samples
 			count += samples
 		}

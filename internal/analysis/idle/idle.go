@@ -115,19 +115,21 @@ func Analyse(m *model.Model, options Options) *Report {
 
 // addGaps walks each group of GPUs.
 func (r *Report) addGaps(m *model.Model, options Options, groups [][]int32, threadLayers []*layers) {
-	// The walks fill parts of one slice, sized at first: growing a million gaps would take most of the time.
 	walks := make([]*gapWalk, len(groups))
-	offsets := make([]int, len(groups)+1)
-	parallel.Each(len(groups), func(i int) {
-		walks[i] = newGapWalk(m, options, i, groups[i], threadLayers)
-		offsets[i+1] = walks[i].countListed()
-	})
-	for i := range groups {
+	parallel.Each(len(groups), func(i int) { walks[i] = newGapWalk(m, options, i, groups[i], threadLayers) })
+	r.addWalks(walks)
+}
+
+func (r *Report) addWalks(walks []*gapWalk) {
+	// The walks fill parts of one slice, sized at first: growing a million gaps would take most of the time.
+	offsets := make([]int, len(walks)+1)
+	parallel.Each(len(walks), func(i int) { offsets[i+1] = walks[i].countListed() })
+	for i := range walks {
 		offsets[i+1] += offsets[i]
 	}
-	total := offsets[len(groups)]
+	total := offsets[len(walks)]
 	r.Gaps = huge.Make[Gap](total, total)
-	parallel.Each(len(groups), func(i int) { walks[i].walk(r.Gaps[offsets[i]:offsets[i]]) })
+	parallel.Each(len(walks), func(i int) { walks[i].walk(r.Gaps[offsets[i]:offsets[i]]) })
 	order.ByKey(r.Gaps, func(g *Gap) int64 { return g.Duration }, func(a, b *int64) bool { return *a > *b })
 
 	for _, w := range walks {

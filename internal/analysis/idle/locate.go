@@ -54,10 +54,12 @@ type locator struct {
 }
 
 func newLocator(m *model.Model, gpus []int32) *locator {
-	l := &locator{model: m, sweep: model.NewSweep(m), ops: m.OpsOnAll(gpus), watched: m.Watching(gpus[0])}
+	l := &locator{model: m, ops: m.OpsOnAll(gpus), watched: m.Watching(gpus[0])}
 	if len(gpus) == 1 {
-		l.sweep.Confine(m.Trace.GPUs[gpus[0]].Process)
+		l.sweep = model.NewSweepOf(m, m.Trace.GPUs[gpus[0]].Process)
+		return l
 	}
+	l.sweep = model.NewSweep(m)
 	for _, gpu := range gpus[1:] {
 		l.watched = interval.Merge(l.watched, m.Watching(gpu))
 	}

@@ -80,6 +80,7 @@ func Measure(m *model.Model, source string, series *steps.Series, options Option
 	r.export.parties.Unix, r.export.parties.HasUnix = model.UnixOffset(m.Trace)
 	if series != nil {
 		r.export.Step = series.String()
+		r.tracks = series.Index()
 		r.stepsOn = groupSteps(series)
 		r.explainer = sync.OnceValue(func() *idle.Explainer { return idle.NewExplainer(m.Facts) })
 	}
@@ -99,6 +100,7 @@ type reader struct {
 	source       string
 	series       *steps.Series
 	stepsOn      map[*loop.Track][]steps.Step
+	tracks       *loop.TrackIndex
 	explainer    func() *idle.Explainer
 	isComm       []bool // per shape
 	communicates bool
@@ -183,7 +185,7 @@ func (r *reader) addGPU(gpu int32, kernels, calls *peers.Party) {
 	if r.series == nil {
 		return
 	}
-	if track := r.series.TrackOn(m.Facts, gpu); track.Process == process {
+	if track := r.tracks.On(m.Facts, gpu); track.Process == process {
 		r.addSteps(rank, track)
 		r.addWork(rank, track)
 		rank.past.mark(rank.parties(), computing, copying)
@@ -201,11 +203,8 @@ func (r *reader) addCPU(process int32, calls *peers.Party) {
 	if r.series == nil {
 		return
 	}
-	for i := range r.series.Tracks {
-		if track := &r.series.Tracks[i]; track.Process == process {
-			r.addSteps(rank, track)
-			return
-		}
+	if own := r.tracks.Of(process); len(own) > 0 {
+		r.addSteps(rank, own[0])
 	}
 }
 

@@ -87,14 +87,8 @@ func (r *reader) addIdle(rank *Rank, kept []loop.Step) {
 	for _, s := range kept {
 		window = window.Hull(s.Time)
 	}
-	onlyThis := r.model.Watch(func(index int32) interval.Set {
-		if index != rank.GPU {
-			return nil
-		}
-		return interval.Set{}.Add(window)
-	})
 	leastGap := window.Len() / int64(len(kept)) / gapsPerStep
-	report := r.explainer().Gaps(onlyThis, idle.Options{MinGap: leastGap, ByRange: true})
+	report := r.explainer().Gaps(r.model, rank.GPU, window, idle.Options{MinGap: leastGap, ByRange: true})
 	rank.past.setGaps(report.Gaps)
 	rank.idle = map[reason]float64{}
 	for _, place := range report.Ranges {
