@@ -33,10 +33,11 @@ func newRoot(console *console) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "nsysq COMMAND [FILE] [flags]",
 		Short: "Exact numbers from Nsight Systems captures",
-		Long: "nsysq answers questions about a CUDA program from the SQLite export of an Nsight Systems capture. " +
+		Long: "nsysq reads the SQLite export of an Nsight Systems capture. It says how long a step takes, " +
+			"where the GPU's time went, why it was idle, what to fix first, and whether a new run is faster. " +
 			"`nsysq FILE` is short for `nsysq summary FILE`. " +
 			"Without FILE, a command reads the only export in the current folder.",
-		Example:           "nsysq demo && nsysq ranges && nsysq idle --min 1ms",
+		Example:           "nsysq demo && nsysq summary && nsysq ranges && nsysq idle --min 1ms",
 		Version:           currentVersion(),
 		Args:              cobra.ArbitraryArgs,
 		PersistentPreRunE: refuseCapture,
