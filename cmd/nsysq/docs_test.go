@@ -45,7 +45,9 @@ func scriptOf(page string) string {
 	for _, block := range consoleBlock.FindAllStringSubmatch(page, -1) {
 		for line := range strings.SplitSeq(block[1], "\n") {
 			if typed, ok := strings.CutPrefix(line, "$ "); ok {
-				typed = strings.Replace(typed, "go run ./cmd/nsysq ranges fixtures", "nsysq ranges $ROOT/fixtures", 1)
+				if args, fromSource := strings.CutPrefix(typed, "go run ./cmd/nsysq"); fromSource {
+					typed = "nsysq" + strings.Replace(args, "fixtures/", "$ROOT/fixtures/", 1)
+				}
 				script += "exec " + typed + "\n"
 			} else if line != "" && line != "…" {
 				script += "stdout '^" + strings.ReplaceAll(regexp.QuoteMeta(line), "'", "''") + "$'\n"
