@@ -20,9 +20,10 @@ type Window struct {
 	From, To int64
 	// Matters, unless it is nil, is asked once about the name of each CUDA call.
 	Matters func(call string) bool
-	// Strict keeps to a window that holds much of the capture. Without it, all is loaded then, which is quicker.
-	// It is implied if the export has more than Options.MaxEvents, which a window applies to the events that it keeps.
-	Strict bool
+	// Worthwhile, unless it is nil, is told what share of the CUDA calls touches the window. If it declines, all is
+	// loaded, which is quicker for a large share, unless that is more than Options.MaxEvents. A window applies that
+	// limit only to the events that it keeps.
+	Worthwhile func(share float64) bool
 }
 
 // windowing is what a load has found out about its window. The tables are read several times, which costs far less
@@ -90,9 +91,6 @@ func shifted(time, by int64) int64 {
 	return min(max(time, -furthest), furthest) + min(max(by, -furthest+1), furthest-1)
 }
 
-// mostInWindow is the part of all calls from which a window saves too little.
-const mostInWindow = 4
-
 // readWindow reads only what the window needs. It leaves l.window nil if all is to be read instead.
 func (f *cudaFamily) readWindow(l *loader) (err error) {
 	shift := l.trace.Info.TimeShift
@@ -100,8 +98,9 @@ func (f *cudaFamily) readWindow(l *loader) (err error) {
 	if err := w.survey(l, f); err != nil {
 		return err
 	}
-	isStrict := l.Window.Strict || l.plannedRows > l.MaxEvents
-	if !isStrict && mostInWindow*w.calls.inWindow > f.calls.source.maxRows() {
+	share := float64(w.calls.inWindow) / float64(max(f.calls.source.maxRows(), 1))
+	isDeclined := l.Window.Worthwhile != nil && !l.Window.Worthwhile(share)
+	if isDeclined && l.plannedRows <= l.MaxEvents {
 		f.startAgain(l)
 		return nil
 	}

@@ -36,7 +36,13 @@ const mostGPUsInWords = 8
 
 // Needs implements [Question].
 func (q Idle) Needs() session.Needs {
-	return session.Needs{Parts: idle.EvidenceParts | trace.Samples, Local: true, Reach: q.Reach}
+	return session.Needs{
+		Parts: idle.EvidenceParts | trace.Samples,
+		Local: true,
+		Reach: q.Reach,
+		WhyEverywhere: "a gap in it ends with a kernel's first launch, which is judged by all later ones " +
+			"(a window after the warm-up seldom has one)",
+	}
 }
 
 func (q Idle) answer(c *session.Capture) (*table.Result, error) {

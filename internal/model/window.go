@@ -24,18 +24,17 @@ func (s Selection) Window() *trace.Window {
 	return window
 }
 
-// Widened is a window that holds some of the export's time too. It is the same one if that does already.
-func (f *Facts) Widened(window *trace.Window, span interval.Span) *trace.Window {
+// Widen makes a window hold some of the export's time too, and reports whether it had to change.
+func (f *Facts) Widen(window *trace.Window, span interval.Span) (changed bool) {
 	if span == interval.Nothing {
-		return window
+		return false
 	}
-	wider := *window
-	wider.From = min(window.From, span.Start-f.Origin)
-	wider.To = max(window.To, span.End-f.Origin)
-	if wider.From == window.From && wider.To == window.To {
-		return window
-	}
-	return &wider
+	from := span.Start - f.Origin
+	to := span.End - f.Origin
+	changed = from < window.From || to > window.To
+	window.From = min(window.From, from)
+	window.To = max(window.To, to)
+	return changed
 }
 
 // mayBeLost reports whether a call without an op helps to tell lost launches, wherever it lies.

@@ -65,7 +65,7 @@ func (s *Session) LoadFrom(export *input.Export, name string, needs Needs) (*Cap
 	if s.Progress != nil {
 		options.Progress = func(share float64) { s.Progress(name, share) }
 	}
-	capture, err := s.loadEnough(export, name, options, choices, needs)
+	capture, err := s.loadEnough(&request{export: export, name: name, options: options, choices: choices}, needs)
 	if err == nil {
 		err = capture.selectSteps(needs, s.noteLoop)
 	}
@@ -76,17 +76,15 @@ func (s *Session) LoadFrom(export *input.Export, name string, needs Needs) (*Cap
 }
 
 // loadAs gives a capture that has its Unskipped model, and not yet its steps.
-func (s *Session) loadAs(
-	export *input.Export, name string, options trace.Options, choices prepare.Options,
-) (*Capture, error) {
-	t, err := s.loadWithinLimits(export, options)
+func (s *Session) loadAs(r *request) (*Capture, error) {
+	t, err := s.loadWithinLimits(r)
 	if err != nil {
 		return nil, err
 	}
 	releaseScraps(t)
 	capture := &Capture{
-		Name:     name,
-		Title:    s.Title(name),
+		Name:     r.name,
+		Title:    s.Title(r.name),
 		Selected: s.Settings.Selected,
 		Steps:    s.Settings.Steps,
 		Naming:   s.Naming(),
@@ -95,7 +93,7 @@ func (s *Session) loadAs(
 	mostDepth := s.Settings.Limits.Depth
 	var tooDeep bool
 	parallel.Do(
-		func() { capture.Unskipped, err = prepare.Model(t, choices) },
+		func() { capture.Unskipped, err = prepare.Model(t, r.choices) },
 		func() { tooDeep = model.DeeperThan(t, mostDepth) },
 	)
 	if tooDeep {
@@ -125,27 +123,29 @@ const (
 	fileBytesPerCountingByte = 50
 )
 
-func (s *Session) loadWithinLimits(export *input.Export, options trace.Options) (*trace.Trace, error) {
+func (s *Session) loadWithinLimits(r *request) (*trace.Trace, error) {
 	fitting := max((input.MemoryLeft()-runtimeReserve)/bytesPerEvent, leastFitting)
-	stat, err := os.Stat(export.Path())
+	stat, err := os.Stat(r.export.Path())
 	if err == nil && fitting < stat.Size()/(fileBytesPerCountingByte*bytesPerEvent) {
 		return nil, errors.New("it is too large for the memory that ulimit -v allows; raise that limit")
 	}
+	options := r.options
 	options.MaxEvents = min(int64(s.Settings.Limits.Events), fitting)
 	options.MaxNameBytes = s.Settings.Limits.NameBytes
-	t, err := export.Load(s.Context, options)
+	t, err := r.export.Load(s.Context, options)
 	limit, exceeded := errors.AsType[*trace.LimitError](err)
-	orWindow := ", or give --from and --to to " + windowCommands
-	if options.Window != nil {
-		orWindow = ", or choose a shorter window"
-	}
-	switch {
-	case !exceeded:
+	if !exceeded {
 		return t, err
-	case limit.Events && limit.Limit == fitting:
-		return nil, fmt.Errorf("%w, too many for the memory that ulimit -v allows; raise that limit%s", err, orWindow)
-	case limit.Events:
-		return nil, fmt.Errorf("%w; if that is right, raise --max-events%s", err, orWindow)
 	}
-	return nil, fmt.Errorf("%w; if that is right, raise --max-name", err)
+	if !limit.Events {
+		return nil, fmt.Errorf("%w; if that is right, raise --max-name", err)
+	}
+	if options.Window != nil {
+		err = fmt.Errorf("%w that the window needs", err)
+	}
+	if limit.Limit == fitting {
+		return nil, fmt.Errorf("%w, too many for the memory that ulimit -v allows; raise that limit. %s",
+			err, r.windowCure())
+	}
+	return nil, fmt.Errorf("%w; if that is right, raise --max-events. %s", err, r.windowCure())
 }

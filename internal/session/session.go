@@ -42,7 +42,7 @@ type Session struct {
 	loops          []LoopUse
 	ofRuns         bool
 	// machineMemory, unless it is 0, stands in for what the system reports.
-	machineMemory uint64
+	machineMemory int64
 }
 
 // Naming is the form of kernels' names unless the user chooses one. Programs rely on the short one.

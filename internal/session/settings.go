@@ -54,8 +54,10 @@ type Needs struct {
 	// must cover each.
 	Local bool
 	// Reach, unless it is nil, is for a Local analysis that looks at time outside the selection, such as the rest of a
-	// call that starts in it. It gives that time, as far as a window shows it, or interval.Always.
-	Reach func(m *model.Model) interval.Span
+	// call that starts in it. It gives that time, as far as a window shows it. If that is interval.Always,
+	// WhyEverywhere ends the sentence "A window is not enough, since …".
+	Reach         func(m *model.Model) interval.Span
+	WhyEverywhere string
 	// Began has, by name, how much later than its job an export began. The window then counts from the job's start.
 	Began map[string]int64
 }

@@ -4,49 +4,60 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"sync"
 
 	"github.com/pbnjay/memory"
 
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/files/input"
-	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/session/prepare"
 	"github.com/nsysq/nsysq/trace"
 )
 
 // This file is about exports that are too large to load whole.
 
-// windowCommands are those whose Needs are Local.
-const windowCommands = "ranges, kernels, transfers, calls, util or idle"
+// request is one export, and how it is to be loaded.
+type request struct {
+	export  *input.Export
+	name    string
+	options trace.Options
+	choices prepare.Options
+	// whyWhole ends the sentence "A window is not enough, since …". It is "" unless the user gave one in vain.
+	whyWhole string
+}
+
+// windowCure is a sentence on how to load less.
+func (r *request) windowCure() string {
+	switch {
+	case r.options.Window != nil:
+		return "A shorter window needs less."
+	case r.whyWhole != "":
+		return "A window is not enough, since " + r.whyWhole + "."
+	}
+	return "With --from and --to, the commands ranges, kernels, transfers, calls, util and idle load just that window."
+}
 
 // loadEnough loads a window of the export if that gives the same answer, and else all of it.
-func (s *Session) loadEnough(
-	export *input.Export, name string, options trace.Options, choices prepare.Options, needs Needs,
-) (*Capture, error) {
-	lack := lackOfMemory(export, cmp.Or(s.machineMemory, memory.TotalMemory()))
-	window, whyWhole := s.Settings.windowFor(choices, needs)
-	for tries := 1; window != nil; tries++ {
-		window.Strict = lack != ""
-		options.Window = window
-		capture, err := s.loadAs(export, name, options, choices)
+func (s *Session) loadEnough(r *request, needs Needs) (*Capture, error) {
+	room := s.roomFor(r.export)
+	r.options.Window, r.whyWhole = s.Settings.windowFor(r.choices, needs)
+	if r.options.Window != nil {
+		r.options.Window.Worthwhile = s.windowJudge(r, room)
+	}
+	for tries := 1; r.options.Window != nil; tries++ {
+		capture, err := s.loadAs(r)
 		if err != nil || !capture.Unskipped.Trace.Windowed {
 			return capture, err
 		}
-		window, whyWhole = widen(window, capture.Unskipped, needs, tries)
-		if window == options.Window {
+		if isEnough := r.widen(capture, needs, tries); isEnough {
 			return capture, nil
 		}
 	}
-	cure := "With --from and --to, " + windowCommands + " can load just that window."
-	if whyWhole != "" {
-		cure = "A window is not enough, since " + whyWhole + "."
+	if room.lacks(1) { // the work goes on, since the system may swap
+		s.notice(fmt.Sprintf("%s is loaded whole, %s. %s", s.Title(r.name), room.words(1), r.windowCure()))
 	}
-	if lack != "" { // the work goes on, since the system may swap
-		s.notice(fmt.Sprintf("%s is loaded whole, %s. %s", s.Title(name), lack, cure))
-	}
-	options.Window = nil
-	return s.loadAs(export, name, options, choices)
+	return s.loadAs(r)
 }
 
 // windowFor is nil unless the answer needs only a window of the export. If the user gave one in vain, it says why.
@@ -71,40 +82,68 @@ func (s *Settings) windowFor(choices prepare.Options, needs Needs) (_ *trace.Win
 	return window, ""
 }
 
+// mostInWindow is the share of the calls beyond which a window saves too little to be worth its time.
+const mostInWindow = 0.25
+
+// windowJudge keeps to any window of an export that does not fit, and says so if the window does not either.
+func (s *Session) windowJudge(r *request, room room) func(share float64) bool {
+	var once sync.Once
+	return func(share float64) bool {
+		if room.lacks(share) {
+			once.Do(func() {
+				s.notice(fmt.Sprintf("The window holds %.0f%% of the calls of %s, %s. %s",
+					100*share, s.Title(r.name), room.words(share), r.windowCure()))
+			})
+		}
+		return share <= mostInWindow || room.lacks(1)
+	}
+}
+
 // mostTries is how many windows are loaded before the whole. A second nearly always holds what the first has shown.
 const mostTries = 3
 
-// widen gives the window that a model was loaded with if that is enough, or a wider one to try, or nil and a reason.
-func widen(loaded *trace.Window, m *model.Model, needs Needs, tries int) (_ *trace.Window, whyWhole string) {
-	if why := prepare.WhyWhole(m.Facts); why != "" {
-		return nil, why
+// widen reports whether the window that a capture was loaded with is enough. If not, the request gets a wider one,
+// or else none and the reason.
+func (r *request) widen(c *Capture, needs Needs, tries int) (isEnough bool) {
+	m := c.Unskipped
+	reach := interval.Nothing
+	if needs.Reach != nil {
+		reach = needs.Reach(m)
 	}
-	if needs.Reach == nil {
-		return loaded, ""
+	r.whyWhole = prepare.WhyWhole(m.Facts)
+	switch {
+	case r.whyWhole != "":
+	case reach == interval.Always:
+		r.whyWhole = needs.WhyEverywhere
+	case !m.Widen(r.options.Window, reach):
+		return true
+	case tries == mostTries:
+		r.whyWhole = "the answer depends on events further and further outside it"
+	default:
+		return false
 	}
-	reach := needs.Reach(m)
-	if reach != interval.Always {
-		wider := m.Widened(loaded, reach)
-		if wider == loaded || tries < mostTries {
-			return wider, ""
-		}
-	}
-	return nil, "the answer depends on events all over the capture"
+	r.options.Window = nil
+	return false
 }
 
-// fileBytesPerLoadedByte is about how much larger an export is than the least that a command needs for all of it.
-const fileBytesPerLoadedByte = 2
+// room is about the least memory that all of an export takes, and what the machine has. Either is 0 if it is unknown.
+type room struct{ needed, machine int64 }
 
-// lackOfMemory is "" unless all of an export would not fit. The machine's memory is 0 if it is unknown.
-func lackOfMemory(export *input.Export, machine uint64) string {
+func (s *Session) roomFor(export *input.Export) room {
+	const fileBytesPerLoadedByte = 2
 	stat, err := os.Stat(export.Path())
-	if err != nil || machine == 0 {
-		return ""
+	if err != nil {
+		return room{}
 	}
-	needed := stat.Size() / fileBytesPerLoadedByte
-	if uint64(needed) <= machine {
-		return ""
-	}
+	return room{stat.Size() / fileBytesPerLoadedByte, cmp.Or(s.machineMemory, int64(memory.TotalMemory()))}
+}
+
+func (r room) neededFor(share float64) int64 { return int64(share * float64(r.needed)) }
+
+// lacks reports whether a share of the export would not fit.
+func (r room) lacks(share float64) bool { return r.machine > 0 && r.neededFor(share) > r.machine }
+
+func (r room) words(share float64) string {
 	return fmt.Sprintf("which takes about %s or more, and this machine has %s",
-		human.Bytes(needed), human.Bytes(int64(machine)))
+		human.Bytes(r.neededFor(share)), human.Bytes(r.machine))
 }

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -20,21 +21,34 @@ func sessionUntil(t *testing.T, microseconds int64) *Session {
 	return s
 }
 
+var (
+	local      = Needs{Local: true}
+	everywhere = Needs{
+		Local:         true,
+		Reach:         func(*model.Model) interval.Span { return interval.Always },
+		WhyEverywhere: "it looks everywhere",
+	}
+)
+
+// The window holds 60 of the 100 calls, and the whole export is taken to need half its size.
 func TestAnExportTooLargeForTheMachineIsAnnounced(t *testing.T) {
 	path := testkit.Export(t, hundredSteps)
-	local := Needs{Local: true}
-	everywhere := Needs{Local: true, Reach: func(*model.Model) interval.Span { return interval.Always }}
+	stat, err := os.Stat(path)
+	testkit.Must(t, err)
+	needed := stat.Size() / 2
 	for name, c := range map[string]struct {
-		machine uint64
-		needs   Needs
-		within  string
-		want    string
+		machine    int64
+		needs      Needs
+		within     string
+		want       string
+		isWindowed bool
 	}{
-		"it fits":                       {machine: 1e9},
-		"the command takes no window":   {machine: 1000, want: "With --from and --to"},
-		"even a wide window is kept to": {machine: 1000, needs: local},
-		"a flag looks outside":          {machine: 1000, needs: local, within: "step", want: "since --within"},
-		"the answer looks outside":      {machine: 1000, needs: everywhere, want: "all over the capture"},
+		"it fits":                     {machine: needed, needs: local},
+		"only the window fits":        {machine: needed - 1, needs: local, isWindowed: true},
+		"not even that does":          {machine: needed / 2, needs: local, want: "holds 60% of the calls", isWindowed: true},
+		"the command takes no window": {machine: needed - 1, want: "With --from and --to"},
+		"a flag looks outside":        {machine: needed - 1, needs: local, within: "step", want: "since --within"},
+		"the answer looks outside":    {machine: needed - 1, needs: everywhere, want: "since it looks everywhere"},
 	} {
 		var said []string
 		s := sessionUntil(t, 6000)
@@ -46,7 +60,7 @@ func TestAnExportTooLargeForTheMachineIsAnnounced(t *testing.T) {
 		if c.want == "" && len(said) > 0 || c.want != "" && (len(said) != 1 || !strings.Contains(said[0], c.want)) {
 			t.Errorf("%s: said %q, want %q", name, said, c.want)
 		}
-		testkit.Equal(t, c.machine == 1000 && c.want == "", capture.Trace.Windowed)
+		testkit.Equal(t, c.isWindowed, capture.Trace.Windowed)
 	}
 }
 
@@ -58,10 +72,14 @@ func TestAWindowCountsOnlyItsOwnEventsTowardsTheLimit(t *testing.T) {
 		_, err := s.Load(path, needs)
 		return err
 	}
-	testkit.Must(t, load(5000, Needs{Local: true}))
-	for _, err := range []error{load(8000, Needs{Local: true}), load(5000, Needs{})} {
-		if err == nil || !strings.Contains(err.Error(), "more than 200 events") {
-			t.Errorf("240 or 300 events gave %v", err)
+	testkit.Must(t, load(5000, local))
+	for cure, err := range map[string]error{
+		"A shorter window":          load(8000, local),
+		"With --from and --to":      load(5000, Needs{}),
+		"since it looks everywhere": load(5000, everywhere),
+	} {
+		if err == nil || !strings.Contains(err.Error(), "more than 200 events") || !strings.Contains(err.Error(), cure) {
+			t.Errorf("got %v, want the limit and %q", err, cure)
 		}
 	}
 }
