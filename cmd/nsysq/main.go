@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"syscall"
 
@@ -27,9 +29,8 @@ type exitError struct {
 func (e exitError) Error() string { return e.message }
 
 func run(args []string) (code int) {
-	// The heap is mostly pointer-free events, so collecting often costs little and keeps the peak low.
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(25)
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		paceCollector()
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	console := newConsole()
@@ -56,6 +57,21 @@ func run(args []string) (code int) {
 	default:
 	}
 	return exitCode(console, err)
+}
+
+// paceCollector collects garbage often, which keeps the peak low and costs little, since the heap is mostly
+// pointer-free events. But it holds off for the first megabytes: twenty collections of a tiny heap were a fifth of a
+// usual run, and the first large slice had to be cleared if it began in memory that they had freed.
+func paceCollector() {
+	const firstHeap, percent = 48 << 20, 25
+	debug.SetGCPercent(-1)
+	debug.SetMemoryLimit(firstHeap)
+	afterFirst := func(struct{}) {
+		debug.SetGCPercent(percent)
+		debug.SetMemoryLimit(math.MaxInt64)
+	}
+	// Nothing refers to the object, so the first collection frees it. A smaller one might share a block with others.
+	runtime.AddCleanup(new([64]byte), afterFirst, struct{}{})
 }
 
 // exitOnSignal cleans up and ends the program when it is told to stop. It closes the channel first.
