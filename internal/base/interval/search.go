@@ -1,5 +1,7 @@
 package interval
 
+import "slices"
+
 // nearby is how many times Seek tries one by one. A sweep seldom moves further, and a plain loop needs no calls.
 const nearby = 6
 
@@ -14,7 +16,18 @@ func Seek(times []int64, hint int, t int64) int {
 			return hint
 		}
 	}
-	return Gallop(len(times), hint, func(i int) bool { return times[i] >= t })
+	return seekAhead(times, hint, t)
+}
+
+// seekAhead is [Gallop] for an answer from low on. It calls no function for each time, which long ranges would feel.
+func seekAhead(times []int64, low int, t int64) int {
+	high := low
+	for step := nearby; high < len(times) && times[high] < t; step *= 2 {
+		low = high + 1
+		high = min(high+step, len(times))
+	}
+	found, _ := slices.BinarySearch(times[low:high], t)
+	return low + found
 }
 
 // Gallop finds the first index in [0, n) where reached holds, or else n. It must hold at all later ones too.

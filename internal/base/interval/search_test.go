@@ -41,6 +41,20 @@ func TestSeekAgreesWithBinarySearch(t *testing.T) {
 	})
 }
 
+func TestSeekGoesAnyDistance(t *testing.T) {
+	var evens []int64
+	for i := range int64(300) {
+		evens = append(evens, 2*i)
+	}
+	for time := range int64(601) {
+		for _, hint := range []int{0, 1, 150, 300} {
+			if got, want := Seek(evens, hint, time), int(time+1)/2; got != want {
+				t.Errorf("%d from %d: got %d, want %d", time, hint, got, want)
+			}
+		}
+	}
+}
+
 func BenchmarkSeek(b *testing.B) {
 	var times []int64
 	for _, s := range comb(100_000, 0) {
