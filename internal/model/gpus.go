@@ -65,11 +65,13 @@ func (m *Model) observedAmong(from, to int) []int32 {
 }
 
 var (
-	opsByGPU = PerTrace(groupOps)
-	coversOf = PerTrace(findCovers)
+	opCountsOf = PerTrace(countOps)
+	opsByGPU   = PerTrace(groupOps)
+	coversOf   = PerTrace(findCovers)
 )
 
-func countOps(t *trace.Trace) []int {
+func countOps(f *Facts) []int {
+	t := f.Trace
 	counts := make([]int, len(t.GPUs))
 	for i := range t.Ops {
 		counts[t.Ops[i].GPU]++
@@ -79,7 +81,7 @@ func countOps(t *trace.Trace) []int {
 
 func groupOps(f *Facts) [][]int32 {
 	var groups [][]int32
-	for _, count := range countOps(f.Trace) {
+	for _, count := range opCountsOf(f) {
 		groups = append(groups, make([]int32, 0, count))
 	}
 	for i := range f.Trace.Ops {
@@ -97,7 +99,7 @@ func findCovers(f *Facts) *covers {
 	c := &covers{processes: Filled(len(t.Processes), &interval.Cover{})}
 	gpuCounts := make([]int, len(t.Processes))
 	opCounts := make([]int, len(t.Processes))
-	for gpu, count := range countOps(t) {
+	for gpu, count := range opCountsOf(f) {
 		process := t.GPUs[gpu].Process
 		gpuCounts[process]++
 		opCounts[process] += count

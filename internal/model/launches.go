@@ -44,7 +44,7 @@ var launchesOf = PerTrace(orderLaunches)
 func orderLaunches(f *Facts) []Launches {
 	t := f.Trace
 	sizes := make([]int, len(t.Processes))
-	for gpu, count := range countOps(t) {
+	for gpu, count := range opCountsOf(f) {
 		sizes[t.GPUs[gpu].Process] += count
 	}
 	all := make([]Launches, len(t.Processes))
