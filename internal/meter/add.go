@@ -9,31 +9,29 @@ import (
 // add counts an instance in a row. It leaves to the caller the two things that are unions: the projections in
 // w.projections, and the ops that overlap others in the row's stream.
 func (w *Meter) add(row int32, r *trace.Range, u *Usage) {
-	thread := r.Thread()
-	cursor := &w.threadAt[thread]
+	thread := &w.threads[r.Thread()]
 	u.Count++
 	if r.Unclosed() {
 		u.Unclosed++
 	}
-	if w.ledgers[thread].untraced {
+	if thread.untraced {
 		u.Untraced++
 	}
-	if fresh := w.wallClaims.take(row, thread, model.RangeSpan(r)); !fresh.Empty() {
-		ledger := &w.ledgers[thread]
+	if fresh := w.wallClaims.take(row, r.Thread(), model.RangeSpan(r)); !fresh.Empty() {
 		u.Wall += fresh.End - fresh.Start
-		u.Running += ledger.running.Within(fresh, &cursor.running)
-		if waiting := ledger.waiting.Within(fresh, &cursor.waiting); waiting > 0 {
+		u.Running += thread.running.Within(fresh, &thread.runningAt)
+		if waiting := thread.waiting.Within(fresh, &thread.waitingAt); waiting > 0 {
 			u.Waiting += waiting
-			u.Both += ledger.both.Within(fresh, &cursor.both)
+			u.Both += thread.both.Within(fresh, &thread.bothAt)
 		}
-		if ledger.inMPI != nil {
-			u.InMPI += ledger.inMPI.Within(fresh, &cursor.inMPI)
+		if thread.inMPI != nil {
+			u.InMPI += thread.inMPI.Within(fresh, &thread.inMPIAt)
 		}
 	}
 	w.projections = w.projections[:0]
-	if r.Start < cursor.quiet.Start || r.End > cursor.quiet.End {
-		nextLaunch := w.addLaunches(row, r, u)
-		cursor.quiet = interval.Span{Start: r.Start, End: nextLaunch}
+	if r.Start < thread.quiet.Start || r.End > thread.quiet.End {
+		nextLaunch := w.addLaunches(row, thread, model.RangeSpan(r), u)
+		thread.quiet = interval.Span{Start: r.Start, End: nextLaunch}
 	}
 }
 
@@ -60,17 +58,16 @@ func positionsIn(times []int64, hint int, span interval.Span) (from, to int) {
 }
 
 // addLaunches counts what was launched in a range, and returns the time of the first launch from its start on.
-func (w *Meter) addLaunches(row int32, r *trace.Range, u *Usage) (nextLaunch int64) {
-	whole := model.RangeSpan(r)
+func (w *Meter) addLaunches(row int32, thread *threadState, whole interval.Span, u *Usage) (nextLaunch int64) {
 	find := finder{span: whole, next: interval.Always.End}
 	sumBefore := u.Sum()
-	for k, id := range w.layout.admits[r.Thread()] {
-		source := &w.layout.sources[id]
+	for k, source := range thread.admits {
+		id := source.id
 		fresh := w.launchClaims.take(row, id, whole)
 		sumOfOthers := u.Sum()
 		for _, lane := range source.lanes {
 			if cursor := &w.laneAt[lane.id]; find.anyIn(lane.times, cursor) {
-				owned := run{lane, *cursor, interval.Seek(lane.times, *cursor, r.End)}
+				owned := run{lane, *cursor, interval.Seek(lane.times, *cursor, whole.End)}
 				w.addRun(row, u, owned, fresh)
 			}
 		}
@@ -83,11 +80,10 @@ func (w *Meter) addLaunches(row int32, r *trace.Range, u *Usage) (nextLaunch int
 		}
 	}
 
-	process := w.model.ProcessOf(r.Thread())
-	if w.layout.allThreads[process] == nil { // the range has admitted them all
+	if thread.allThreads == nil { // the range has admitted them all
 		u.Reach += u.Sum() - sumBefore
 	} else {
-		u.Reach += w.reach(row, process, &find)
+		u.Reach += w.reach(row, thread, &find)
 	}
 	return find.next
 }
@@ -124,7 +120,7 @@ func (w *Meter) addUpToLastMark(u *Usage, r run, overlapping *interval.Stream) (
 	w.addOps(u, lane.ops[r.from:lane.markAt[first]], overlapping)
 	u.addBetween(&lane.marks[first], &lane.marks[last])
 	for _, position := range lane.mixedBetween(first, last) {
-		overlapping.Add(model.OpSpan(&w.model.Trace.Ops[lane.ops[position]]))
+		overlapping.Add(model.OpSpan(&w.ops[lane.ops[position]]))
 	}
 	return int(lane.markAt[last])
 }
@@ -133,7 +129,7 @@ func (w *Meter) addUpToLastMark(u *Usage, r run, overlapping *interval.Stream) (
 func (w *Meter) addOps(u *Usage, indices []int32, overlapping *interval.Stream) {
 	facts := w.model.Facts
 	for _, i := range indices {
-		op := &facts.Trace.Ops[i]
+		op := &w.ops[i]
 		u.addOp(facts, i, op)
 		if w.layout.overlap[i] == alone {
 			u.Busy += op.End - op.Start

@@ -12,7 +12,7 @@ type layout struct {
 	lanes   []*lane
 	sources []source
 	// admits has, for each thread, the sources whose launches its ranges own. Its own is the first.
-	admits  [][]int32
+	admits  [][]*source
 	overlap []overlapKind // per op
 	// allThreads has each process's launches from any thread. It is nil where every range admits them all anyway.
 	allThreads [][]*launchSums
@@ -24,6 +24,7 @@ type layout struct {
 
 // source is what a range admits launches from: a thread or, under scope Process, a process.
 type source struct {
+	id    int32
 	lanes []*lane
 	// lost has the times of its launches that left no op.
 	lost []int64
@@ -33,10 +34,8 @@ var layoutOf = model.PerSelection(layOut)
 
 func layOut(m *model.Model) *layout {
 	t := m.Trace
-	l := &layout{
-		sources: make([]source, max(len(t.Threads), len(t.Processes))),
-		admits:  findAdmitted(m),
-	}
+	l := &layout{}
+	l.findSources(m)
 	l.findLanes(m)
 	l.fillLanes(m)
 	parallel.Each(len(l.lanes), func(i int) {
@@ -51,23 +50,28 @@ func layOut(m *model.Model) *layout {
 	return l
 }
 
-func (l *layout) sourceOf(thread int32) *source { return &l.sources[l.admits[thread][0]] }
+func (l *layout) sourceOf(thread int32) *source { return l.admits[thread][0] }
 
-func findAdmitted(m *model.Model) [][]int32 {
-	admits := make([][]int32, len(m.Trace.Threads))
-	for thread := range int32(len(admits)) {
+// findSources makes the sources, and finds which of them each thread admits.
+func (l *layout) findSources(m *model.Model) {
+	t := m.Trace
+	l.sources = make([]source, max(len(t.Threads), len(t.Processes)))
+	for id := range l.sources {
+		l.sources[id].id = int32(id)
+	}
+	l.admits = make([][]*source, len(t.Threads))
+	for thread := range int32(len(t.Threads)) {
+		own := thread
 		if m.Scope == model.Process {
-			admits[thread] = []int32{m.ProcessOf(thread)}
-		} else {
-			admits[thread] = []int32{thread}
+			own = m.ProcessOf(thread)
 		}
+		l.admits[thread] = []*source{&l.sources[own]}
 	}
-	for thread := range int32(len(admits)) {
+	for thread := range int32(len(t.Threads)) {
 		if host := m.Lender(thread); host != model.None && m.Scope == model.Auto {
-			admits[host] = append(admits[host], thread)
+			l.admits[host] = append(l.admits[host], l.sourceOf(thread))
 		}
 	}
-	return admits
 }
 
 // findLanes makes the lanes, with room for their ops, and finds which ops overlap.

@@ -7,6 +7,7 @@ import (
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/internal/model"
+	"github.com/nsysq/nsysq/trace"
 )
 
 // Meter measures ranges, fastest in their own order. Each goroutine needs its own.
@@ -14,7 +15,8 @@ import (
 type Meter struct {
 	model   *model.Model
 	layout  *layout
-	ledgers []ledger          // per thread
+	ops     []trace.Op // the trace's
+	threads []threadState
 	busy    []*interval.Cover // per GPU
 
 	// The cursors remember where the last search ended, since the next range is mostly near.
@@ -22,7 +24,6 @@ type Meter struct {
 	lostAt       []int // per source
 	allThreadsAt []int // per launchSums
 	gpuAt        []interval.Cursor
-	threadAt     []threadCursor
 
 	// These are for the instance being measured.
 	instance    Instance
@@ -36,9 +37,16 @@ type Meter struct {
 	unions       grid[unions]
 }
 
-type threadCursor struct {
-	running, waiting, inMPI interval.Cursor
-	both                    interval.OverlapCursor
+// threadState is all that measuring a range needs of its thread, so that it takes one look-up.
+type threadState struct {
+	ledger
+	process int32
+	// admits and allThreads are the layout's entries for the thread and its process.
+	admits     []*source
+	allThreads []*launchSums
+
+	runningAt, waitingAt, inMPIAt interval.Cursor
+	bothAt                        interval.OverlapCursor
 	// quiet is a time without any launch that concerns the thread's ranges. Most ranges lie in one.
 	quiet interval.Span
 }
@@ -46,11 +54,21 @@ type threadCursor struct {
 // New returns a meter. The first of a model takes long, and later ones share its work.
 func New(m *model.Model) *Meter {
 	t := m.Trace
-	w := &Meter{model: m}
+	w := &Meter{model: m, ops: t.Ops}
+	var ledgers []ledger
 	parallel.Do(
 		func() { w.layout = layoutOf(m) },
-		func() { w.ledgers = ledgersOf(m.Facts) },
+		func() { ledgers = ledgersOf(m.Facts) },
 	)
+	w.threads = padded[threadState](len(t.Threads))
+	for i, thread := range t.Threads {
+		w.threads[i] = threadState{
+			ledger:     ledgers[i],
+			process:    thread.Process,
+			admits:     w.layout.admits[i],
+			allThreads: w.layout.allThreads[thread.Process],
+		}
+	}
 	for gpu := range int32(len(t.GPUs)) {
 		w.busy = append(w.busy, m.Busy(gpu))
 	}
@@ -58,7 +76,6 @@ func New(m *model.Model) *Meter {
 	w.lostAt = padded[int](len(w.layout.sources))
 	w.allThreadsAt = padded[int](w.layout.summed)
 	w.gpuAt = padded[interval.Cursor](len(t.GPUs))
-	w.threadAt = padded[threadCursor](len(t.Threads))
 	w.projections = padded[Projection](len(t.GPUs))[:0]
 	w.overlapping = make([]interval.Stream, len(t.GPUs))
 	return w
@@ -113,7 +130,8 @@ func (w *Meter) Runs(index int, runs [][]int32) [][]int32 {
 
 // Waited is how much of a span a thread waited in CUDA calls, as its ranges count that.
 func (w *Meter) Waited(thread int32, span interval.Span) int64 {
-	return w.ledgers[thread].waiting.Within(span, &w.threadAt[thread].waiting)
+	own := &w.threads[thread]
+	return own.waiting.Within(span, &own.waitingAt)
 }
 
 // Owned lists the ops that a range owns, as pairs that bound half-open runs of LaunchOrder.
@@ -143,8 +161,8 @@ type run struct {
 // eachRun visits the runs that a range owns, but for the empty ones.
 func (w *Meter) eachRun(index int, visit func(run)) {
 	r := &w.model.Ranges[index]
-	for _, id := range w.layout.admits[r.Thread()] {
-		for _, lane := range w.layout.sources[id].lanes {
+	for _, source := range w.threads[r.Thread()].admits {
+		for _, lane := range source.lanes {
 			from := interval.Seek(lane.times, w.laneAt[lane.id], r.Start)
 			w.laneAt[lane.id] = from
 			if from < len(lane.times) && lane.times[from] < r.End {
@@ -161,10 +179,12 @@ func (w *Meter) extendProjection(r run) *Projection {
 		k++
 	}
 	if k == len(w.projections) {
-		w.projections = append(w.projections, Projection{GPU: r.lane.gpu, Span: interval.Nothing})
+		w.projections = append(w.projections, Projection{}) // quicker than copying a filled one
+		w.projections[k].GPU = r.lane.gpu
+		w.projections[k].Span = interval.Nothing
 	}
 	p := &w.projections[k]
-	p.Span = p.Hull(r.lane.extent(w.model.Trace.Ops, r.from, r.to))
+	p.Span = p.Hull(r.lane.extent(w.ops, r.from, r.to))
 	p.ops += r.to - r.from
 	return p
 }

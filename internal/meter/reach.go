@@ -34,8 +34,8 @@ func (l *layout) sumAllThreads(m *model.Model) {
 	missesLanes := make([]bool, len(t.Threads))
 	for thread, sources := range l.admits {
 		admitted := 0
-		for _, id := range sources {
-			admitted += len(l.sources[id].lanes)
+		for _, source := range sources {
+			admitted += len(source.lanes)
 		}
 		missesLanes[thread] = admitted < len(byProcess[t.Threads[thread].Process])
 	}
@@ -96,21 +96,21 @@ func (s *launchSums) between(ops []trace.Op, from, to int) int64 {
 }
 
 // reach is the sum of what any thread of a process launched in a range, and the row has not yet counted.
-func (w *Meter) reach(row, process int32, find *finder) (sum int64) {
+func (w *Meter) reach(row int32, thread *threadState, find *finder) (sum int64) {
 	var fresh interval.Span
 	isClaimed := false
-	for _, all := range w.layout.allThreads[process] {
+	for _, all := range thread.allThreads {
 		cursor := &w.allThreadsAt[all.id]
 		if !find.anyIn(all.times, cursor) {
 			continue
 		}
 		if !isClaimed {
-			fresh = w.reachClaims.take(row, process, find.span)
+			fresh = w.reachClaims.take(row, thread.process, find.span)
 			isClaimed = true
 		}
 		if !fresh.Empty() {
 			from, to := positionsIn(all.times, *cursor, fresh)
-			sum += all.between(w.model.Trace.Ops, from, to)
+			sum += all.between(w.ops, from, to)
 		}
 	}
 	return sum

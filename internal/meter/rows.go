@@ -21,7 +21,7 @@ type Rows struct {
 }
 
 // RowOf is the row of the range with that index.
-func (r Rows) RowOf(m *model.Model, index int) int32 {
+func (r *Rows) RowOf(m *model.Model, index int) int32 {
 	if r.Of != nil {
 		return r.Of[index]
 	}
@@ -124,28 +124,49 @@ func deal(costs []int32, workers int) *dealing {
 // batchSize is how many ranges a worker looks through for its own, before it measures those.
 const batchSize = 1024
 
+// between gives the rows of the ranges with indices [from, to), which are at most a batch. It may use the room.
+func (r *Rows) between(m *model.Model, from, to int, room *[batchSize]int32) []int32 {
+	if r.Of != nil {
+		return r.Of[from:to]
+	}
+	ranges := m.Ranges[from:to]
+	names := room[:len(ranges)]
+	facts := m.Facts
+	for i := range ranges {
+		names[i] = facts.NameID(&ranges[i])
+	}
+	return names
+}
+
+// pick lists in room the positions of those of a batch's rows that are a worker's. Whose row comes next cannot be
+// predicted. Writing each position down and counting only the worker's own compiles to no branch.
+func (d *dealing) pick(batch []int32, worker int, room *[batchSize]int32) []int32 {
+	workerOf := d.workerOf
+	count := 0
+	for at, row := range batch {
+		room[count] = int32(at)
+		if int(workerOf[row]) == worker {
+			count++
+		}
+	}
+	return room[:count]
+}
+
 // measureDealt fills in the usages of one worker's rows.
 func (w *Meter) measureDealt(rows Rows, d *dealing, worker int, usages []Usage) {
 	m := w.model
 	shared := make([]Usage, len(d.sharedRows[worker]))
 	w.expectSharedRows(len(shared))
-	var batch [batchSize]int32
+	var names, own [batchSize]int32
 	for first := 0; first < len(m.Ranges); first += batchSize {
-		// Whose range comes next cannot be predicted. Writing each down and counting only
-		// the worker's own compiles to no branch.
-		own := 0
-		for i := first; i < min(first+batchSize, len(m.Ranges)); i++ {
-			batch[own] = int32(i)
-			if int(d.workerOf[rows.RowOf(m, i)]) == worker {
-				own++
-			}
-		}
-		for _, i := range batch[:own] {
-			row := rows.RowOf(m, int(i))
+		batch := rows.between(m, first, min(first+batchSize, len(m.Ranges)), &names)
+		for _, at := range d.pick(batch, worker, &own) {
+			row := batch[at]
+			index := first + int(at)
 			if slot := d.slotOf[row]; slot == lone {
-				usages[row] = w.Instance(int(i)).Usage
+				usages[row] = w.Instance(index).Usage
 			} else {
-				w.addShared(slot, &m.Ranges[i], &shared[slot])
+				w.addShared(slot, &m.Ranges[index], &shared[slot])
 			}
 		}
 	}
