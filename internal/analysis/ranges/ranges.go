@@ -57,7 +57,7 @@ func compareCost(a, b cost) int {
 func measure(m *model.Model, rows meter.Rows, label func(row int) trace.Label) ([]Range, Report) {
 	var usages []meter.Usage
 	var report Report
-	self := make([]int64, rows.Count)
+	var self, caused []int64
 	measureUsages := func() {
 		if rows.Of == nil {
 			usages = meter.ByName(m) // other analyses of the same model want it too
@@ -65,14 +65,17 @@ func measure(m *model.Model, rows meter.Rows, label func(row int) trace.Label) (
 			usages = meter.Measure(m, rows)
 		}
 	}
-	addSelf := func(owner int32, duration int64) { self[rows.RowOf(m, int(owner))] += duration }
-	caused := make([]int64, rows.Count)
-	addCaused := func(owner int32, ns int64) { caused[rows.RowOf(m, int(owner))] += ns }
-	parallel.Do(
-		measureUsages,
-		func() { report = account(m, addSelf) },
-		func() { idle.Caused(m, addCaused) },
-	)
+	sumSelf := func() {
+		times := newTally(m, rows)
+		report = account(m, times.add)
+		self = times.totals()
+	}
+	sumCaused := func() {
+		times := newTally(m, rows)
+		idle.Caused(m, times.add)
+		caused = times.totals()
+	}
+	parallel.Do(measureUsages, sumSelf, sumCaused)
 
 	measured := make([]Range, rows.Count)
 	works := make([]Work, rows.Count) // one allocation for all
