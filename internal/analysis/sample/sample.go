@@ -67,6 +67,9 @@ func (s Sample) Values() []float64 {
 
 // at is the value with that many others before it, or NaN past the last.
 func (s Sample) at(rank int64) float64 {
+	if s.N == 1 && rank == 0 { // as in millions of rows of unfolded names, whose runs lie all over the memory
+		return float64(s.Sum)
+	}
 	for _, r := range s.runs {
 		if rank < r.count {
 			return float64(r.value)

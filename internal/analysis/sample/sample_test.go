@@ -74,3 +74,14 @@ func TestFence(t *testing.T) {
 	testkit.Near(t, 51.891, spread.Distance) // 3.5 × 1.4826 × 10
 	testkit.Near(t, 50, FenceOf([]int64{1000, 1000, 1001}).Distance)
 }
+
+// BenchmarkMedianOfOne goes through the samples in another order than they were made in, as a sorted table does.
+func BenchmarkMedianOfOne(b *testing.B) {
+	samples := make([]Sample, 1<<22)
+	for _, i := range rand.New(rand.NewPCG(1, 2)).Perm(len(samples)) {
+		samples[i] = Of([]int64{int64(i)})
+	}
+	for i := 0; b.Loop(); i++ {
+		samples[i%len(samples)].Median()
+	}
+}
