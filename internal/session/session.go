@@ -41,8 +41,8 @@ type Session struct {
 	read           []string
 	loops          []LoopUse
 	ofRuns         bool
-	// machineMemory, unless it is 0, stands in for what the system reports.
-	machineMemory int64
+	// supply, unless it is zero, stands in for what the system reports.
+	supply supply
 }
 
 // Naming is the form of kernels' names unless the user chooses one. Programs rely on the short one.

@@ -1,14 +1,9 @@
 package session
 
 import (
-	"cmp"
 	"fmt"
-	"os"
 	"sync"
 
-	"github.com/pbnjay/memory"
-
-	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/files/input"
 	"github.com/nsysq/nsysq/internal/session/prepare"
@@ -124,26 +119,4 @@ func (r *request) widen(c *Capture, needs Needs, tries int) (isEnough bool) {
 	}
 	r.options.Window = nil
 	return false
-}
-
-// room is about the least memory that all of an export takes, and what the machine has. Either is 0 if it is unknown.
-type room struct{ needed, machine int64 }
-
-func (s *Session) roomFor(export *input.Export) room {
-	const fileBytesPerLoadedByte = 2
-	stat, err := os.Stat(export.Path())
-	if err != nil {
-		return room{}
-	}
-	return room{stat.Size() / fileBytesPerLoadedByte, cmp.Or(s.machineMemory, int64(memory.TotalMemory()))}
-}
-
-func (r room) neededFor(share float64) int64 { return int64(share * float64(r.needed)) }
-
-// lacks reports whether a share of the export would not fit.
-func (r room) lacks(share float64) bool { return r.machine > 0 && r.neededFor(share) > r.machine }
-
-func (r room) words(share float64) string {
-	return fmt.Sprintf("which takes about %s or more, and this machine has %s",
-		human.Bytes(r.neededFor(share)), human.Bytes(r.machine))
 }

@@ -53,7 +53,7 @@ func TestAnExportTooLargeForTheMachineIsAnnounced(t *testing.T) {
 		var said []string
 		s := sessionUntil(t, 6000)
 		s.Settings.Selection.Within = c.within
-		s.machineMemory = c.machine
+		s.supply = supply{machine: c.machine}
 		s.Notice = func(text string) { said = append(said, text) }
 		capture, err := s.Load(path, c.needs)
 		testkit.Must(t, err)
