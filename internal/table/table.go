@@ -131,6 +131,7 @@ func (t *Table) RowsAhead(yield func(int, Row) bool) {
 		for i := range min(batchRows, t.Len-first) {
 			t.Fill(first+i, cells[i*width:(i+1)*width])
 		}
+		fetchTexts(cells)
 	}
 	ready := make([]Value, batchRows*width)
 	next := make([]Value, batchRows*width)
@@ -145,6 +146,19 @@ func (t *Table) RowsAhead(yield func(int, Row) bool) {
 		ahead.Wait()
 		ready, next = next, ready
 	}
+}
+
+// fetchTexts brings the cells' texts into the processor's cache. The names of a sorted table lie all over the memory.
+// Here many are fetched at once, where their reader would wait for each.
+//
+//go:noinline
+func fetchTexts(cells []Value) (unused byte) {
+	for i := range cells {
+		if text := cells[i].Str; text != "" {
+			unused += text[0]
+		}
+	}
+	return unused
 }
 
 // Written lists the columns that machine formats hold.

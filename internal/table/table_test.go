@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"math/rand/v2"
+	"strconv"
 	"testing"
 )
 
@@ -86,5 +88,21 @@ func BenchmarkRows(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+// BenchmarkScatteredTexts has its names in another order than they were made in, as a sorted table does.
+func BenchmarkScatteredTexts(b *testing.B) {
+	names := make([]string, 1<<22)
+	for _, i := range rand.New(rand.NewPCG(1, 2)).Perm(len(names)) {
+		names[i] = fmt.Sprint("aten::empty, op_id = ", i)
+	}
+	sorted := &Table{Schema: Schema{Columns: make([]Column, 1)}, Len: len(names)}
+	sorted.Fill = func(i int, cells []Value) { cells[0] = Str(names[i]) }
+	var line []byte
+	for b.Loop() {
+		for _, row := range sorted.RowsAhead {
+			line = strconv.AppendQuote(line[:0], row.Cells[0].Str)
+		}
 	}
 }
