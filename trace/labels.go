@@ -44,7 +44,9 @@ func (s *labelSet) noteSuffixed(id int32) {
 func (s *labelSet) wantStrings(strings *stringTable) {
 	s.domains.wantStrings(strings)
 	for i := range s.pool.keys {
-		strings.want(s.pool.keys[i].textID)
+		if id := s.pool.keys[i].textID; id != noString {
+			strings.want(id)
+		}
 	}
 }
 
@@ -115,6 +117,9 @@ func (n *labelNumbering) leader(id int32, label Label) int32 {
 func (n *labelNumbering) resolve(raw *rawLabel) Label {
 	l := n.loader
 	label := Label{Name: raw.text}
+	if raw.isPlain() {
+		return label
+	}
 	if registered, ok := l.strings.texts[raw.textID]; ok {
 		label.Name = registered
 		if l.Fold != nil {

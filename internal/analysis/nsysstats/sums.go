@@ -87,19 +87,17 @@ func (s *summary) byRow() (values []int64, bounds []int) {
 // finish completes the rows that have a value, and puts the largest total first.
 func (s *summary) finish() []Sum {
 	values, bounds := s.byRow()
+	var all int64
+	for _, value := range values {
+		all += value
+	}
 	parallel.Split(len(s.rows), func(from, to int) {
 		for i := from; i < to; i++ {
 			s.rows[i].Sample = sample.Of(values[bounds[i]:bounds[i+1]])
+			s.rows[i].All = all
 		}
 	})
 	rows := slices.DeleteFunc(s.rows, func(row Sum) bool { return row.N == 0 })
-	var all int64
-	for i := range rows {
-		all += rows[i].Sum
-	}
-	for i := range rows {
-		rows[i].All = all
-	}
 	order.Permute(rows, largestFirst(rows))
 	return rows
 }
