@@ -38,15 +38,15 @@ func layOut(m *model.Model) *layout {
 	l.findSources(m)
 	l.findLanes(m)
 	l.fillLanes(m)
-	parallel.Each(len(l.lanes), func(i int) {
-		l.lanes[i].sortByTime()
-		l.lanes[i].summarise(m.Facts, l.overlap)
-	})
+	parallel.Each(len(l.lanes), func(i int) { l.lanes[i].sortByTime() })
+	parallel.Do(
+		func() { parallel.Each(len(l.lanes), func(i int) { l.lanes[i].summarise(m.Facts, l.overlap) }) },
+		func() { l.sumAllThreads(m) },
+	)
 	for _, call := range quality.SelectedLosses(m).Lost {
 		s := l.sourceOf(t.Calls[call].Thread)
 		s.lost = append(s.lost, t.Calls[call].Start)
 	}
-	l.sumAllThreads(m)
 	return l
 }
 
