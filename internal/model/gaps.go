@@ -44,3 +44,34 @@ func (f *Facts) Gaps(ops []int32) iter.Seq[Gap] {
 		}
 	}
 }
+
+// GapsOfEachGPU yields what [Facts.Gaps] would for each GPU, all in the order of their ends. It spares the memory of
+// their lists of ops. Following has only the ops that start together, and is valid until the next gap.
+func (f *Facts) GapsOfEachGPU(yield func(gpu int32, gap Gap) bool) {
+	type state struct {
+		previous  int32
+		busyUntil int64
+		starting  []int32 // its ops that start at the time that has been reached
+	}
+	all := f.Trace.Ops
+	states := Filled(len(f.Trace.GPUs), state{previous: None, busyUntil: interval.Always.Start})
+	shown := 0 // how many ops have been put in starting
+	for index := range all {
+		op := &all[index]
+		for ; shown < len(all) && all[shown].Start == op.Start; shown++ {
+			own := &states[all[shown].GPU]
+			own.starting = append(own.starting, int32(shown))
+		}
+		own := &states[op.GPU]
+		between := interval.Span{Start: own.busyUntil, End: op.Start}
+		isGap := own.previous != None && !between.Empty()
+		if isGap && !yield(op.GPU, Gap{Span: between, Previous: own.previous, Following: own.starting}) {
+			return
+		}
+		own.starting = own.starting[:0]
+		if op.End > own.busyUntil {
+			own.previous = int32(index)
+			own.busyUntil = op.End
+		}
+	}
+}

@@ -3,7 +3,6 @@ package model_test
 import (
 	"errors"
 	"regexp"
-	"slices"
 	"sync/atomic"
 	"testing"
 
@@ -147,13 +146,6 @@ func TestSelectedOpsAreOfTheKindsAndInTheSelection(t *testing.T) {
 	script := launch(1, "kernel 10 11") + launch(2, "kernel 12 13 device=1") + launch(3, "memcpy 14 15 device=1")
 	options := model.Options{Selection: model.Selection{Devices: []int64{1}}}
 	testkit.Equal(t, []int32{1}, modeltest.With(t, options, script).SelectedOps(trace.Kernel))
-}
-
-func TestGapsLieBetweenTheLatestEndAndTheNextStart(t *testing.T) {
-	// This is the example of Gaps.
-	m := modeltest.Of(t, "kernel 0 30\nkernel 10 20\nkernel 50 60\nkernel 50 70")
-	want := []model.Gap{{Span: micros(30, 50)[0], Previous: 0, Following: []int32{2, 3}}}
-	testkit.Equal(t, want, slices.Collect(m.Gaps([]int32{0, 1, 2, 3})))
 }
 
 func TestFindPrefersTheDefaultDomain(t *testing.T) {

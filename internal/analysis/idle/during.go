@@ -32,7 +32,7 @@ func (e *Explainer) During(gpu int32, set interval.Set) Causes {
 	for _, part := range set.Intersect(interval.Set{{Start: interval.Always.Start, End: extent.Start}}) {
 		blame(part, w.ops)
 	}
-	w.eachPart(func(part interval.Span, of model.Gap) { blame(part, of.Following) })
+	w.eachPart(w.ops, func(part interval.Span, of model.Gap) { blame(part, of.Following) })
 	causes[Unknown] += set.Intersect(interval.Set{{Start: extent.End, End: interval.Always.End}}).Len()
 	return causes
 }

@@ -13,6 +13,7 @@ type gapWalk struct {
 
 	index   int     // in Report.GPUs
 	members []int32 // the GPUs
+	ops     []int32 // of them all, by start
 
 	shares shares
 	// witness is nil unless Options.Evidence is set.
@@ -30,6 +31,7 @@ func newGapWalk(m *model.Model, options Options, index int, gpus []int32, thread
 		blamer:  newBlamer(m, threadLayers),
 		index:   index,
 		members: gpus,
+		ops:     m.OpsOnAll(gpus),
 		shares:  newShares(),
 		places:  places{},
 	}
@@ -45,7 +47,7 @@ func newGapWalk(m *model.Model, options Options, index int, gpus []int32, thread
 // countListed says how much room walk needs.
 func (w *gapWalk) countListed() int {
 	listed := 0
-	w.eachPart(func(part interval.Span, _ model.Gap) {
+	w.eachPart(w.ops, func(part interval.Span, _ model.Gap) {
 		if part.Len() >= w.options.MinGap {
 			listed++
 		}
@@ -56,7 +58,7 @@ func (w *gapWalk) countListed() int {
 // walk explains every gap, and appends the listed ones to gaps, which has room for them.
 func (w *gapWalk) walk(gaps []Gap) {
 	w.gaps = gaps
-	w.eachPart(func(part interval.Span, of model.Gap) {
+	w.eachPart(w.ops, func(part interval.Span, of model.Gap) {
 		w.explain(part, of.Previous, w.firstLaunched(of.Following))
 	})
 	w.describeGPU()

@@ -17,44 +17,53 @@ func Caused(m *model.Model, visit func(owner int32, ns int64)) {
 			visit(owner, part.Len())
 		}
 	}
-	for _, gpu := range m.GPUs() {
-		l := newLocator(m, []int32{gpu})
-		l.eachPart(func(part interval.Span, of model.Gap) {
-			l.divide(part, m.Trace.Ops[l.firstLaunched(of.Following)].Launch, inRange)
-		})
-	}
+	eachPartOnEachGPU(m, func(l *locator, part interval.Span, launch int32) { l.divide(part, launch, inRange) })
 }
 
 // AfterLost is [Evidence.AfterLost] added over the GPUs, which takes a fraction of the time of all the causes.
 func AfterLost(m *model.Model) (total int64) {
 	losses := quality.AllLosses(m.Facts)
-	for _, gpu := range m.GPUs() {
-		l := newLocator(m, []int32{gpu})
-		l.eachPart(func(part interval.Span, of model.Gap) {
-			launch := m.Trace.Ops[l.firstLaunched(of.Following)].Launch
-			if launch == model.None {
-				return
-			}
-			if lostAt, lost := losses.FirstBefore(launch); lost {
-				total += cutFrom(&part, lostAt)
-			}
-		})
-	}
+	eachPartOnEachGPU(m, func(_ *locator, part interval.Span, launch int32) {
+		if launch == model.None {
+			return
+		}
+		if lostAt, lost := losses.FirstBefore(launch); lost {
+			total += cutFrom(&part, lostAt)
+		}
+	})
 	return total
+}
+
+// eachPartOnEachGPU visits the selected parts of all gaps, each with its GPU's locator and the launch that ended it.
+func eachPartOnEachGPU(m *model.Model, visit func(l *locator, part interval.Span, launch int32)) {
+	locators := make([]*locator, len(m.Trace.GPUs))
+	for _, gpu := range m.GPUs() {
+		locators[gpu] = newLocator(m, []int32{gpu})
+	}
+	for gpu, gap := range m.GapsOfEachGPU {
+		l := locators[gpu]
+		if l == nil {
+			continue
+		}
+		launch := m.Trace.Ops[l.firstLaunched(gap.Following)].Launch
+		for _, watched := range l.watchedIn(gap.Span) {
+			visit(l, gap.Clip(watched), launch)
+		}
+	}
 }
 
 // locator finds the gaps of one GPU, or of several that were merged, and where the program was in each.
 type locator struct {
-	model   *model.Model
-	sweep   *model.Sweep
-	ops     []int32 // of all its GPUs, by start
-	watched interval.Set
+	model     *model.Model
+	sweep     *model.Sweep
+	watched   interval.Set
+	watchedAt int
 	// callOwners is nil until a gap needs it.
 	callOwners []int32
 }
 
 func newLocator(m *model.Model, gpus []int32) *locator {
-	l := &locator{model: m, ops: m.OpsOnAll(gpus), watched: m.Watching(gpus[0])}
+	l := &locator{model: m, watched: m.Watching(gpus[0])}
 	if len(gpus) == 1 {
 		l.sweep = model.NewSweepOf(m, m.Trace.GPUs[gpus[0]].Process)
 		return l
@@ -66,18 +75,23 @@ func newLocator(m *model.Model, gpus []int32) *locator {
 	return l
 }
 
-// eachPart visits the parts of the gaps that lie in the selected time. Each counts as a gap of its own.
-func (l *locator) eachPart(visit func(part interval.Span, of model.Gap)) {
-	cursor := 0
-	for gap := range l.model.Gaps(l.ops) {
-		cursor = l.watched.Seek(cursor, gap.Start)
-		for _, watched := range l.watched[cursor:] {
-			if watched.Start >= gap.End {
-				break
-			}
+// eachPart visits the selected parts of the gaps between some ops. Each counts as a gap of its own.
+func (l *locator) eachPart(ops []int32, visit func(part interval.Span, of model.Gap)) {
+	for gap := range l.model.Gaps(ops) {
+		for _, watched := range l.watchedIn(gap.Span) {
 			visit(gap.Clip(watched), gap)
 		}
 	}
+}
+
+// watchedIn gives the spans of the selected time that reach into a gap.
+func (l *locator) watchedIn(gap interval.Span) interval.Set {
+	l.watchedAt = l.watched.Seek(l.watchedAt, gap.Start)
+	end := l.watchedAt
+	for end < len(l.watched) && l.watched[end].Start < gap.End {
+		end++
+	}
+	return l.watched[l.watchedAt:end]
 }
 
 // firstLaunched picks, of the ops that start together with the first, the one with the earliest launch.

@@ -52,7 +52,7 @@ func reachOfGaps(m *model.Model, gpus []int32) interval.Span {
 	}
 	reach := interval.Nothing
 	l := newLocator(m, gpus)
-	l.eachPart(func(_ interval.Span, of model.Gap) {
+	l.eachPart(m.OpsOnAll(gpus), func(_ interval.Span, of model.Gap) {
 		next := l.firstLaunched(of.Following)
 		launch := t.Ops[next].Launch
 		if launch == model.None {
