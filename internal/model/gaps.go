@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/trace"
 )
 
 // Gap is a stretch between two ops in which no other ran.
@@ -13,6 +14,29 @@ type Gap struct {
 	Previous int32
 	// Following are the ops from the gap's end on. The first ends the gap, and more may start together with it.
 	Following []int32
+}
+
+// gapFinder is shown ops by start.
+type gapFinder struct {
+	// previous is the op that ends last so far, or None, and busyUntil its end.
+	previous  int32
+	busyUntil int64
+}
+
+func newGapFinder() gapFinder { return gapFinder{previous: None, busyUntil: interval.Always.Start} }
+
+// see gives the time from the end of all earlier ops to an op's start, and the op at which it begins.
+// That is a gap unless it is empty, as it is for the first op.
+func (g *gapFinder) see(index int32, op *trace.Op) (between interval.Span, previous int32) {
+	previous = g.previous
+	if previous != None {
+		between = interval.Span{Start: g.busyUntil, End: op.Start}
+	}
+	if op.End > g.busyUntil {
+		g.previous = index
+		g.busyUntil = op.End
+	}
+	return between, previous
 }
 
 // Gaps yields, in order, the gaps between some ops that are listed by start, such as those of [Facts.OpsOn].
@@ -25,21 +49,12 @@ type Gap struct {
 // The one gap here runs from 30 to 50. Previous is A, though B started later, and Following is C and D.
 func (f *Facts) Gaps(ops []int32) iter.Seq[Gap] {
 	return func(yield func(Gap) bool) {
-		if len(ops) == 0 {
-			return
-		}
 		all := f.Trace.Ops
-		previous := ops[0]
-		busyUntil := all[previous].End
+		finder := newGapFinder()
 		for position, index := range ops {
-			op := &all[index]
-			between := interval.Span{Start: busyUntil, End: op.Start}
+			between, previous := finder.see(index, &all[index])
 			if !between.Empty() && !yield(Gap{Span: between, Previous: previous, Following: ops[position:]}) {
 				return
-			}
-			if op.End > busyUntil {
-				previous = index
-				busyUntil = op.End
 			}
 		}
 	}
@@ -49,12 +64,11 @@ func (f *Facts) Gaps(ops []int32) iter.Seq[Gap] {
 // their lists of ops. Following has only the ops that start together, and is valid until the next gap.
 func (f *Facts) GapsOfEachGPU(yield func(gpu int32, gap Gap) bool) {
 	type state struct {
-		previous  int32
-		busyUntil int64
-		starting  []int32 // its ops that start at the time that has been reached
+		gapFinder
+		starting []int32 // its ops that start at the time that has been reached
 	}
 	all := f.Trace.Ops
-	states := Filled(len(f.Trace.GPUs), state{previous: None, busyUntil: interval.Always.Start})
+	states := Filled(len(f.Trace.GPUs), state{gapFinder: newGapFinder()})
 	shown := 0 // how many ops have been put in starting
 	for index := range all {
 		op := &all[index]
@@ -63,15 +77,10 @@ func (f *Facts) GapsOfEachGPU(yield func(gpu int32, gap Gap) bool) {
 			own.starting = append(own.starting, int32(shown))
 		}
 		own := &states[op.GPU]
-		between := interval.Span{Start: own.busyUntil, End: op.Start}
-		isGap := own.previous != None && !between.Empty()
-		if isGap && !yield(op.GPU, Gap{Span: between, Previous: own.previous, Following: own.starting}) {
+		between, previous := own.see(int32(index), op)
+		if !between.Empty() && !yield(op.GPU, Gap{Span: between, Previous: previous, Following: own.starting}) {
 			return
 		}
 		own.starting = own.starting[:0]
-		if op.End > own.busyUntil {
-			own.previous = int32(index)
-			own.busyUntil = op.End
-		}
 	}
 }
