@@ -44,9 +44,7 @@ func (s *labelSet) noteSuffixed(id int32) {
 func (s *labelSet) wantStrings(strings *stringTable) {
 	s.domains.wantStrings(strings)
 	for i := range s.pool.keys {
-		if id := s.pool.keys[i].textID; id != noString {
-			strings.want(id)
-		}
+		strings.want(s.pool.keys[i].textID)
 	}
 }
 

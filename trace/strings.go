@@ -18,8 +18,12 @@ type stringTable struct {
 	tooLong  atomic.Bool
 }
 
-// want asks for a string to be read. It is not for decoders, which run on several goroutines.
-func (s *stringTable) want(id int64) { s.wanted[id] = true }
+// want asks for a string to be read, if the id names one. It is not for decoders, which run on several goroutines.
+func (s *stringTable) want(id int64) {
+	if id != noString {
+		s.wanted[id] = true
+	}
+}
 
 // fits reports whether a name is within Options.MaxNameBytes. If not, the load will fail.
 func (s *stringTable) fits(name []byte) bool {
