@@ -179,9 +179,7 @@ func (w *Meter) extendProjection(r run) *Projection {
 		k++
 	}
 	if k == len(w.projections) {
-		w.projections = append(w.projections, Projection{}) // quicker than copying a filled one
-		w.projections[k].GPU = r.lane.gpu
-		w.projections[k].Span = interval.Nothing
+		w.projections = append(w.projections, Projection{GPU: r.lane.gpu, Span: interval.Nothing})
 	}
 	p := &w.projections[k]
 	p.Span = p.Hull(r.lane.extent(w.ops, r.from, r.to))

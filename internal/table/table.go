@@ -149,7 +149,7 @@ func (t *Table) RowsAhead(yield func(int, Row) bool) {
 }
 
 // fetchTexts brings the cells' texts into the processor's cache. The names of a sorted table lie all over the memory.
-// Here many are fetched at once, where their reader would wait for each.
+// Here many are fetched at once, where their reader would wait for each. Inlined, it would be dropped as unused.
 //
 //go:noinline
 func fetchTexts(cells []Value) (unused byte) {
