@@ -51,7 +51,7 @@ func Medians(groups [][]int64) []int64 {
 // Integers lists the values in rising order.
 func (s Sample) Integers() []int64 {
 	values := make([]int64, 0, s.N)
-	for _, r := range s.runs {
+	for _, r := range s.distinct() {
 		values = append(values, slices.Repeat([]int64{r.value}, int(r.count))...)
 	}
 	return values

@@ -9,6 +9,7 @@ import (
 // Sample holds each distinct value once, with its count, so that many exports' durations stay small.
 // The zero value is empty.
 type Sample struct {
+	// runs may be nil for a single value, so read it through distinct.
 	runs   []run
 	N, Sum int64
 }
@@ -18,6 +19,9 @@ type run struct{ value, count int64 }
 
 // Of makes a sample, and sorts values on the way.
 func Of(values []int64) Sample {
+	if len(values) == 1 { // as in millions of rows of unfolded names, which then allocate nothing
+		return Sample{N: 1, Sum: values[0]}
+	}
 	slices.Sort(values)
 	var s Sample
 	for _, v := range values {
@@ -26,7 +30,15 @@ func Of(values []int64) Sample {
 	return s
 }
 
-// add takes a run whose value is no less than any so far.
+// distinct gives the sample's runs.
+func (s Sample) distinct() []run {
+	if s.N == 1 {
+		return []run{{s.Sum, 1}}
+	}
+	return s.runs
+}
+
+// add builds a sample from an empty one. It takes a run whose value is no less than any so far.
 func (s *Sample) add(r run) {
 	s.N += r.count
 	s.Sum += r.value * r.count
@@ -40,8 +52,8 @@ func (s *Sample) add(r run) {
 // Merge is the sample of the values of both.
 func (s Sample) Merge(other Sample) Sample {
 	var both Sample
-	rest := other.runs
-	for _, r := range s.runs {
+	rest := other.distinct()
+	for _, r := range s.distinct() {
 		for len(rest) > 0 && rest[0].value < r.value {
 			both.add(rest[0])
 			rest = rest[1:]
@@ -57,7 +69,7 @@ func (s Sample) Merge(other Sample) Sample {
 // Values lists the values in rising order.
 func (s Sample) Values() []float64 {
 	values := make([]float64, 0, s.N)
-	for _, r := range s.runs {
+	for _, r := range s.distinct() {
 		for range r.count {
 			values = append(values, float64(r.value))
 		}
@@ -67,10 +79,7 @@ func (s Sample) Values() []float64 {
 
 // at is the value with that many others before it, or NaN past the last.
 func (s Sample) at(rank int64) float64 {
-	if s.N == 1 && rank == 0 { // as in millions of rows of unfolded names, whose runs lie all over the memory
-		return float64(s.Sum)
-	}
-	for _, r := range s.runs {
+	for _, r := range s.distinct() {
 		if rank < r.count {
 			return float64(r.value)
 		}
@@ -104,7 +113,7 @@ func (s Sample) StdDev() float64 {
 	}
 	var squares float64
 	mean := s.Mean()
-	for _, r := range s.runs {
+	for _, r := range s.distinct() {
 		// The conversion stops a fused multiply-add, whose last digit would differ between processors.
 		squares += float64(float64(r.count) * math.Pow(float64(r.value)-mean, 2))
 	}

@@ -39,6 +39,7 @@ func TestTooFewValuesGiveNaN(t *testing.T) {
 		}
 	}
 	testkit.Equal(t, 7, one.Quantile(0.9))
+	testkit.Equal(t, []float64{7}, one.Values())
 }
 
 func TestMergingIsTheSampleOfAllValues(t *testing.T) {
@@ -55,7 +56,7 @@ func TestMergingIsTheSampleOfAllValues(t *testing.T) {
 		b := draw()
 		want := Of(slices.Concat(a, b))
 		got := Of(a).Merge(Of(b))
-		if got.N != want.N || got.Sum != want.Sum || !slices.Equal(got.runs, want.runs) {
+		if got.N != want.N || got.Sum != want.Sum || !slices.Equal(got.distinct(), want.distinct()) {
 			t.Fatalf("%v and %v gave %+v", a, b, got)
 		}
 	}
@@ -75,13 +76,16 @@ func TestFence(t *testing.T) {
 	testkit.Near(t, 50, FenceOf([]int64{1000, 1000, 1001}).Distance)
 }
 
-// BenchmarkMedianOfOne goes through the samples in another order than they were made in, as a sorted table does.
+// BenchmarkMedianOfOne reads the samples in another order than it makes them in, as a sorted table does.
 func BenchmarkMedianOfOne(b *testing.B) {
 	samples := make([]Sample, 1<<22)
-	for _, i := range rand.New(rand.NewPCG(1, 2)).Perm(len(samples)) {
-		samples[i] = Of([]int64{int64(i)})
-	}
-	for i := 0; b.Loop(); i++ {
-		samples[i%len(samples)].Median()
+	places := rand.New(rand.NewPCG(1, 2)).Perm(len(samples))
+	for b.Loop() {
+		for _, i := range places {
+			samples[i] = Of([]int64{int64(i)})
+		}
+		for i := range samples {
+			samples[i].Median()
+		}
 	}
 }
