@@ -3,6 +3,8 @@ package trace
 import (
 	"fmt"
 	"sync"
+
+	"github.com/nsysq/nsysq/internal/base/huge"
 )
 
 // defaultDomain is the id of the domain that has no name.
@@ -73,7 +75,7 @@ func newLabelNumbering(l *loader, set *labelSet) *labelNumbering {
 	return &labelNumbering{
 		loader:    l,
 		set:       set,
-		labels:    make([]Label, 0, count),
+		labels:    huge.Make[Label](0, count),
 		indices:   unnumberedIDs(count),
 		qualified: map[Label]int32{},
 	}

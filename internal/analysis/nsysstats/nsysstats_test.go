@@ -2,6 +2,7 @@ package nsysstats
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -103,8 +104,14 @@ func TestProjections(t *testing.T) {
 	key := func(name string) Key { return Key{Name: name, Style: "PushPop"} }
 	expect(t, []Sum{
 		// The first step's kernels span 100 to 140.
-		{Key: key(":step"), Sample: micros(40, 5), All: 65 * us, RangeTime: 90 * us, Ops: 3, Children: 1},
-		{Key: key(":inner"), Sample: micros(20), All: 65 * us, RangeTime: 20 * us, Ops: 1, Levels: 1},
+		{
+			Key: key(":step"), Sample: micros(40, 5), All: 65 * us,
+			ProjectionTotals: ProjectionTotals{RangeTime: 90 * us, Ops: 3, Children: 1},
+		},
+		{
+			Key: key(":inner"), Sample: micros(20), All: 65 * us,
+			ProjectionTotals: ProjectionTotals{RangeTime: 20 * us, Ops: 1, Levels: 1},
+		},
 	}, Projections(modeltest.Of(t, nested)))
 }
 
@@ -139,27 +146,52 @@ func TestEqualTotalsGoByName(t *testing.T) {
 	expect(t, []string{":e", ":c", ":d", ":a", ":b"}, names)
 }
 
-// BenchmarkLargestFirst has names as PyTorch makes them, and a few hundred of each total.
-func BenchmarkLargestFirst(b *testing.B) {
-	rows := make([]Sum, 1_000_000)
-	for i := range rows {
-		rows[i].Name = fmt.Sprint("aten::empty, op_id = ", i*7919%len(rows))
-		rows[i].Sum = int64(i * 31 % 2500)
+// distinctNames has one range for each name. The names are as PyTorch makes them, and many ranges are equally long.
+func distinctNames(t testing.TB, count, lengths int) *model.Model {
+	m := modeltest.Of(t, "range r 0 1")
+	m.Names = make([]trace.Label, count)
+	m.Ranges = slices.Repeat(m.Ranges, count)
+	for i := range m.Ranges {
+		m.Names[i].Name = fmt.Sprint("aten::empty, op_id = ", i*7919%count)
+		m.Ranges[i].Label = int32(i)
+		m.Ranges[i].End = int64(i * 31 % lengths)
 	}
-	b.Run("in two steps", func(b *testing.B) {
+	return m
+}
+
+// plainSums is Ranges for those, done in the obvious way.
+func plainSums(m *model.Model) []Sum {
+	sums := make([]Sum, len(m.Ranges))
+	var all int64
+	for i, r := range m.Ranges {
+		sums[i] = Sum{Key: Key{Name: RangeName(m.Names[r.Label]), Style: PushPop}, Sample: sample.Of([]int64{r.End})}
+		all += r.End
+	}
+	for i := range sums {
+		sums[i].All = all
+	}
+	order.ByKey(sums, func(s *Sum) *Sum { return s }, func(a, b **Sum) bool {
+		return (*a).Sum > (*b).Sum || (*a).Sum == (*b).Sum && (*a).Name < (*b).Name
+	})
+	return sums
+}
+
+func TestSeveralBatchesAgreeWithAPlainSort(t *testing.T) {
+	m := distinctNames(t, 2*batchRows+5, 7)
+	m.Names[batchRows].Domain = "NCCL"
+	expect(t, plainSums(m), Ranges(m, ""))
+}
+
+func BenchmarkDistinctNames(b *testing.B) {
+	m := distinctNames(b, 2_000_000, 2500)
+	b.Run("in batches", func(b *testing.B) {
 		for b.Loop() {
-			largestFirst(rows)
+			Ranges(m, "")
 		}
 	})
-	b.Run("at once", func(b *testing.B) {
+	b.Run("plainly", func(b *testing.B) {
 		for b.Loop() {
-			ranked := make([]*Sum, len(rows))
-			for i := range rows {
-				ranked[i] = &rows[i]
-			}
-			order.Stable(ranked, func(a, b **Sum) bool {
-				return (*a).Sum > (*b).Sum || (*a).Sum == (*b).Sum && (*a).Name < (*b).Name
-			})
+			plainSums(m)
 		}
 	})
 }

@@ -23,19 +23,31 @@ func Project(m *model.Model, visit func(Projection)) {
 	}
 }
 
+// ProjectionTotals are for [Projections], and are added over a row's instances.
+type ProjectionTotals struct{ RangeTime, Ops, Levels, Children int64 }
+
 // Projections sums the projections by name and style.
 func Projections(m *model.Model) []Sum {
 	s := newRangeSummary(m)
 	nesting := Nest(m)
+	var totals []ProjectionTotals // per row
 	Project(m, func(p Projection) {
 		r := &m.Ranges[p.Range]
 		row := s.row(r)
 		s.add(row, p.Len())
-		sum := &s.rows[row]
+		if row == len(totals) {
+			totals = append(totals, ProjectionTotals{})
+		}
+		sum := &totals[row]
 		sum.RangeTime += r.End - r.Start
 		sum.Ops += int64(p.Ops)
 		sum.Levels += int64(nesting[p.Range].Level)
 		sum.Children += int64(nesting[p.Range].Children)
 	})
-	return s.finish()
+	return s.sums(len(s.rows), func(rows []int32, sums []Sum) {
+		s.describe(rows, sums)
+		for i, row := range rows {
+			sums[i].ProjectionTotals = totals[row]
+		}
+	})
 }

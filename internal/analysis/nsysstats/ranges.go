@@ -1,6 +1,8 @@
 package nsysstats
 
 import (
+	"strings"
+
 	"github.com/nsysq/nsysq/internal/base/huge"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/trace"
@@ -13,15 +15,19 @@ const (
 )
 
 // Style is that of a range.
-func Style(r *trace.Range) string {
-	if r.StartEnd() {
+func Style(r *trace.Range) string { return styleOf(r.StartEnd()) }
+
+func styleOf(startEnd bool) string {
+	if startEnd {
 		return StartEnd
 	}
 	return PushPop
 }
 
+const afterDomain = ":"
+
 // RangeName reads "domain:name", or ":name".
-func RangeName(l trace.Label) string { return l.Domain + ":" + l.Name }
+func RangeName(l trace.Label) string { return l.Domain + afterDomain + l.Name }
 
 // Ranges sums the ranges' durations by name and style. Unless only is "", it takes those of that style alone.
 func Ranges(m *model.Model, only string) []Sum {
@@ -31,25 +37,32 @@ func Ranges(m *model.Model, only string) []Sum {
 			s.add(s.row(r), r.End-r.Start)
 		}
 	}
-	return s.finish()
+	return s.sums(len(s.rows), s.describe)
 }
 
 // rangeSummary has a row for each name and style. Names are not folded here, so there can be millions.
 type rangeSummary struct {
 	summary
 	model *model.Model
+	rows  []styledName
 	// pushPop and startEnd give each name's row, or model.None.
 	pushPop, startEnd []int32
 }
 
+// styledName is what a row of ranges stands for.
+type styledName struct {
+	name     int32
+	startEnd bool
+}
+
 func newRangeSummary(m *model.Model) *rangeSummary {
 	return &rangeSummary{
-		// Growing to millions of rows would copy them five times over.
+		// Growing to millions of items would copy them five times over.
 		summary: summary{
-			rows:   huge.Make[Sum](0, min(len(m.Names), len(m.Ranges))),
 			values: huge.Make[int64](0, len(m.Ranges)),
 			rowOf:  huge.Make[int32](0, len(m.Ranges)),
 		},
+		rows:     huge.Make[styledName](0, min(len(m.Names), len(m.Ranges))),
 		model:    m,
 		pushPop:  model.Filled(len(m.Names), int32(model.None)),
 		startEnd: model.Filled(len(m.Names), int32(model.None)),
@@ -64,8 +77,28 @@ func (s *rangeSummary) row(r *trace.Range) int {
 	}
 	name := s.model.NameID(r)
 	if rowOf[name] == model.None {
-		key := Key{Name: RangeName(s.model.Names[name]), Style: Style(r)}
-		rowOf[name] = int32(s.addRow(key))
+		rowOf[name] = int32(len(s.rows))
+		s.rows = append(s.rows, styledName{name: name, startEnd: r.StartEnd()})
 	}
 	return int(rowOf[name])
+}
+
+// describe sets the rows' names and styles. The names are parts of one string, which spares millions of allocations.
+func (s *rangeSummary) describe(rows []int32, sums []Sum) {
+	labels := make([]trace.Label, len(rows))
+	size := 0
+	for i, row := range rows {
+		labels[i] = s.model.Names[s.rows[row].name]
+		sums[i].Style = styleOf(s.rows[row].startEnd)
+		size += len(labels[i].Domain) + len(afterDomain) + len(labels[i].Name)
+	}
+	var names strings.Builder
+	names.Grow(size)
+	for i, label := range labels {
+		start := names.Len()
+		names.WriteString(label.Domain)
+		names.WriteString(afterDomain)
+		names.WriteString(label.Name)
+		sums[i].Name = names.String()[start:]
+	}
 }

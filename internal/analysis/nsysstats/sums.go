@@ -4,10 +4,10 @@ package nsysstats
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/nsysq/nsysq/internal/analysis/sample"
+	"github.com/nsysq/nsysq/internal/base/huge"
 	"github.com/nsysq/nsysq/internal/base/order"
 	"github.com/nsysq/nsysq/internal/base/parallel"
 )
@@ -44,22 +44,14 @@ type Sum struct {
 
 	// Instances is for [RangeKernels]: it counts the ranges that launched the kernel.
 	Instances int64
-	// These are for [Projections], and are added over the instances.
-	RangeTime, Ops, Levels, Children int64
+	ProjectionTotals
 }
 
-// summary gathers the values of each row. Its callers remember the rows' positions, which spares a map of keys.
+// summary gathers the values of each row. Its callers number the rows, and remember what each stands for.
 type summary struct {
-	rows []Sum
 	// values has each value in the order of add, and rowOf its row. A slice for each row would be millions.
 	values []int64
 	rowOf  []int32
-}
-
-// addRow returns the position of a new row.
-func (s *summary) addRow(key Key) int {
-	s.rows = append(s.rows, Sum{Key: key})
-	return len(s.rows) - 1
 }
 
 func (s *summary) add(row int, value int64) {
@@ -68,15 +60,15 @@ func (s *summary) add(row int, value int64) {
 }
 
 // byRow is a counting sort of the values. Those of a row are values[bounds[row]:bounds[row+1]].
-func (s *summary) byRow() (values []int64, bounds []int) {
-	bounds = make([]int, len(s.rows)+1)
+func (s *summary) byRow(rowCount int) (values []int64, bounds []int) {
+	bounds = huge.Make[int](rowCount+1, rowCount+1)
 	for _, row := range s.rowOf {
 		bounds[row]++
 	}
-	for row := range s.rows {
+	for row := range rowCount {
 		bounds[row+1] += bounds[row]
 	}
-	values = make([]int64, len(s.values))
+	values = huge.Make[int64](len(s.values), len(s.values))
 	for i, row := range s.rowOf { // which moves each bound from its row's end to its start
 		bounds[row]--
 		values[bounds[row]] = s.values[i]
@@ -84,51 +76,78 @@ func (s *summary) byRow() (values []int64, bounds []int) {
 	return values, bounds
 }
 
-// finish completes the rows that have a value, and puts the largest total first.
-func (s *summary) finish() []Sum {
-	values, bounds := s.byRow()
-	var all int64
-	for _, value := range values {
-		all += value
-	}
-	parallel.Split(len(s.rows), func(from, to int) {
-		for i := from; i < to; i++ {
-			s.rows[i].Sample = sample.Of(values[bounds[i]:bounds[i+1]])
-			s.rows[i].All = all
+// A describer sets what some rows have beside their values. It is called from several goroutines.
+type describer func(rows []int32, sums []Sum)
+
+// batchRows is few enough for a batch's sums and names to stay in the processor's cache.
+const batchRows = 1024
+
+// sums gives the rows that have a value, with the largest total first.
+//
+// It finds the order before it makes any Sum, since millions of those are slow to move. In that order the rows lie
+// all over the memory, so it works in batches: a short loop fetches many at once, where a long one waits for each.
+func (s *summary) sums(rowCount int, describe describer) []Sum {
+	values, bounds := s.byRow(rowCount)
+	all := sumOf(values)
+	ranked := largestFirst(values, bounds)
+	sums := huge.Make[Sum](len(ranked), len(ranked))
+	parallel.Split(len(sums), func(from, to int) {
+		for first := from; first < to; first += batchRows {
+			rows := ranked[first:min(first+batchRows, to)]
+			batch := sums[first : first+len(rows)]
+			describe(rows, batch)
+			for i, row := range rows {
+				batch[i].Sample = sample.Of(values[bounds[row]:bounds[row+1]])
+				batch[i].All = all
+			}
 		}
 	})
-	rows := slices.DeleteFunc(s.rows, func(row Sum) bool { return row.N == 0 })
-	order.Permute(rows, largestFirst(rows))
-	return rows
+	sortTies(sums)
+	return sums
 }
 
-// largestFirst gives the rows' positions in their order. Millions of rows have few distinct totals. So it sorts by
-// those first, and then each run of equals by itself, whose names then stay in the processor's cache.
-func largestFirst(rows []Sum) []int32 {
+func sumOf(values []int64) (sum int64) {
+	for _, value := range values {
+		sum += value
+	}
+	return sum
+}
+
+// largestFirst lists the rows that have a value by their totals.
+func largestFirst(values []int64, bounds []int) []int32 {
 	type rank struct {
 		total int64
 		row   int32
 	}
-	ranks := make([]rank, len(rows))
-	for i := range rows {
-		ranks[i] = rank{rows[i].Sum, int32(i)}
-	}
-	order.Stable(ranks, func(a, b *rank) bool { return a.total > b.total })
-
-	positions := make([]int32, len(rows))
-	var runs [][]int32
-	first := 0
-	for i, r := range ranks {
-		positions[i] = r.row
-		if i+1 == len(ranks) || ranks[i+1].total != r.total {
-			runs = append(runs, positions[first:i+1])
-			first = i + 1
+	rowCount := len(bounds) - 1
+	ranks := huge.Make[rank](0, rowCount)
+	for row := range int32(rowCount) {
+		if own := values[bounds[row]:bounds[row+1]]; len(own) > 0 {
+			ranks = append(ranks, rank{sumOf(own), row})
 		}
 	}
-	parallel.Each(len(runs), func(i int) {
-		order.Stable(runs[i], func(a, b *int32) bool { return compareKeys(&rows[*a].Key, &rows[*b].Key) < 0 })
+	order.Stable(ranks, func(a, b *rank) bool { return a.total > b.total })
+	rows := huge.Make[int32](len(ranks), len(ranks))
+	for i := range ranks {
+		rows[i] = ranks[i].row
+	}
+	return rows
+}
+
+// sortTies orders each run of equal totals by key.
+func sortTies(sums []Sum) {
+	var ties [][]Sum
+	first := 0
+	for end := 1; end <= len(sums); end++ {
+		if end == len(sums) || sums[end].Sum != sums[first].Sum {
+			ties = append(ties, sums[first:end])
+			first = end
+		}
+	}
+	keyOf := func(sum *Sum) *Key { return &sum.Key }
+	parallel.Each(len(ties), func(i int) {
+		order.ByKey(ties[i], keyOf, func(a, b **Key) bool { return compareKeys(*a, *b) < 0 })
 	})
-	return positions
 }
 
 func compareKeys(a, b *Key) int {
@@ -147,6 +166,7 @@ func compareKeys(a, b *Key) int {
 // keyedSummary is a summary in which several things can have the same key, and so share a row.
 type keyedSummary struct {
 	summary
+	rows      []Sum
 	positions map[Key]int
 }
 
@@ -156,8 +176,17 @@ func newKeyedSummary() *keyedSummary { return &keyedSummary{positions: map[Key]i
 func (s *keyedSummary) row(key Key) int {
 	row, known := s.positions[key]
 	if !known {
-		row = s.addRow(key)
+		row = len(s.rows)
+		s.rows = append(s.rows, Sum{Key: key})
 		s.positions[key] = row
 	}
 	return row
+}
+
+func (s *keyedSummary) finish() []Sum {
+	return s.sums(len(s.rows), func(rows []int32, sums []Sum) {
+		for i, row := range rows {
+			sums[i] = s.rows[row]
+		}
+	})
 }
