@@ -61,9 +61,15 @@ func positionsIn(times []int64, hint int, span interval.Span) (from, to int) {
 func (w *Meter) addLaunches(row int32, thread *threadState, whole interval.Span, u *Usage) (nextLaunch int64) {
 	find := finder{span: whole, next: interval.Always.End}
 	sumBefore := u.Sum()
+	var reached interval.Span // the part of the range that the row has not yet counted for the process
+	if thread.allThreads != nil {
+		reached = w.reachClaims.take(row, thread.process, whole)
+	}
+	claimsAgree := true
 	for k, source := range thread.admits {
 		id := source.id
 		fresh := w.launchClaims.take(row, id, whole)
+		claimsAgree = claimsAgree && fresh == reached
 		sumOfOthers := u.Sum()
 		for _, lane := range source.lanes {
 			if cursor := &w.laneAt[lane.id]; find.anyIn(lane.times, cursor) {
@@ -80,10 +86,13 @@ func (w *Meter) addLaunches(row int32, thread *threadState, whole interval.Span,
 		}
 	}
 
-	if thread.allThreads == nil { // the range has admitted them all
-		u.Reach += u.Sum() - sumBefore
-	} else {
-		u.Reach += w.reach(row, thread, &find)
+	switch owned := u.Sum() - sumBefore; {
+	case thread.allThreads == nil: // the range has admitted them all
+		u.Reach += owned
+	case claimsAgree && thread.knowsOthers: // as is usual, so the admitted lanes need not be asked again
+		u.Reach += owned + w.reach(thread.otherThreads, &find, reached)
+	default:
+		u.Reach += w.reach(thread.allThreads, &find, reached)
 	}
 	return find.next
 }

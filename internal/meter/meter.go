@@ -44,6 +44,9 @@ type threadState struct {
 	// admits and allThreads are the layout's entries for the thread and its process.
 	admits     []*source
 	allThreads []*launchSums
+	// otherThreads is the part of allThreads that it does not admit, if knowsOthers.
+	otherThreads []*launchSums
+	knowsOthers  bool
 
 	runningAt, waitingAt, inMPIAt interval.Cursor
 	bothAt                        interval.OverlapCursor
@@ -62,12 +65,14 @@ func New(m *model.Model) *Meter {
 	)
 	w.threads = padded[threadState](len(t.Threads))
 	for i, thread := range t.Threads {
-		w.threads[i] = threadState{
+		own := &w.threads[i]
+		*own = threadState{
 			ledger:     ledgers[i],
 			process:    thread.Process,
 			admits:     w.layout.admits[i],
 			allThreads: w.layout.allThreads[thread.Process],
 		}
+		own.otherThreads, own.knowsOthers = notAdmitted(own.allThreads, own.admits)
 	}
 	for gpu := range int32(len(t.GPUs)) {
 		w.busy = append(w.busy, m.Busy(gpu))

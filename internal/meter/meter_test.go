@@ -176,6 +176,18 @@ func TestReachIsTheSameForFewLanesAndMany(t *testing.T) {
 	}
 }
 
+// The second instance owns its kernel afresh, but the first has already reached it.
+func TestARowReachesALaunchOnceThoughTwoThreadsHaveInstances(t *testing.T) {
+	m := modeltest.Of(t, "range r 0 10\nrange r 5 20 tid=2\nrange r 30 40"+
+		modeltest.Launch(1, "kernel 100 101")+
+		modeltest.Launch(6, "kernel 110 112", "tid=2")+
+		modeltest.Launch(15, "kernel 120 124")+
+		modeltest.Launch(31, "kernel 130 138")+
+		modeltest.Launch(35, "kernel 140 156", "tid=2"))
+	row := ByName(m)[0]
+	testkit.Equal(t, []int64{(1 + 2 + 8) * us, (1 + 2 + 4 + 8 + 16) * us}, []int64{row.Sum(), row.Reach})
+}
+
 // A graph's nodes share one launch, and a chain of overlaps can reach from the last of them into the next graph.
 func TestOverlapsAmongOpsOfOneLaunch(t *testing.T) {
 	const graphs, nodes = 40, 10

@@ -17,6 +17,8 @@ const mostLanesAsked = 4
 // launchSums gives the sum of any run of some launches.
 type launchSums struct {
 	id int
+	// lane is nil if the launches are those of several.
+	lane *lane
 	launches
 	// before has, for each block, the sum of the ops before it, and then that of all whole blocks.
 	before []int64
@@ -26,10 +28,10 @@ type launchSums struct {
 func (l *layout) sumAllThreads(m *model.Model) {
 	t := m.Trace
 	l.allThreads = make([][]*launchSums, len(t.Processes))
-	byProcess := make([][]launches, len(t.Processes))
+	byProcess := make([][]*lane, len(t.Processes))
 	for _, lane := range l.lanes {
 		process := t.GPUs[lane.gpu].Process
-		byProcess[process] = append(byProcess[process], lane.launches)
+		byProcess[process] = append(byProcess[process], lane)
 	}
 	missesLanes := make([]bool, len(t.Threads))
 	for thread, sources := range l.admits {
@@ -50,23 +52,43 @@ func (l *layout) sumAllThreads(m *model.Model) {
 	}
 }
 
-func (l *layout) sumLanes(ops []trace.Op, lanes []launches) []*launchSums {
+func (l *layout) sumLanes(ops []trace.Op, lanes []*lane) []*launchSums {
 	if len(lanes) > mostLanesAsked {
-		lanes = []launches{merged(lanes)}
+		return []*launchSums{l.sumLaunches(ops, merged(lanes))}
 	}
 	var all []*launchSums
 	for _, lane := range lanes {
-		sums := &launchSums{id: l.summed, launches: lane, before: make([]int64, len(lane.ops)/block+1)}
-		for b := range len(sums.before) - 1 {
-			sums.before[b+1] = sums.before[b] + sumOf(ops, lane.ops[b*block:(b+1)*block])
-		}
+		sums := l.sumLaunches(ops, lane.launches)
+		sums.lane = lane
 		all = append(all, sums)
-		l.summed++
 	}
 	return all
 }
 
-func merged(lanes []launches) launches {
+func (l *layout) sumLaunches(ops []trace.Op, some launches) *launchSums {
+	sums := &launchSums{id: l.summed, launches: some, before: make([]int64, len(some.ops)/block+1)}
+	l.summed++
+	for b := range len(sums.before) - 1 {
+		sums.before[b+1] = sums.before[b] + sumOf(ops, some.ops[b*block:(b+1)*block])
+	}
+	return sums
+}
+
+// notAdmitted leaves out of some sums the lanes of some sources. It cannot if the lanes are merged.
+func notAdmitted(all []*launchSums, admits []*source) (others []*launchSums, possible bool) {
+	for _, sums := range all {
+		if sums.lane == nil {
+			return nil, false
+		}
+		hasLane := func(s *source) bool { return slices.Contains(s.lanes, sums.lane) }
+		if !slices.ContainsFunc(admits, hasLane) {
+			others = append(others, sums)
+		}
+	}
+	return others, true
+}
+
+func merged(lanes []*lane) launches {
 	var all launches
 	for _, lane := range lanes {
 		all.times = append(all.times, lane.times...)
@@ -95,22 +117,13 @@ func (s *launchSums) between(ops []trace.Op, from, to int) int64 {
 	return upTo(to) - upTo(from)
 }
 
-// reach is the sum of what any thread of a process launched in a range, and the row has not yet counted.
-func (w *Meter) reach(row int32, thread *threadState, find *finder) (sum int64) {
-	var fresh interval.Span
-	isClaimed := false
-	for _, all := range thread.allThreads {
-		cursor := &w.allThreadsAt[all.id]
-		if !find.anyIn(all.times, cursor) {
-			continue
-		}
-		if !isClaimed {
-			fresh = w.reachClaims.take(row, thread.process, find.span)
-			isClaimed = true
-		}
-		if !fresh.Empty() {
-			from, to := positionsIn(all.times, *cursor, fresh)
-			sum += all.between(w.ops, from, to)
+// reach is the sum of those of some launches that lie in fresh, which is a part of the finder's range.
+func (w *Meter) reach(asked []*launchSums, find *finder, fresh interval.Span) (sum int64) {
+	for _, some := range asked {
+		cursor := &w.allThreadsAt[some.id]
+		if find.anyIn(some.times, cursor) && !fresh.Empty() {
+			from, to := positionsIn(some.times, *cursor, fresh)
+			sum += some.between(w.ops, from, to)
 		}
 	}
 	return sum
