@@ -50,7 +50,7 @@ func CutSuffixes(name []byte) []byte {
 	}
 }
 
-// isSuffix has no loop over a list: constant prefixes compile to a few comparisons, and this runs for every range.
+// isSuffix has no loop over a list, since it runs for every range.
 func isSuffix(text []byte) bool {
 	return begins(text, ", op_id = ") ||
 		begins(text, ", seq = ") ||
