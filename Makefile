@@ -19,7 +19,7 @@ lint:
 
 # The code that shares memory between goroutines. The report's tests run every analysis at the same time.
 CONCURRENT := ./trace/ ./stats/ $(addprefix ./internal/,base/order base/parallel model meter loop session table report \
-	export/... analysis/check analysis/idle analysis/replay)
+	export/... analysis/check analysis/idle analysis/nsysstats analysis/replay)
 
 # On Linux this needs a C compiler. The SQLite driver is left as it is: watching it too would take most of the time.
 race:

@@ -139,10 +139,13 @@ func sortTies(sums []Sum) {
 	var ties [][]Sum
 	first := 0
 	for end := 1; end <= len(sums); end++ {
-		if end == len(sums) || sums[end].Sum != sums[first].Sum {
-			ties = append(ties, sums[first:end])
-			first = end
+		if end < len(sums) && sums[end].Sum == sums[first].Sum {
+			continue
 		}
+		if end-first > 1 {
+			ties = append(ties, sums[first:end])
+		}
+		first = end
 	}
 	keyOf := func(sum *Sum) *Key { return &sum.Key }
 	parallel.Each(len(ties), func(i int) {
