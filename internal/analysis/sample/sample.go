@@ -9,7 +9,7 @@ import (
 // Sample holds each distinct value once, with its count, so that many exports' durations stay small.
 // The zero value is empty.
 type Sample struct {
-	// runs may be nil for a single value, so read it through distinct.
+	// runs is nil for a single value, so read it through distinct.
 	runs   []run
 	N, Sum int64
 }
@@ -19,9 +19,6 @@ type run struct{ value, count int64 }
 
 // Of makes a sample, and sorts values on the way.
 func Of(values []int64) Sample {
-	if len(values) == 1 { // as in millions of rows of unfolded names, which then allocate nothing
-		return Sample{N: 1, Sum: values[0]}
-	}
 	slices.Sort(values)
 	var s Sample
 	for _, v := range values {
@@ -38,10 +35,14 @@ func (s Sample) distinct() []run {
 	return s.runs
 }
 
-// add builds a sample from an empty one. It takes a run whose value is no less than any so far.
+// add takes a run whose value is no less than any so far.
 func (s *Sample) add(r run) {
+	s.runs = s.distinct()
 	s.N += r.count
 	s.Sum += r.value * r.count
+	if s.N == 1 { // as in millions of rows of unfolded names, which then allocate nothing
+		return
+	}
 	if last := len(s.runs) - 1; last >= 0 && s.runs[last].value == r.value {
 		s.runs[last].count += r.count
 		return

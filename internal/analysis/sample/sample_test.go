@@ -56,7 +56,7 @@ func TestMergingIsTheSampleOfAllValues(t *testing.T) {
 		b := draw()
 		want := Of(slices.Concat(a, b))
 		got := Of(a).Merge(Of(b))
-		if got.N != want.N || got.Sum != want.Sum || !slices.Equal(got.distinct(), want.distinct()) {
+		if got.N != want.N || got.Sum != want.Sum || !slices.Equal(got.runs, want.runs) {
 			t.Fatalf("%v and %v gave %+v", a, b, got)
 		}
 	}
