@@ -58,10 +58,20 @@ func (x *callIndex) find(process int32, correlation int64) int32 {
 	return x.findNear(process, correlation, &cursor)
 }
 
+// nearCalls is how many calls findNear tries one by one. The next op's launch is seldom further.
+const nearCalls = 4
+
 // findNear is find for ids that are close to each other. It searches outwards from the cursor, and moves it.
 func (x *callIndex) findNear(process int32, correlation int64, cursor *int) int32 {
 	list := x.processes[process]
 	calls := x.trace.Calls
+	// The cursor stands at the first call with some id, so the first match from there on is the earliest.
+	for at := *cursor; at < min(*cursor+nearCalls, len(list)); at++ {
+		if calls[list[at]].Correlation == correlation {
+			*cursor = at
+			return list[at]
+		}
+	}
 	at := interval.Gallop(len(list), *cursor, func(i int) bool { return calls[list[i]].Correlation >= correlation })
 	*cursor = at
 	if at == len(list) || calls[list[at]].Correlation != correlation {
