@@ -64,13 +64,11 @@ func (d *callDecoder) decode(r row, call *Call) bool {
 	if r[callClass].Int == wrapperClass || !d.loader.timed(&r[callStart], &r[callEnd], mayBeEmpty) {
 		return false
 	}
-	*call = Call{
-		Start:       r[callStart].Int,
-		End:         r[callEnd].Int,
-		Correlation: r[callCorrelation].Int,
-		Thread:      d.ids.thread(r[callThread].Int),
-		Name:        d.ids.name(r[callName].Int),
-	}
+	call.Start = r[callStart].Int
+	call.End = r[callEnd].Int
+	call.Correlation = r[callCorrelation].Int
+	call.Thread = d.ids.thread(r[callThread].Int)
+	call.Name = d.ids.name(r[callName].Int)
 	call.flags = uint16(min(uint64(r[callResult].Int), otherResult)) << callFlagBits
 	return true
 }

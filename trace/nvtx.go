@@ -108,12 +108,10 @@ func (d *nvtxDecoder) decode(r row, into *Range) bool {
 	if closer := r[nvtxEndThread].Int; closer != 0 && closer != thread {
 		flags |= rangeClosedElsewhere
 	}
-	*into = Range{
-		Start: start.Int,
-		End:   end,
-		Label: d.label(r),
-		bits:  rangeBits(d.threads.id(thread, thread), flags),
-	}
+	into.Start = start.Int
+	into.End = end
+	into.Label = d.label(r)
+	into.bits = rangeBits(d.threads.id(thread, thread), flags)
 	if d.loader.Parts&Annotations != 0 {
 		into.Label = d.extras.annotate(into.Label, r)
 	}

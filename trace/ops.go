@@ -199,7 +199,7 @@ type opDecoder struct {
 	loader *loader
 	reader *opReader
 	gpus   *cache[gpuKey]
-	shapes *cache[rawShape]
+	shapes *shapeCache
 	// shape is that of the latest row. What the table's kind of op does not have is set only once.
 	shape rawShape
 }
@@ -213,7 +213,7 @@ func (o *opReader) newDecoder(l *loader, kind OpKind) *opDecoder {
 		loader: l,
 		reader: o,
 		gpus:   newCache(&l.gpus),
-		shapes: newCache(&o.shapes),
+		shapes: &shapeCache{pool: &o.shapes, hasDetails: l.Parts&OpDetails != 0},
 		shape:  unknownShape(kind),
 	}
 }
@@ -225,15 +225,13 @@ func (d *opDecoder) decode(r row, op *Op) bool {
 		return false
 	}
 	hash := d.readShape(r)
-	*op = Op{
-		Start:       r[opStart].Int,
-		End:         r[opEnd].Int,
-		Correlation: r[opCorrelation].Int,
-		Launch:      noCall,
-		Kind:        d.shape.kind,
-		GPU:         d.gpus.id(gpu, gpu.process*31+gpu.device),
-		Shape:       d.shapes.id(d.shape, hash),
-	}
+	op.Start = r[opStart].Int
+	op.End = r[opEnd].Int
+	op.Correlation = r[opCorrelation].Int
+	op.Launch = noCall
+	op.Kind = d.shape.kind
+	op.GPU = d.gpus.id(gpu, gpu.process*31+gpu.device)
+	op.Shape = d.shapes.id(&d.shape, hash)
 	return true
 }
 

@@ -128,6 +128,9 @@ func (s *source) shareParts(ctx context.Context, advance func(bytes int64), newW
 }
 
 // A decoder turns a row into an event, and reports whether to keep it. Each goroutine has its own.
+//
+// Those of the largest tables set the event's fields one by one. A literal would be built and then copied, and the
+// processor stalls when it reads as one piece what it has just written as several.
 type decoder[T any] interface {
 	decode(r row, into *T) (keep bool)
 }

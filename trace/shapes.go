@@ -4,10 +4,15 @@ import "math"
 
 // rawShape is a Shape with string ids for names.
 type rawShape struct {
+	plainShape
+	details [detailCount]int64 // a row's columns from firstDetail on
+}
+
+// plainShape is what a shape has without OpDetails.
+type plainShape struct {
 	shortName, fullName int64
 	mangledName, node   int64
 	bytes, copies       int64
-	details             [detailCount]int64 // a row's columns from firstDetail on
 	kind                OpKind
 	direction           Direction
 	source, destination MemoryKind
@@ -15,7 +20,8 @@ type rawShape struct {
 
 // unknownShape is the shape of an op of which only the kind is known.
 func unknownShape(kind OpKind) rawShape {
-	shape := rawShape{
+	var shape rawShape
+	shape.plainShape = plainShape{
 		kind:        kind,
 		shortName:   noString,
 		fullName:    noString,
@@ -28,6 +34,23 @@ func unknownShape(kind OpKind) rawShape {
 		shape.details[i] = unknown
 	}
 	return shape
+}
+
+// shapeCache is a cache for shapes, which are too large to copy and compare whole for every op.
+type shapeCache struct {
+	pool       *pool[rawShape]
+	hasDetails bool // if not, those of all shapes are the same
+	entries    [1 << cacheBits]cacheEntry[rawShape]
+}
+
+// id is the pool's id for a shape. The hash affects only the speed.
+func (c *shapeCache) id(shape *rawShape, hash int64) int32 {
+	entry := &c.entries[bucket(uint64(hash), cacheBits)]
+	known := &entry.key
+	if !entry.filled || known.plainShape != shape.plainShape || c.hasDetails && known.details != shape.details {
+		*entry = cacheEntry[rawShape]{key: *shape, id: c.pool.id(*shape), filled: true}
+	}
+	return entry.id
 }
 
 // noStream is the exporter's id for none.
