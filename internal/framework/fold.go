@@ -50,10 +50,12 @@ func CutSuffixes(name []byte) []byte {
 	}
 }
 
-// isSuffix has no loop over a list, since it runs for every range.
+// isSuffix runs for every range. Against a constant, the compiler compares whole words in place, where begins makes a
+// call. So the two usual suffixes are written out.
 func isSuffix(text []byte) bool {
-	return begins(text, ", op_id = ") ||
-		begins(text, ", seq = ") ||
+	const opID, seq = ", op_id = ", ", seq = "
+	return len(text) >= len(opID) && string(text[:len(opID)]) == opID ||
+		len(text) >= len(seq) && string(text[:len(seq)]) == seq ||
 		begins(text, ", stashed seq = ") ||
 		begins(text, ", sizes = ") ||
 		begins(text, ", input_op_ids = ")
