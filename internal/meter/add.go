@@ -17,38 +17,28 @@ func (w *Meter) add(row int32, r *trace.Range, u *Usage) {
 	if thread.untraced {
 		u.Untraced++
 	}
-	if fresh := w.wallClaims.take(row, r.Thread(), model.RangeSpan(r)); !fresh.Empty() {
-		u.Wall += fresh.End - fresh.Start
-		u.Running += thread.running.Within(fresh, &thread.runningAt)
-		if waiting := thread.waiting.Within(fresh, &thread.waitingAt); waiting > 0 {
-			u.Waiting += waiting
-			u.Both += thread.both.Within(fresh, &thread.bothAt)
-		}
-		if thread.inMPI != nil {
-			u.InMPI += thread.inMPI.Within(fresh, &thread.inMPIAt)
-		}
-	}
 	w.projections = w.projections[:0]
-	if r.Start < thread.quiet.Start || r.End > thread.quiet.End {
-		nextLaunch := w.addLaunches(row, thread, model.RangeSpan(r), u)
-		thread.quiet = interval.Span{Start: r.Start, End: nextLaunch}
+	whole := model.RangeSpan(r)
+	fresh := w.wallClaims.take(row, r.Thread(), whole)
+	if fresh.Empty() { // it lies inside an earlier instance of the same thread, which owned all that it owns
+		return
 	}
-}
-
-// finder looks for a range in sorted lists of times, and remembers the first time from its start on in any.
-type finder struct {
-	span interval.Span
-	next int64
-}
-
-// anyIn moves a cursor to the range's start, and reports whether any of the times lies in the range.
-func (f *finder) anyIn(times []int64, cursor *int) bool {
-	*cursor = interval.Seek(times, *cursor, f.span.Start)
-	if *cursor == len(times) {
-		return false
+	u.Wall += fresh.End - fresh.Start
+	u.Running += thread.running.Within(fresh, &thread.runningAt)
+	if waiting := thread.waiting.Within(fresh, &thread.waitingAt); waiting > 0 {
+		u.Waiting += waiting
+		u.Both += thread.both.Within(fresh, &thread.bothAt)
 	}
-	f.next = min(f.next, times[*cursor])
-	return times[*cursor] < f.span.End
+	if thread.inMPI != nil {
+		u.InMPI += thread.inMPI.Within(fresh, &thread.inMPIAt)
+	}
+	switch {
+	case thread.outlook.quiet.Holds(whole):
+	case thread.outlook.solo.Holds(whole):
+		w.addSolo(row, thread, whole, u)
+	default:
+		thread.outlook = w.addLaunches(row, thread, whole, u)
+	}
 }
 
 // positionsIn gives the bounds of the times that lie in a span.
@@ -57,9 +47,9 @@ func positionsIn(times []int64, hint int, span interval.Span) (from, to int) {
 	return from, interval.Seek(times, from, span.End)
 }
 
-// addLaunches counts what was launched in a range, and returns the time of the first launch from its start on.
-func (w *Meter) addLaunches(row int32, thread *threadState, whole interval.Span, u *Usage) (nextLaunch int64) {
-	find := finder{span: whole, next: interval.Always.End}
+// addLaunches counts what was launched in a range, and returns the outlook from its start.
+func (w *Meter) addLaunches(row int32, thread *threadState, whole interval.Span, u *Usage) outlook {
+	find := newFinder(whole)
 	sumBefore := u.Sum()
 	var reached interval.Span // the part of the range that the row has not yet counted for the process
 	if thread.allThreads != nil {
@@ -72,7 +62,7 @@ func (w *Meter) addLaunches(row int32, thread *threadState, whole interval.Span,
 		claimsAgree = claimsAgree && fresh == reached
 		sumOfOthers := u.Sum()
 		for _, lane := range source.lanes {
-			if cursor := &w.laneAt[lane.id]; find.anyIn(lane.times, cursor) {
+			if cursor := &w.laneAt[lane.id]; find.anyIn(lane.times, cursor, lane) {
 				owned := run{lane, *cursor, interval.Seek(lane.times, *cursor, whole.End)}
 				w.addRun(row, u, owned, fresh)
 			}
@@ -80,7 +70,7 @@ func (w *Meter) addLaunches(row int32, thread *threadState, whole interval.Span,
 		if isHelper := k > 0; isHelper {
 			u.Lent += u.Sum() - sumOfOthers
 		}
-		if len(source.lost) > 0 && find.anyIn(source.lost, &w.lostAt[id]) && !fresh.Empty() {
+		if len(source.lost) > 0 && find.anyIn(source.lost, &w.lostAt[id], nil) && !fresh.Empty() {
 			from, to := positionsIn(source.lost, w.lostAt[id], fresh)
 			u.Lost += int64(to - from)
 		}
@@ -94,7 +84,53 @@ func (w *Meter) addLaunches(row int32, thread *threadState, whole interval.Span,
 	default:
 		u.Reach += w.reach(thread.allThreads, &find, reached)
 	}
-	return find.next
+	return find.outlook
+}
+
+// addSolo is addLaunches for a range in which only the lane of the thread's outlook can have launches.
+func (w *Meter) addSolo(row int32, thread *threadState, whole interval.Span, u *Usage) {
+	ahead := &thread.outlook
+	lane := ahead.lane
+	from := interval.Seek(lane.times, w.laneAt[lane.id], whole.Start)
+	w.laneAt[lane.id] = from
+	ahead.quiet = interval.Span{Start: whole.Start, End: ahead.solo.End}
+	if from < len(lane.times) {
+		ahead.quiet.End = min(ahead.quiet.End, lane.times[from])
+	}
+	if whole.End <= ahead.quiet.End {
+		return
+	}
+
+	owned := run{lane, from, interval.Seek(lane.times, from+1, whole.End)}
+	fresh := w.launchClaims.take(row, lane.source, whole)
+	sumBefore := u.Sum()
+	if op := lane.ops[from]; owned.to == from+1 && fresh == whole && w.layout.overlap[op] == alone {
+		w.addOnlyOp(u, op)
+	} else {
+		w.addRun(row, u, owned, fresh)
+	}
+	sum := u.Sum() - sumBefore
+	if isHelper := lane.source != thread.admits[0].id; isHelper {
+		u.Lent += sum
+	}
+	if thread.allThreads != nil {
+		if reached := w.reachClaims.take(row, thread.process, whole); reached != fresh {
+			sum = w.reach(thread.allThreads, new(newFinder(whole)), reached)
+		}
+	}
+	u.Reach += sum
+}
+
+// addOnlyOp is addRun for the most usual instance: it owns one op, which overlaps none and is new to the row.
+func (w *Meter) addOnlyOp(u *Usage, index int32) {
+	op := &w.ops[index]
+	u.Ops++
+	u.addOp(w.model.Facts, index, op)
+	u.Busy += op.End - op.Start
+	p := w.projectionOn(op.GPU)
+	p.Span = model.OpSpan(op)
+	p.ops = 1
+	p.busy = op.End - op.Start
 }
 
 // addRun projects all the ops of a run, and counts those that were launched in fresh, which the row has not yet.

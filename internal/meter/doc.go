@@ -14,7 +14,7 @@
 //	ran       10-20    20-30    25-40    40-45    50-60    60-62
 //	duration   10       10       15        5       10        2
 //
-// A range that is open from 2 to 6 owns positions 1 to 4.
+// A range that is open from 2 to 6 owns positions 1 to 4. Most ranges search one lane or none: see outlook.
 //
 // # Marks
 //

@@ -20,6 +20,8 @@ const (
 // lane is the selected ops of one source on one GPU, in launch order. An op's position is its index in the lane.
 type lane struct {
 	id, gpu int32
+	// source is the id of its source.
+	source int32
 	// offset counts the ops of the lanes before it.
 	offset int32
 	size   int

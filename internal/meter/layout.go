@@ -119,7 +119,7 @@ func (l *layout) laneOf(m *model.Model, op int) (_ *lane, launched int64) {
 			return lane, at.Time
 		}
 	}
-	added := &lane{id: int32(len(l.lanes)), gpu: gpu}
+	added := &lane{id: int32(len(l.lanes)), source: s.id, gpu: gpu}
 	s.lanes = append(s.lanes, added)
 	l.lanes = append(l.lanes, added)
 	return added, at.Time

@@ -50,8 +50,7 @@ type threadState struct {
 
 	runningAt, waitingAt, inMPIAt interval.Cursor
 	bothAt                        interval.OverlapCursor
-	// quiet is a time without any launch that concerns the thread's ranges. Most ranges lie in one.
-	quiet interval.Span
+	outlook                       outlook
 }
 
 // New returns a meter. The first of a model takes long, and later ones share its work.
@@ -179,16 +178,26 @@ func (w *Meter) eachRun(index int, visit func(run)) {
 
 // extendProjection widens the instance's projection on a run's GPU to hold that run.
 func (w *Meter) extendProjection(r run) *Projection {
-	k := 0
-	for k < len(w.projections) && w.projections[k].GPU != r.lane.gpu {
-		k++
-	}
-	if k == len(w.projections) {
-		w.projections = append(w.projections, Projection{GPU: r.lane.gpu, Span: interval.Nothing})
-	}
-	p := &w.projections[k]
+	p := w.projectionOn(r.lane.gpu)
 	p.Span = p.Hull(r.lane.extent(w.ops, r.from, r.to))
 	p.ops += r.to - r.from
+	return p
+}
+
+// projectionOn finds the instance's projection on a GPU, or adds an empty one.
+func (w *Meter) projectionOn(gpu int32) *Projection {
+	for k := range w.projections {
+		if p := &w.projections[k]; p.GPU == gpu {
+			return p
+		}
+	}
+	// There is room for every GPU. A literal would be built and then copied, which stalls the processor.
+	w.projections = w.projections[:len(w.projections)+1]
+	p := &w.projections[len(w.projections)-1]
+	p.GPU = gpu
+	p.Span = interval.Nothing
+	p.ops = 0
+	p.busy = 0
 	return p
 }
 

@@ -121,7 +121,7 @@ func (s *launchSums) between(ops []trace.Op, from, to int) int64 {
 func (w *Meter) reach(asked []*launchSums, find *finder, fresh interval.Span) (sum int64) {
 	for _, some := range asked {
 		cursor := &w.allThreadsAt[some.id]
-		if find.anyIn(some.times, cursor) && !fresh.Empty() {
+		if find.anyIn(some.times, cursor, nil) && !fresh.Empty() {
 			from, to := positionsIn(some.times, *cursor, fresh)
 			sum += some.between(w.ops, from, to)
 		}

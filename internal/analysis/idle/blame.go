@@ -86,7 +86,7 @@ func (b *blamer) blameThread(part interval.Span, thread int32, into *Causes, byC
 	for _, cause := range threadCauses {
 		layer := l.fits[cause]
 		quiet := &cursors.quiet[cause]
-		if len(layer) == 0 || quiet.Start <= part.Start && part.End <= quiet.End {
+		if len(layer) == 0 || quiet.Holds(part) {
 			continue
 		}
 		if byCall != nil {

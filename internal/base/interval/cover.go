@@ -96,7 +96,7 @@ const (
 
 // Within is the length covered inside s, which must not end before it starts.
 func (c *Cover) Within(s Span, cursor *Cursor) int64 {
-	if s.Start >= cursor.steady.Start && s.End <= cursor.steady.End {
+	if cursor.steady.Holds(s) {
 		return (s.End - s.Start) & cursor.mask
 	}
 	return c.measure(s, cursor)

@@ -32,3 +32,6 @@ func (s Span) Clip(o Span) Span { return Span{max(s.Start, o.Start), min(s.End, 
 
 // Hull is the smallest span around s and o.
 func (s Span) Hull(o Span) Span { return Span{min(s.Start, o.Start), max(s.End, o.End)} }
+
+// Holds reports whether o lies within s.
+func (s Span) Holds(o Span) bool { return s.Start <= o.Start && o.End <= s.End }
