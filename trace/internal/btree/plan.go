@@ -3,7 +3,6 @@ package btree
 import (
 	"encoding/binary"
 	"math"
-	"slices"
 
 	"github.com/nsysq/nsysq/internal/base/bitset"
 )
@@ -17,6 +16,8 @@ const (
 // Part is a run of a table's leaf pages that can be scanned on its own.
 type Part struct {
 	leaves []uint32
+	// lastKey is the highest rowid that it may hold.
+	lastKey int64
 	// MaxRows bounds the rows in the part, and is exact unless rows were deleted.
 	MaxRows int
 	// Bytes is the size of its pages.
@@ -38,63 +39,47 @@ type Part struct {
 // counted. So is a part whose bound is more than its bytes are likely to hold, as when rowids are sparse. Deleted rows
 // leave a bound too high, which only wastes room. Damage can make it too low, which [Scanner.Scan] reports.
 func (f *File) Plan(root uint32) ([]Part, error) {
-	leaves, err := f.findLeaves(root)
-	if err != nil {
+	w := walker{file: f, seen: bitset.New(int(f.pages) + 1), leafDepth: unknownDepth}
+	if err := w.walk(root, 0, math.MaxInt64); err != nil {
 		return nil, err
 	}
-	var parts []Part
-	perPart := partBytes / f.pageSize
-	for from := 0; from < len(leaves); from += perPart {
-		part, err := f.newPart(leaves, from, min(from+perPart, len(leaves)))
-		if err != nil {
+	var buffer []byte
+	for i := range w.parts {
+		part := &w.parts[i]
+		if i > 0 {
+			bound := uint64(part.lastKey - w.parts[i-1].lastKey) // keys out of order wrap to a huge bound
+			if bound <= uint64(part.Bytes/minRowBytes) {
+				part.MaxRows = int(bound)
+				continue
+			}
+		}
+		if buffer == nil {
+			buffer = make([]byte, readBytes)
+		}
+		if err := f.countRows(part, buffer); err != nil {
 			return nil, err
 		}
-		parts = append(parts, part)
 	}
-	return parts, nil
+	return w.parts, nil
 }
 
-// newPart makes a part of leaves[from:to].
-func (f *File) newPart(leaves []keyedLeaf, from, to int) (Part, error) {
-	part := Part{leaves: make([]uint32, to-from), Bytes: int64(to-from) * int64(f.pageSize)}
-	for i, leaf := range leaves[from:to] {
-		part.leaves[i] = leaf.page
-	}
-	if from > 0 {
-		bound := uint64(leaves[to-1].lastKey - leaves[from-1].lastKey) // keys out of order wrap to a huge bound
-		if bound <= uint64(part.Bytes/minRowBytes) {
-			part.MaxRows = int(bound)
-			return part, nil
-		}
-	}
-	err := f.eachLeaf(part, make([]byte, readBytes), func(leaf *node) error {
+// countRows sets MaxRows by reading the part.
+func (f *File) countRows(part *Part, buffer []byte) error {
+	return f.eachLeaf(*part, buffer, func(leaf *node) error {
 		part.MaxRows += leaf.cells()
 		return nil
 	})
-	return part, err
-}
-
-// keyedLeaf is a leaf page and the highest rowid that it may hold.
-type keyedLeaf struct {
-	page    uint32
-	lastKey int64
-}
-
-// findLeaves lists a table's leaves in row order. It reads only the first of them.
-func (f *File) findLeaves(root uint32) ([]keyedLeaf, error) {
-	w := walker{file: f, seen: bitset.New(int(f.pages) + 1), leafDepth: unknownDepth}
-	err := w.walk(root, 0, math.MaxInt64)
-	return w.leaves, err
 }
 
 const unknownDepth = -1
 
-// walker descends a table's tree from left to right.
+// walker descends a table's tree from left to right, and puts the leaves in parts. It reads only the first leaf.
 type walker struct {
 	file      *File
 	seen      bitset.Set
-	leaves    []keyedLeaf
+	parts     []Part
 	leafDepth int
+	pages     [maxDepth + 1][]byte // the one being walked at each depth
 }
 
 func (w *walker) walk(number uint32, depth int, lastKey int64) error {
@@ -107,7 +92,7 @@ func (w *walker) walk(number uint32, depth int, lastKey int64) error {
 	w.seen.Add(int(number))
 	// All leaves are equally deep, so a page at that depth need not be read now. The scan checks it.
 	if depth != w.leafDepth {
-		n, err := w.file.readNode(number)
+		n, err := w.readNode(number, depth)
 		switch {
 		case err != nil:
 			return err
@@ -118,11 +103,18 @@ func (w *walker) walk(number uint32, depth int, lastKey int64) error {
 		}
 		w.leafDepth = depth
 	}
-	if len(w.leaves) == cap(w.leaves) {
-		w.leaves = slices.Grow(w.leaves, len(w.leaves)) // append's small steps would leave four times as much garbage
-	}
-	w.leaves = append(w.leaves, keyedLeaf{page: number, lastKey: lastKey})
+	w.addLeaf(number, lastKey)
 	return nil
+}
+
+func (w *walker) addLeaf(number uint32, lastKey int64) {
+	if len(w.parts) == 0 || w.parts[len(w.parts)-1].Bytes >= partBytes {
+		w.parts = append(w.parts, Part{leaves: make([]uint32, 0, partBytes/w.file.pageSize)})
+	}
+	part := &w.parts[len(w.parts)-1]
+	part.leaves = append(part.leaves, number)
+	part.lastKey = lastKey
+	part.Bytes += int64(w.file.pageSize)
 }
 
 func (w *walker) walkChildren(parent *node, depth int, lastKey int64) error {
@@ -140,10 +132,12 @@ func (w *walker) walkChildren(parent *node, depth int, lastKey int64) error {
 	return w.walk(parent.right, depth, lastKey)
 }
 
-func (f *File) readNode(number uint32) (node, error) {
-	page := make([]byte, f.pageSize)
-	if err := f.read(number, page); err != nil {
+func (w *walker) readNode(number uint32, depth int) (node, error) {
+	if w.pages[depth] == nil {
+		w.pages[depth] = make([]byte, w.file.pageSize)
+	}
+	if err := w.file.read(number, w.pages[depth]); err != nil {
 		return node{}, err
 	}
-	return f.parseNode(number, page)
+	return w.file.parseNode(number, w.pages[depth])
 }
