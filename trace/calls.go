@@ -43,7 +43,7 @@ func (c *callReader) plan(l *loader) (err error) {
 }
 
 func (c *callReader) read(l *loader) (err error) {
-	l.trace.Calls, err = collect(l, c.source, c.decoders(l))
+	l.trace.Calls, err = collectInto(l.trace.Calls, l, c.source, c.decoders(l))
 	return err
 }
 

@@ -18,6 +18,11 @@ func (f *cudaFamily) plan(l *loader) error {
 	return f.calls.plan(l)
 }
 
+func (f *cudaFamily) reserve(t *Trace) {
+	t.Ops = roomFor[Op](f.ops.maxRows(), nil)
+	t.Calls = roomFor[Call](f.calls.source.maxRows(), nil)
+}
+
 func (f *cudaFamily) read(l *loader) error {
 	if l.Window != nil {
 		if err := f.readWindow(l); err != nil || l.window != nil {

@@ -25,6 +25,13 @@ type family interface {
 	check(t *Trace) error
 }
 
+// A reserver is a family with so many events that their room is made before any row is read, unless a window is
+// asked for. Go clears a whole new slice if it begins in memory that was used before, such as a scanner's buffer. That
+// runs on one core, and took a tenth of a load whenever it happened. Fresh memory needs no clearing.
+type reserver interface {
+	reserve(t *Trace)
+}
+
 // A connector is a family that has more to do once it can see the finished events of the others.
 type connector interface {
 	connect(l *loader, ids *numbering)

@@ -68,6 +68,7 @@ func (l *loader) load() error {
 	if err != nil {
 		return err
 	}
+	l.reserve(families)
 	if err := l.readMetadata(); err != nil {
 		return err
 	}
@@ -107,6 +108,17 @@ func (l *loader) planFamilies() (families []family, err error) {
 		return nil, l.tooManyEvents()
 	}
 	return families, nil
+}
+
+func (l *loader) reserve(families []family) {
+	if l.Window != nil {
+		return
+	}
+	for _, f := range families {
+		if r, ok := f.(reserver); ok {
+			r.reserve(l.trace)
+		}
+	}
 }
 
 func (l *loader) tooManyEvents() error { return &LimitError{Events: true, Limit: l.MaxEvents} }

@@ -6,7 +6,6 @@ import (
 	"math"
 	"sync"
 
-	"github.com/nsysq/nsysq/internal/base/huge"
 	"github.com/nsysq/nsysq/internal/base/order"
 )
 
@@ -138,24 +137,28 @@ func (o *opReader) plan(l *loader) error {
 	return nil
 }
 
-func (o *opReader) read(l *loader) error {
-	room := 0
+func (o *opReader) maxRows() (total int) {
 	for _, s := range o.sources {
-		room += s.maxRows()
+		total += s.maxRows()
 	}
-	ops := huge.Make[Op](0, room)
+	return total
+}
+
+func (o *opReader) read(l *loader) error {
+	ops := roomFor(o.maxRows(), l.trace.Ops)
+	filled := 0
 	for i, s := range o.sources {
 		kind := opTables[i].kind
-		kept, err := fill(l, s, ops[len(ops):room], o.decoders(l, kind))
+		kept, err := fill(l, s, ops[filled:], o.decoders(l, kind))
 		if err != nil {
 			return err
 		}
-		ops = ops[:len(ops)+kept]
+		filled += kept
 		if kind == Kernel {
 			o.kernels = kept
 		}
 	}
-	l.trace.Ops = ops
+	l.trace.Ops = ops[:filled]
 	o.wantStrings(&l.strings)
 	return nil
 }

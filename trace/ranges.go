@@ -27,12 +27,14 @@ func (f *rangeFamily) plan(l *loader) (err error) {
 	return err
 }
 
+func (f *rangeFamily) reserve(t *Trace) { t.Ranges = roomFor[Range](f.source.maxRows(), nil) }
+
 func (f *rangeFamily) read(l *loader) (err error) {
 	newDecoder := func() decoder[Range] { return newNVTXDecoder(l, &f.labels, &f.extras) }
 	if l.window != nil {
 		err = l.window.keepRanges(l, f.source, newDecoder)
 	} else {
-		l.trace.Ranges, err = collect(l, f.source, newDecoder)
+		l.trace.Ranges, err = collectInto(l.trace.Ranges, l, f.source, newDecoder)
 	}
 	f.extras.wantStrings(&l.strings)
 	f.labels.wantStrings(&l.strings)

@@ -151,9 +151,22 @@ func collect[T any](l *loader, s *source, newDecoder func() decoder[T]) ([]T, er
 	if l.window != nil && !l.admits(s.maxRows()) {
 		return nil, l.tooManyEvents()
 	}
-	events := huge.Make[T](s.maxRows(), s.maxRows())
+	return collectInto(nil, l, s, newDecoder)
+}
+
+// collectInto is collect for events whose room may have been reserved.
+func collectInto[T any](reserved []T, l *loader, s *source, newDecoder func() decoder[T]) ([]T, error) {
+	events := roomFor(s.maxRows(), reserved)
 	kept, err := fill(l, s, events, newDecoder)
 	return events[:kept], err
+}
+
+// roomFor gives room for so many events: the reserved one, unless that is nil.
+func roomFor[T any](rows int, reserved []T) []T {
+	if reserved != nil {
+		return reserved
+	}
+	return huge.Make[T](rows, rows)
 }
 
 // stretch is the events that one part has kept.
