@@ -177,7 +177,8 @@ func TestDamageIsAnError(t *testing.T) {
 	leaf := pageSize * (int(binary.BigEndian.Uint32(sound[lastChild:])) - 1)
 	cellCount := leaf + cellCountAt
 	firstPointer := leaf + leafHeaderSize
-	firstCell := leaf + int(binary.BigEndian.Uint16(sound[firstPointer:]))
+	lastPointer := firstPointer + pointerSize*(int(binary.BigEndian.Uint16(sound[cellCount:]))-1)
+	lastCell := leaf + int(binary.BigEndian.Uint16(sound[lastPointer:]))
 	const hugeRow = "\xff\xff\xff\x7f" + "\xff\xff\xff\xff\xff\x7f" // a size, and a rowid after all before it
 
 	for want, damage := range map[string]func(d []byte){
@@ -187,7 +188,7 @@ func TestDamageIsAnError(t *testing.T) {
 		"should hold rows and does not": func(d []byte) { clear(d[cellCount : cellCount+2]) },
 		"claims more rows than fit":     func(d []byte) { d[cellCount] = 0xff },
 		"has a row out of place":        func(d []byte) { d[firstPointer] = 0xff },
-		"has rows larger than the file": func(d []byte) { copy(d[firstCell:], hugeRow) },
+		"has rows larger than the file": func(d []byte) { copy(d[lastCell:], hugeRow) },
 		"has an impossible header":      func(d []byte) { d[pageSizeAt+1] = 3 },
 	} {
 		data := bytes.Clone(sound)
@@ -241,7 +242,9 @@ func TestDecode(t *testing.T) {
 		{"\x09\x00", nil, 0}, // a header longer than its record
 	} {
 		record := append(make([]byte, 0, len(c.record)+padding), c.record...)
-		l := scanner.decode(record)
+		places := make([]place, 1)
+		scanner.findLayouts(&node{data: record}, places)
+		l := scanner.decode(record, &places[0])
 		if (l == nil) != (c.want == nil) {
 			t.Fatalf("%x decodes to %v, want %v", record, l, c.want)
 		}

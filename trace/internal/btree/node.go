@@ -59,9 +59,14 @@ func (f *File) parseNode(number uint32, page []byte) (node, error) {
 
 func (n *node) cells() int { return len(n.pointers) / pointerSize }
 
+// pointer is where the page says that its i-th cell starts.
+func (n *node) pointer(i int) int {
+	return int(uint16(n.pointers[pointerSize*i])<<8 | uint16(n.pointers[pointerSize*i+1]))
+}
+
 // cell returns the bytes from the i-th cell to the page's end, or nil for a wild pointer.
 func (n *node) cell(i int) []byte {
-	at := int(n.pointers[pointerSize*i])<<8 | int(n.pointers[pointerSize*i+1])
+	at := n.pointer(i)
 	if at < n.content || at+minCellSize > len(n.data) {
 		return nil
 	}

@@ -76,23 +76,16 @@ type textField struct {
 }
 
 // decode returns the layout whose row now holds a record, or nil if that is malformed.
-func (s *Scanner) decode(record []byte) *layout {
-	padded := (*[padding]byte)(record[:padding])
-
-	// The key is three variables, and not a headerKey, so that it stays in registers.
-	mask := &keyMasks[min(padded[0], keyBytes)]
-	a := binary.LittleEndian.Uint64(padded[0:]) & mask[0]
-	b := binary.LittleEndian.Uint64(padded[8:]) & mask[1]
-	c := binary.LittleEndian.Uint64(padded[16:]) & mask[2]
-
-	l := &s.layouts[layoutIndex(a, b, c)]
-	if (l.key[0]^a)|(l.key[1]^b)|(l.key[2]^c) != 0 || !l.reusable {
-		l.key = headerKey{a, b, c}
+func (s *Scanner) decode(record []byte, p *place) *layout {
+	l := p.layout
+	if l.key[0] != p.key[0] || l.key[1] != p.key[1] || l.key[2] != p.key[2] || !l.reusable {
+		l.key = p.key
 		return s.parse(record, l)
 	}
 	if l.size > len(record) {
 		return nil
 	}
+	padded := (*[padding]byte)(record[:padding])
 	for _, field := range l.numbers {
 		*field.into = readNumber(padded[:], int(field.at), field.shift)
 	}

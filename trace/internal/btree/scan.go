@@ -15,6 +15,7 @@ type Scanner struct {
 	defaults  []Value // for each column
 	mended    []Value // the latest row that went to mend
 	pages     []byte  // the leaves being scanned
+	places    []place // of the latest leaf
 	joined    []byte  // the latest record that had overflow pages
 
 	// These are of the part being scanned.
@@ -62,36 +63,31 @@ func (s *Scanner) Scan(part Part, mend func(row []Value) error, visit func(row [
 	})
 }
 
-// scanLeaf is the loop that every row of an export goes through, so it calls little that is not inlined.
+// scanLeaf is the loop that every row of an export goes through.
 func (s *Scanner) scanLeaf(leaf *node, mend func(row []Value) error, visit func(row []Value)) error {
 	maxLocal := uint64(s.file.maxLocal())
-	for i := range leaf.cells() {
-		cell := leaf.cell(i)
-		size, sizeBytes := varint(cell)
-		id, idBytes := varint(cell[sizeBytes:])
-		if idBytes == 0 || s.rows > 0 && int64(id) <= s.lastID {
-			return damaged(leaf.number, "has a row out of place")
-		}
-		s.rows++
-		s.lastID = int64(id)
-
-		record := cell[sizeBytes+idBytes:]
-		if size > maxLocal {
-			joined, err := s.joinOverflow(leaf.number, record, size)
+	places, err := s.findPlaces(leaf)
+	if err != nil {
+		return err
+	}
+	for i := range places {
+		p := &places[i]
+		record := leaf.data[p.start:]
+		if p.size > maxLocal {
+			record, err = s.joinOverflow(leaf.number, record, p.size)
 			if err != nil {
 				return err
 			}
-			record = joined
 		}
-		if size > uint64(len(record)) {
+		if p.size > uint64(len(record)) {
 			return damaged(leaf.number, "has a malformed row")
 		}
-		l := s.decode(record[:size])
+		l := s.decode(record[:p.size], p)
 		if l == nil {
 			return damaged(leaf.number, "has a malformed row")
 		}
 		row := l.row
-		if l.unexpected|s.setRowID(row) != 0 {
+		if l.unexpected|s.setRowID(row, p.id) != 0 {
 			s.mended = append(s.mended[:0], row...)
 			row = s.mended
 			if err := mend(row); err != nil {
@@ -104,10 +100,10 @@ func (s *Scanner) scanLeaf(leaf *node, mend func(row []Value) error, visit func(
 }
 
 // setRowID puts the rowid in the row, if it is wanted, and returns its kind if that was not expected.
-func (s *Scanner) setRowID(row []Value) (unexpected Kind) {
+func (s *Scanner) setRowID(row []Value, id int64) (unexpected Kind) {
 	if s.rowIDSlot == unwanted {
 		return 0
 	}
-	row[s.rowIDSlot] = Value{Kind: Int, Int: s.lastID}
+	row[s.rowIDSlot] = Value{Kind: Int, Int: id}
 	return Int &^ s.columns[s.rowIDSlot].Expect
 }
