@@ -7,7 +7,7 @@ GOLANGCI_LINT ?= go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v
 # The binary is static. With one setting for all steps, they share what Go has compiled.
 export CGO_ENABLED := 0
 
-.PHONY: test lint race build cross windows macos bench bench-commands docs
+.PHONY: test lint race build cross windows macos bench bench-commands pgo docs
 
 test:
 	go test ./...
@@ -32,10 +32,10 @@ build:
 cross: windows macos
 
 windows:
-	GOOS=windows GOARCH=amd64 go build -gcflags=all='-N -l' -o /dev/null ./cmd/nsysq
+	GOOS=windows GOARCH=amd64 go build -pgo=off -gcflags=all='-N -l' -o /dev/null ./cmd/nsysq
 
 macos:
-	GOOS=darwin GOARCH=arm64 go build -gcflags=all='-N -l' -o /dev/null ./cmd/nsysq
+	GOOS=darwin GOARCH=arm64 go build -pgo=off -gcflags=all='-N -l' -o /dev/null ./cmd/nsysq
 
 # The hot loops.
 bench:
@@ -44,6 +44,10 @@ bench:
 # Whole commands, on a 1 GB export that it generates in build/bench. docs/performance.md has the method.
 bench-commands:
 	go run ./internal/bench
+
+# The profile that guides the compiler. Rewrite it after changing a hot loop.
+pgo:
+	go run ./internal/bench -pgo
 
 # Rewrites docs/reference.md, and adds new flags, columns and Go names to the lists of released ones.
 docs:

@@ -42,6 +42,7 @@ var (
 	hard     = flag.Bool("shapes", false, "time the shapes that turn such tools quadratic")
 	growing  = flag.Bool("growth", false, "time each command at two sizes of what it could be quadratic in")
 	many     = flag.Int("exports", 0, "time this many copies of the export together")
+	guiding  = flag.Bool("pgo", false, "time nothing, but write "+guide+" anew")
 )
 
 func main() {
@@ -55,6 +56,9 @@ func main() {
 func run() error {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return err
+	}
+	if *guiding {
+		return writeGuide()
 	}
 	if said, err := exec.Command("go", "build", "-o", binary, "./cmd/nsysq").CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, said)
