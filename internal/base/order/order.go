@@ -19,7 +19,26 @@ const (
 // Stable sorts items by less and keeps the order of equal ones.
 func Stable[T any](items []T, less func(a, b *T) bool) {
 	var spare []T
-	mergeSort(items, less, &spare)
+	if len(items) <= parallelLimit { // asking for the number of cores takes a lock
+		mergeSort(items, less, &spare)
+		return
+	}
+	sortAmong(parallel.Workers(), items, less, &spare)
+}
+
+// sortAmong shares a sort among some goroutines. More than the cores would only need more spare buffers.
+func sortAmong[T any](workers int, items []T, less func(a, b *T) bool, spare *[]T) {
+	if workers == 1 || len(items) <= parallelLimit {
+		mergeSort(items, less, spare)
+		return
+	}
+	helpers := workers / 2
+	mid := len(items) / workers * helpers
+	var left parallel.Group
+	left.Go(func() { sortAmong(helpers, items[:mid], less, new([]T)) })
+	sortAmong(workers-helpers, items[mid:], less, spare)
+	left.Wait()
+	merge(items, mid, less, spare)
 }
 
 // mergeSort keeps in spare the one buffer that all merges of a goroutine share.
@@ -29,15 +48,8 @@ func mergeSort[T any](items []T, less func(a, b *T) bool, spare *[]T) {
 		return
 	}
 	mid := len(items) / 2
-	if len(items) > parallelLimit {
-		var left parallel.Group
-		left.Go(func() { Stable(items[:mid], less) })
-		mergeSort(items[mid:], less, spare)
-		left.Wait()
-	} else {
-		mergeSort(items[:mid], less, spare)
-		mergeSort(items[mid:], less, spare)
-	}
+	mergeSort(items[:mid], less, spare)
+	mergeSort(items[mid:], less, spare)
 	merge(items, mid, less, spare)
 }
 
@@ -69,7 +81,7 @@ func merge[T any](items []T, mid int, less func(a, b *T) bool, spare *[]T) {
 	first := sort.Search(mid, func(i int) bool { return less(&items[mid], &items[i]) })
 	moved := sort.Search(len(items)-mid, func(i int) bool { return !less(&items[mid+i], &items[mid-1]) })
 	if cap(*spare) < moved {
-		*spare = huge.Make[T](0, moved+moved/8) // with room for a slightly longer one next time
+		*spare = huge.Make[T](0, max(moved, 2*cap(*spare)))
 	}
 	aside := append((*spare)[:0], items[mid:mid+moved]...)
 	left := mid - 1

@@ -80,6 +80,19 @@ func TestPermuteMovesItemsAndRestoresItsPlan(t *testing.T) {
 	}
 }
 
+func TestAnyNumberOfWorkersSortsAlike(t *testing.T) {
+	events := nearlySorted(3*parallelLimit+7, 40)
+	want := slices.Clone(events)
+	mergeSort(want, earlier, new([]event))
+	for _, workers := range []int{1, 3, 8} {
+		got := slices.Clone(events)
+		sortAmong(workers, got, earlier, new([]event))
+		if !slices.Equal(want, got) {
+			t.Errorf("%d workers give another order", workers)
+		}
+	}
+}
+
 func BenchmarkStableNearlySorted(b *testing.B) {
 	events := nearlySorted(100_000, 10)
 	work := make([]event, len(events))
