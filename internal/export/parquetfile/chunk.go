@@ -136,8 +136,20 @@ func (c *column) statistics() format.Statistics {
 			s.MaxValue = []byte(most)
 		}
 	case c.kind == format.Int64 && len(c.numbers) > 0:
-		s.MinValue = binary.LittleEndian.AppendUint64(nil, uint64(slices.Min(c.numbers)))
-		s.MaxValue = binary.LittleEndian.AppendUint64(nil, uint64(slices.Max(c.numbers)))
+		least, most := extremes(c.numbers)
+		s.MinValue = binary.LittleEndian.AppendUint64(nil, uint64(least))
+		s.MaxValue = binary.LittleEndian.AppendUint64(nil, uint64(most))
 	}
 	return s
+}
+
+// extremes finds both in one pass, which takes as long as that for either.
+func extremes(numbers []int64) (least, most int64) {
+	least = numbers[0]
+	most = numbers[0]
+	for _, number := range numbers {
+		least = min(least, number)
+		most = max(most, number)
+	}
+	return least, most
 }
