@@ -78,10 +78,10 @@ func timeSummary(counted string, own ...table.Field[sumRow]) []table.Field[sumRo
 }
 
 // summer gives the rows of a report. The naming is that of kernels.
-type summer func(m *model.Model, naming symbol.Naming) []nsysstats.Sum
+type summer func(m *model.Model, naming symbol.Naming) *nsysstats.Sums
 
 func sumsOfOps(options nsysstats.OpOptions, kinds ...trace.OpKind) summer {
-	return func(m *model.Model, naming symbol.Naming) []nsysstats.Sum {
+	return func(m *model.Model, naming symbol.Naming) *nsysstats.Sums {
 		chosen := options
 		chosen.Kinds = kinds
 		chosen.Naming = naming
@@ -90,7 +90,7 @@ func sumsOfOps(options nsysstats.OpOptions, kinds ...trace.OpKind) summer {
 }
 
 func sumsOfRanges(style string) summer {
-	return func(m *model.Model, _ symbol.Naming) []nsysstats.Sum { return nsysstats.Ranges(m, style) }
+	return func(m *model.Model, _ symbol.Naming) *nsysstats.Sums { return nsysstats.Ranges(m, style) }
 }
 
 // sumReport declares one of these reports.
@@ -106,8 +106,8 @@ func (r sumReport) define() *NsysReport {
 	def := table.Define(nsysSchema(r.name, r.doc), r.fields)
 	tabulate := func(m *model.Model, naming symbol.Naming) *table.Table {
 		sums := r.sums(m, naming)
-		return def.Lazy(len(sums), func(i int) sumRow {
-			row := sumRow{Sum: sums[i], shapes: m.Trace.Shapes}
+		return def.Lazy(sums.Len(), func(i int) sumRow {
+			row := sumRow{Sum: sums.At(i), shapes: m.Trace.Shapes}
 			if row.Kernel != "" {
 				row.thread = threadIDOf(m.Facts, row.Thread)
 			}
@@ -120,7 +120,7 @@ func (r sumReport) define() *NsysReport {
 var apiSumReport = sumReport{
 	name:   "cuda_api_sum",
 	doc:    "CUDA calls by name.",
-	sums:   func(m *model.Model, _ symbol.Naming) []nsysstats.Sum { return nsysstats.Calls(m, m.Trace.Calls) },
+	sums:   func(m *model.Model, _ symbol.Naming) *nsysstats.Sums { return nsysstats.Calls(m, m.Trace.Calls) },
 	fields: timeSummary("Num Calls", nameColumn("Name")),
 }.define()
 
@@ -128,7 +128,7 @@ var osSumReport = sumReport{
 	name:   "osrt_sum",
 	doc:    "OS calls by name.",
 	needs:  session.Needs{Parts: trace.OSCalls},
-	sums:   func(m *model.Model, _ symbol.Naming) []nsysstats.Sum { return nsysstats.Calls(m, m.Trace.OSCalls) },
+	sums:   func(m *model.Model, _ symbol.Naming) *nsysstats.Sums { return nsysstats.Calls(m, m.Trace.OSCalls) },
 	fields: timeSummary("Num Calls", nameColumn("Name")),
 }.define()
 
@@ -252,7 +252,7 @@ var projectionSumReport = sumReport{
 	name:  "nvtx_gpu_proj_sum",
 	doc:   "Ranges by name: their projection on the GPU, which includes its pauses.",
 	needs: session.Needs{AsNsys: true},
-	sums:  func(m *model.Model, _ symbol.Naming) []nsysstats.Sum { return nsysstats.Projections(m) },
+	sums:  func(m *model.Model, _ symbol.Naming) *nsysstats.Sums { return nsysstats.Projections(m) },
 	fields: slices.Concat(
 		table.Fields(
 			nameColumn("Range"),

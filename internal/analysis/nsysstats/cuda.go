@@ -15,7 +15,7 @@ var fourDigitVersion = regexp.MustCompile(`_v\d{4}$`)
 func CallName(name string) string { return fourDigitVersion.ReplaceAllString(name, "") }
 
 // Calls sums the CUDA or the OS calls by name.
-func Calls(m *model.Model, calls []trace.Call) []Sum {
+func Calls(m *model.Model, calls []trace.Call) *Sums {
 	s := newKeyedSummary()
 	s.addCalls(m, calls)
 	return s.finish()
@@ -45,7 +45,7 @@ type OpOptions struct {
 }
 
 // Ops sums some kinds of op by name.
-func Ops(m *model.Model, o OpOptions) []Sum {
+func Ops(m *model.Model, o OpOptions) *Sums {
 	t := m.Trace
 	s := newKeyedSummary()
 	names := symbol.Names(t, o.Naming)

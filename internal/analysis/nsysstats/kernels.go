@@ -9,7 +9,7 @@ import (
 )
 
 // RangeKernels sums, for each range and thread, the kernels that the thread launched inside it.
-func RangeKernels(m *model.Model, naming symbol.Naming) []Sum {
+func RangeKernels(m *model.Model, naming symbol.Naming) *Sums {
 	launches := launchesByThread(m)
 	s := &kernelSummary{
 		keyedSummary: newKeyedSummary(),

@@ -3,6 +3,7 @@ package nsysstats
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -24,6 +25,13 @@ func expect[T any](t *testing.T, want, got T) {
 	}
 }
 
+func inOrder(sums *Sums) (rows []Sum) {
+	for place := range sums.Len() {
+		rows = append(rows, sums.At(place))
+	}
+	return rows
+}
+
 func micros(values ...int64) sample.Sample {
 	for i := range values {
 		values[i] *= us
@@ -40,7 +48,7 @@ func TestCallsLoseOnlyAVersionOfFourDigits(t *testing.T) {
 	expect(t, []Sum{
 		{Key: Key{Name: "cudaMalloc"}, Sample: micros(10, 30), All: 45 * us},
 		{Key: Key{Name: "cudaFree_v10000"}, Sample: micros(5), All: 45 * us},
-	}, Calls(m, m.Trace.Calls))
+	}, inOrder(Calls(m, m.Trace.Calls)))
 }
 
 func TestOpsGoByFullNameAndOverlapCountsTwice(t *testing.T) {
@@ -53,10 +61,10 @@ func TestOpsGoByFullNameAndOverlapCountsTwice(t *testing.T) {
 	expect(t, []Sum{
 		{Key: Key{Name: "add<float>(float *)", Category: Kernel}, Sample: micros(30), All: 60 * us},
 		{Key: Key{Name: "add<int>(float *)", Category: Kernel}, Sample: micros(10, 20), All: 60 * us},
-	}, Ops(m, OpOptions{Naming: symbol.Full, Kinds: []trace.OpKind{trace.Kernel}}))
+	}, inOrder(Ops(m, OpOptions{Naming: symbol.Full, Kinds: []trace.OpKind{trace.Kernel}})))
 	expect(t, []Sum{
 		{Key: Key{Name: "[CUDA memcpy Host-to-Device]", Category: Memory}, Sample: sample.Of([]int64{700}), All: 700},
-	}, Ops(m, OpOptions{Sizes: true, Naming: symbol.Full, Kinds: []trace.OpKind{trace.Memcpy, trace.Memset}}))
+	}, inOrder(Ops(m, OpOptions{Sizes: true, Naming: symbol.Full, Kinds: []trace.OpKind{trace.Memcpy, trace.Memset}})))
 }
 
 func TestRangesGoByDomainNameAndStyle(t *testing.T) {
@@ -70,7 +78,7 @@ func TestRangesGoByDomainNameAndStyle(t *testing.T) {
 		{Key: Key{Name: ":a", Style: "PushPop"}, Sample: micros(100, 20), All: 177 * us},
 		{Key: Key{Name: ":a", Style: "StartEnd"}, Sample: micros(50), All: 177 * us},
 		{Key: Key{Name: "lib:a", Style: "PushPop"}, Sample: micros(7), All: 177 * us},
-	}, Ranges(m, ""))
+	}, inOrder(Ranges(m, "")))
 }
 
 // The first step launches kernels of 10 and 20, the second inside "inner". The next step launches one of 5, at its
@@ -97,7 +105,7 @@ func TestRangeKernels(t *testing.T) {
 	expect(t, []Sum{
 		{Key: key(":step"), Sample: micros(10, 20, 5), All: 55 * us, Instances: 2},
 		{Key: key(":inner"), Sample: micros(20), All: 55 * us, Instances: 1},
-	}, RangeKernels(modeltest.Of(t, nested), symbol.Full))
+	}, inOrder(RangeKernels(modeltest.Of(t, nested), symbol.Full)))
 }
 
 func TestProjections(t *testing.T) {
@@ -112,7 +120,7 @@ func TestProjections(t *testing.T) {
 			Key: key(":inner"), Sample: micros(20), All: 65 * us,
 			ProjectionTotals: ProjectionTotals{RangeTime: 20 * us, Ops: 1, Levels: 1},
 		},
-	}, Projections(modeltest.Of(t, nested)))
+	}, inOrder(Projections(modeltest.Of(t, nested))))
 }
 
 func TestNestingStaysInOneThreadAndDomain(t *testing.T) {
@@ -140,7 +148,7 @@ func TestNestingStaysInOneThreadAndDomain(t *testing.T) {
 func TestEqualTotalsGoByName(t *testing.T) {
 	m := modeltest.Of(t, "range d 0 5\nrange b 10 11\nrange c 20 25\nrange a 30 31\nrange e 40 49")
 	var names []string
-	for _, row := range Ranges(m, "") {
+	for _, row := range inOrder(Ranges(m, "")) {
 		names = append(names, row.Name)
 	}
 	expect(t, []string{":e", ":c", ":d", ":a", ":b"}, names)
@@ -179,14 +187,36 @@ func plainSums(m *model.Model) []Sum {
 func TestSeveralBatchesAgreeWithAPlainSort(t *testing.T) {
 	m := distinctNames(t, 2*batchRows+5, 7)
 	m.Names[batchRows].Domain = "NCCL"
-	expect(t, plainSums(m), Ranges(m, ""))
+	want := plainSums(m)
+	sums := Ranges(m, "")
+	expect(t, want, inOrder(sums))
+	for _, place := range []int{batchRows + 1, 3, 4, 5, 0, 2 * batchRows, 1} {
+		expect(t, want[place], sums.At(place))
+	}
+}
+
+func TestRangeNamesCompareAsTheyAreWritten(t *testing.T) {
+	var labels []trace.Label
+	for _, domain := range []string{"", "a", "a!", "a:", "a:c", "ab"} {
+		for _, name := range []string{"", "b", "c:a", "d"} {
+			labels = append(labels, trace.Label{Domain: domain, Name: name})
+		}
+	}
+	for _, a := range labels {
+		for _, b := range labels {
+			expect(t, strings.Compare(RangeName(a), RangeName(b)), compareRangeNames(a, b))
+		}
+	}
 }
 
 func BenchmarkDistinctNames(b *testing.B) {
 	m := distinctNames(b, 2_000_000, 2500)
 	b.Run("in batches", func(b *testing.B) {
 		for b.Loop() {
-			Ranges(m, "")
+			sums := Ranges(m, "")
+			for place := range sums.Len() {
+				sums.At(place)
+			}
 		}
 	})
 	b.Run("plainly", func(b *testing.B) {

@@ -27,7 +27,7 @@ func Project(m *model.Model, visit func(Projection)) {
 type ProjectionTotals struct{ RangeTime, Ops, Levels, Children int64 }
 
 // Projections sums the projections by name and style.
-func Projections(m *model.Model) []Sum {
+func Projections(m *model.Model) *Sums {
 	s := newRangeSummary(m)
 	nesting := Nest(m)
 	var totals []ProjectionTotals // per row
@@ -44,10 +44,18 @@ func Projections(m *model.Model) []Sum {
 		sum.Levels += int64(nesting[p.Range].Level)
 		sum.Children += int64(nesting[p.Range].Children)
 	})
-	return s.sums(len(s.rows), func(rows []int32, sums []Sum) {
-		s.describe(rows, sums)
-		for i, row := range rows {
-			sums[i].ProjectionTotals = totals[row]
-		}
-	})
+	return s.sums(len(s.rows), projectedRows{s, totals})
+}
+
+// projectedRows are those of ranges, with the totals of each.
+type projectedRows struct {
+	*rangeSummary
+	totals []ProjectionTotals
+}
+
+func (p projectedRows) describe(rows []int32, sums []Sum) {
+	p.rangeSummary.describe(rows, sums)
+	for i, row := range rows {
+		sums[i].ProjectionTotals = p.totals[row]
+	}
 }

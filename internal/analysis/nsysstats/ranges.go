@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/nsysq/nsysq/internal/base/huge"
+	"github.com/nsysq/nsysq/internal/base/order"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/trace"
 )
@@ -30,14 +31,14 @@ const afterDomain = ":"
 func RangeName(l trace.Label) string { return l.Domain + afterDomain + l.Name }
 
 // Ranges sums the ranges' durations by name and style. Unless only is "", it takes those of that style alone.
-func Ranges(m *model.Model, only string) []Sum {
+func Ranges(m *model.Model, only string) *Sums {
 	s := newRangeSummary(m)
 	for i := range m.Ranges {
 		if r := &m.Ranges[i]; only == "" || Style(r) == only {
 			s.add(s.row(r), r.End-r.Start)
 		}
 	}
-	return s.sums(len(s.rows), s.describe)
+	return s.sums(len(s.rows), s)
 }
 
 // rangeSummary has a row for each name and style. Names are not folded here, so there can be millions.
@@ -101,4 +102,41 @@ func (s *rangeSummary) describe(rows []int32, sums []Sum) {
 		names.WriteString(label.Name)
 		sums[i].Name = names.String()[start:]
 	}
+}
+
+// rangeKey is a row's Key before its domain and name are joined.
+type rangeKey struct {
+	trace.Label
+	startEnd bool
+	// initial is not compared. Reading it fetches many names at once, where the sort would wait for each.
+	initial byte
+}
+
+func (s *rangeSummary) sortByKey(rows []int32) {
+	keyOf := func(row *int32) rangeKey {
+		key := rangeKey{Label: s.model.Names[s.rows[*row].name], startEnd: s.rows[*row].startEnd}
+		if key.Name != "" {
+			key.initial = key.Name[0]
+		}
+		return key
+	}
+	order.ByKey(rows, keyOf, func(a, b *rangeKey) bool {
+		if byName := compareRangeNames(a.Label, b.Label); byName != 0 {
+			return byName < 0
+		}
+		return styleOf(a.startEnd) < styleOf(b.startEnd)
+	})
+}
+
+// compareRangeNames goes by RangeName, but seldom has to make that.
+func compareRangeNames(a, b trace.Label) int {
+	if a.Domain == b.Domain {
+		return strings.Compare(a.Name, b.Name)
+	}
+	startOfA := a.Domain + afterDomain
+	startOfB := b.Domain + afterDomain
+	if strings.HasPrefix(startOfA, startOfB) || strings.HasPrefix(startOfB, startOfA) { // a domain has a colon
+		return strings.Compare(RangeName(a), RangeName(b))
+	}
+	return strings.Compare(startOfA, startOfB)
 }

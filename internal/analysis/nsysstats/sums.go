@@ -4,6 +4,7 @@ package nsysstats
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/nsysq/nsysq/internal/analysis/sample"
@@ -76,34 +77,88 @@ func (s *summary) byRow(rowCount int) (values []int64, bounds []int) {
 	return values, bounds
 }
 
-// A describer sets what some rows have beside their values. It is called from several goroutines.
-type describer func(rows []int32, sums []Sum)
+// rowSet knows what the rows of a summary stand for. It is called from several goroutines.
+type rowSet interface {
+	// describe sets what some rows have beside their values.
+	describe(rows []int32, sums []Sum)
+	sortByKey(rows []int32)
+}
 
-// batchRows is few enough for a batch's sums and names to stay in the processor's cache.
-const batchRows = 1024
-
-// sums gives the rows that have a value, with the largest total first.
+// Sums are the rows of a summary that have a value, with the largest total first, and equal totals by key.
 //
-// It finds the order before it makes any Sum, since millions of those are slow to move. In that order the rows lie
-// all over the memory, so it works in batches: a short loop fetches many at once, where a long one waits for each.
-func (s *summary) sums(rowCount int, describe describer) []Sum {
+// A Sum is made only when it is read, since millions of them would take more memory than the trace. In their order the
+// rows lie all over the memory, so they are made in batches: a short loop fetches many at once, where a long one waits
+// for each. Sums are not safe for concurrent use.
+type Sums struct {
+	rows   rowSet
+	ranked []int32
+	// values and bounds are those of byRow, and all is the values' sum.
+	values []int64
+	bounds []int
+	all    int64
+
+	// made has the rows from the place first on.
+	made  []Sum
+	first int
+}
+
+const (
+	// batchRows is few enough for a batch's sums and names to stay in the processor's cache.
+	batchRows = 1024
+	// aheadRows are made at a time, by all cores, for a reader that goes in order.
+	aheadRows = 32 * batchRows
+)
+
+func (s *summary) sums(rowCount int, rows rowSet) *Sums {
 	values, bounds := s.byRow(rowCount)
-	all := sumOf(values)
-	ranked := largestFirst(values, bounds)
-	sums := huge.Make[Sum](len(ranked), len(ranked))
-	parallel.Split(len(sums), func(from, to int) {
-		for first := from; first < to; first += batchRows {
-			rows := ranked[first:min(first+batchRows, to)]
-			batch := sums[first : first+len(rows)]
-			describe(rows, batch)
-			for i, row := range rows {
-				batch[i].Sample = sample.Of(values[bounds[row]:bounds[row+1]])
-				batch[i].All = all
-			}
-		}
+	return &Sums{
+		rows:   rows,
+		ranked: largestFirst(values, bounds, rows),
+		values: values,
+		bounds: bounds,
+		all:    sumOf(values),
+	}
+}
+
+// Len counts them.
+func (s *Sums) Len() int { return len(s.ranked) }
+
+// At gives the row at a place. Reading in order is fastest.
+func (s *Sums) At(place int) Sum {
+	switch end := s.first + len(s.made); {
+	case s.first <= place && place < end:
+	case place == 0:
+		s.makeRows(place, batchRows) // which most tables fit in
+	case place == end:
+		// Doubling wastes little on the reader of a sorted table, who goes in order only by chance.
+		s.makeRows(place, min(2*len(s.made), aheadRows))
+	default:
+		s.makeRows(place, 1)
+	}
+	return s.made[place-s.first]
+}
+
+func (s *Sums) makeRows(first, most int) {
+	rows := s.ranked[first:min(first+most, s.Len())]
+	s.first = first
+	s.made = slices.Grow(s.made[:0], len(rows))[:len(rows)]
+	if len(rows) <= batchRows {
+		s.makeBatch(rows, s.made)
+		return
+	}
+	parallel.Each((len(rows)+batchRows-1)/batchRows, func(batch int) {
+		from := batch * batchRows
+		to := min(from+batchRows, len(rows))
+		s.makeBatch(rows[from:to], s.made[from:to])
 	})
-	sortTies(sums)
-	return sums
+}
+
+func (s *Sums) makeBatch(rows []int32, sums []Sum) {
+	s.rows.describe(rows, sums)
+	for i, row := range rows {
+		sums[i].Sample = sample.Of(s.values[s.bounds[row]:s.bounds[row+1]])
+		sums[i].All = s.all
+	}
 }
 
 func sumOf(values []int64) (sum int64) {
@@ -113,8 +168,8 @@ func sumOf(values []int64) (sum int64) {
 	return sum
 }
 
-// largestFirst lists the rows that have a value by their totals.
-func largestFirst(values []int64, bounds []int) []int32 {
+// largestFirst lists the rows that have a value by their totals, and then by their keys.
+func largestFirst(values []int64, bounds []int, set rowSet) []int32 {
 	type rank struct {
 		total int64
 		row   int32
@@ -127,30 +182,22 @@ func largestFirst(values []int64, bounds []int) []int32 {
 		}
 	}
 	order.Stable(ranks, func(a, b *rank) bool { return a.total > b.total })
+
 	rows := huge.Make[int32](len(ranks), len(ranks))
+	var ties [][]int32
+	first := 0 // of the rows with the latest total
 	for i := range ranks {
 		rows[i] = ranks[i].row
-	}
-	return rows
-}
-
-// sortTies orders each run of equal totals by key.
-func sortTies(sums []Sum) {
-	var ties [][]Sum
-	first := 0
-	for end := 1; end <= len(sums); end++ {
-		if end < len(sums) && sums[end].Sum == sums[first].Sum {
+		if isLast := i+1 == len(ranks) || ranks[i+1].total != ranks[i].total; !isLast {
 			continue
 		}
-		if end-first > 1 {
-			ties = append(ties, sums[first:end])
+		if i > first {
+			ties = append(ties, rows[first:i+1])
 		}
-		first = end
+		first = i + 1
 	}
-	keyOf := func(sum *Sum) *Key { return &sum.Key }
-	parallel.Each(len(ties), func(i int) {
-		order.ByKey(ties[i], keyOf, func(a, b **Key) bool { return compareKeys(*a, *b) < 0 })
-	})
+	parallel.Each(len(ties), func(i int) { set.sortByKey(ties[i]) })
+	return rows
 }
 
 func compareKeys(a, b *Key) int {
@@ -186,10 +233,14 @@ func (s *keyedSummary) row(key Key) int {
 	return row
 }
 
-func (s *keyedSummary) finish() []Sum {
-	return s.sums(len(s.rows), func(rows []int32, sums []Sum) {
-		for i, row := range rows {
-			sums[i] = s.rows[row]
-		}
-	})
+func (s *keyedSummary) finish() *Sums { return s.sums(len(s.rows), s) }
+
+func (s *keyedSummary) describe(rows []int32, sums []Sum) {
+	for i, row := range rows {
+		sums[i] = s.rows[row]
+	}
+}
+
+func (s *keyedSummary) sortByKey(rows []int32) {
+	slices.SortFunc(rows, func(a, b int32) int { return compareKeys(&s.rows[a].Key, &s.rows[b].Key) })
 }
