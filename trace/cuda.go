@@ -18,9 +18,9 @@ func (f *cudaFamily) plan(l *loader) error {
 	return f.calls.plan(l)
 }
 
-func (f *cudaFamily) reserve(t *Trace) {
-	t.Ops = roomFor[Op](f.ops.maxRows(), nil)
-	t.Calls = roomFor[Call](f.calls.source.maxRows(), nil)
+func (f *cudaFamily) reserve(l *loader) {
+	l.trace.Ops = roomFor[Op](f.ops.maxRows(), nil)
+	l.trace.Calls = roomFor[Call](f.calls.source.maxRows(), nil)
 }
 
 func (f *cudaFamily) read(l *loader) error {

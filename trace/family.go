@@ -29,7 +29,7 @@ type family interface {
 // asked for. Go clears a whole new slice if it begins in memory that was used before, such as a scanner's buffer. That
 // runs on one core, and took a tenth of a load whenever it happened. Fresh memory needs no clearing.
 type reserver interface {
-	reserve(t *Trace)
+	reserve(l *loader)
 }
 
 // A connector is a family that has more to do once it can see the finished events of the others.

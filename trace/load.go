@@ -116,7 +116,7 @@ func (l *loader) reserve(families []family) {
 	}
 	for _, f := range families {
 		if r, ok := f.(reserver); ok {
-			r.reserve(l.trace)
+			r.reserve(l)
 		}
 	}
 }

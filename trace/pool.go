@@ -20,6 +20,8 @@ type pool[K comparable] struct {
 	keys []K // by id
 	// slots is at most half full, and its length a power of two. A key lies in the first free one from its hash on.
 	slots []slot
+	// mostKeys is an upper bound, for a pool that may well reach it. It is 0 for any other.
+	mostKeys int
 }
 
 // slot is free if its number is 0. Otherwise that is an id plus 1.
@@ -76,7 +78,7 @@ func (p *pool[K]) slotFor(key K, hash uint32) *slot {
 	}
 }
 
-// grow doubles the room of both slots and keys.
+// grow doubles the slots, and makes room for as many keys as they take.
 func (p *pool[K]) grow() {
 	const leastSlots = 16
 	old := p.slots
@@ -93,7 +95,20 @@ func (p *pool[K]) grow() {
 		}
 		p.slots[at] = s
 	}
-	p.keys = append(huge.Make[K](0, len(p.slots)/2), p.keys...)
+	p.growKeys(len(p.slots) / 2)
+}
+
+// manyKeys is more names than a program has, unless it numbers them.
+const manyKeys = 1 << 16
+
+// growKeys makes all the room at once if there are many keys. Each doubling would touch new memory, and leave the old.
+func (p *pool[K]) growKeys(room int) {
+	if room > manyKeys && p.mostKeys > len(p.keys) {
+		room = p.mostKeys
+	}
+	if room > cap(p.keys) {
+		p.keys = append(huge.Make[K](0, room), p.keys...)
+	}
 }
 
 // sorted returns the keys in order, and each id's place among them.

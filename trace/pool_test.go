@@ -20,6 +20,17 @@ func TestAPoolKeepsItsNumbersAsItGrows(t *testing.T) {
 	}
 }
 
+func TestABoundedPoolMakesAllItsRoomOnceItHasManyKeys(t *testing.T) {
+	p := pool[int]{mostKeys: 10 * manyKeys}
+	for key := range manyKeys {
+		p.id(key)
+	}
+	same(t, manyKeys, cap(p.keys))
+	same(t, int32(manyKeys), p.id(-1))
+	same(t, 10*manyKeys, cap(p.keys))
+	same(t, int32(7), p.id(7))
+}
+
 func BenchmarkPool(b *testing.B) {
 	labels := make([]rawLabel, 2_000_000)
 	for i := range labels {
@@ -28,6 +39,14 @@ func BenchmarkPool(b *testing.B) {
 	b.Run("ours", func(b *testing.B) {
 		for b.Loop() {
 			var p pool[rawLabel]
+			for _, label := range labels {
+				p.id(label)
+			}
+		}
+	})
+	b.Run("bounded", func(b *testing.B) {
+		for b.Loop() {
+			p := pool[rawLabel]{mostKeys: len(labels)}
 			for _, label := range labels {
 				p.id(label)
 			}

@@ -27,7 +27,12 @@ func (f *rangeFamily) plan(l *loader) (err error) {
 	return err
 }
 
-func (f *rangeFamily) reserve(t *Trace) { t.Ranges = roomFor[Range](f.source.maxRows(), nil) }
+func (f *rangeFamily) reserve(l *loader) {
+	l.trace.Ranges = roomFor[Range](f.source.maxRows(), nil)
+	if l.Fold == nil { // every range may have a name of its own
+		f.labels.pool.mostKeys = f.source.maxRows()
+	}
+}
 
 func (f *rangeFamily) read(l *loader) (err error) {
 	newDecoder := func() decoder[Range] { return newNVTXDecoder(l, &f.labels, &f.extras) }
