@@ -67,6 +67,10 @@ type nvtxDecoder struct {
 	plain     *textCache
 	qualified *cache[rawLabel]
 	suffixed  []bool // by provisional id, the labels that this goroutine has already reported
+
+	// If mayBatch, plain labels go to batch from when there are many.
+	mayBatch, batching bool
+	batch              labelBatch
 }
 
 func newNVTXDecoder(l *loader, labels *labelSet, extras *nvtxExtras) *nvtxDecoder {
@@ -77,6 +81,9 @@ func newNVTXDecoder(l *loader, labels *labelSet, extras *nvtxExtras) *nvtxDecode
 		threads:   newCache(&l.threads),
 		plain:     &textCache{pool: &labels.pool},
 		qualified: newCache(&labels.pool),
+		// A window, a fold and an annotation each need the id at once.
+		mayBatch: l.Window == nil && l.Fold == nil && l.Parts&Annotations == 0,
+		batch:    labelBatch{pool: &labels.pool},
 	}
 }
 
@@ -110,12 +117,25 @@ func (d *nvtxDecoder) decode(r row, into *Range) bool {
 	}
 	into.Start = start.Int
 	into.End = end
-	into.Label = d.label(r)
 	into.bits = rangeBits(d.threads.id(thread, thread), flags)
+	if d.batching && hasPlainLabel(r) {
+		d.batch.add(r[nvtxText].Text(), &into.Label)
+		return true
+	}
+	into.Label = d.label(r)
+	if into.Label >= manyKeys {
+		d.batching = d.mayBatch
+	}
 	if d.loader.Parts&Annotations != 0 {
 		into.Label = d.extras.annotate(into.Label, r)
 	}
 	return true
+}
+
+func (d *nvtxDecoder) finishPart() { d.batch.flush() }
+
+func hasPlainLabel(r row) bool {
+	return r[nvtxDomain].Int == defaultDomain && r[nvtxTextID].IntOr(noString) == noString
 }
 
 // label folds a range's text, and returns the provisional id of its label.
@@ -125,7 +145,7 @@ func (d *nvtxDecoder) label(r row) (id int32) {
 	if d.loader.Fold != nil {
 		text = d.loader.Fold(text)
 	}
-	if r[nvtxDomain].Int == defaultDomain && r[nvtxTextID].IntOr(noString) == noString {
+	if hasPlainLabel(r) {
 		id = d.plain.id(text)
 	} else {
 		id = d.qualifiedLabel(r, text)

@@ -38,6 +38,33 @@ func (p *pool[K]) id(key K) int32 {
 	hash := hashOf(key)
 	p.lock.Lock()
 	defer p.lock.Unlock()
+	return p.idWithLock(key, hash)
+}
+
+// poolBatch is the most keys that ids takes.
+const poolBatch = 256
+
+// ids is id for several keys. In a pool of millions, each key's slot takes a wait for memory, and so does a lock that
+// another core held last. Here the lock is taken once, and a first loop fetches all the slots at the same time.
+func (p *pool[K]) ids(keys []K, into *[poolBatch]int32) {
+	var hashes [poolBatch]uint32
+	for i, key := range keys {
+		hashes[i] = hashOf(key)
+	}
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	if len(p.slots) > 0 {
+		mask := uint32(len(p.slots) - 1)
+		for i := range keys {
+			into[i] = p.slots[hashes[i]&mask].number // only to fetch it
+		}
+	}
+	for i, key := range keys {
+		into[i] = p.idWithLock(key, hashes[i])
+	}
+}
+
+func (p *pool[K]) idWithLock(key K, hash uint32) int32 {
 	if 2*len(p.keys) >= len(p.slots) {
 		p.grow()
 	}

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"slices"
 	"strconv"
 	"testing"
 )
@@ -49,6 +50,15 @@ func BenchmarkPool(b *testing.B) {
 			p := pool[rawLabel]{mostKeys: len(labels)}
 			for _, label := range labels {
 				p.id(label)
+			}
+		}
+	})
+	b.Run("bounded, in batches", func(b *testing.B) {
+		for b.Loop() {
+			p := pool[rawLabel]{mostKeys: len(labels)}
+			var ids [poolBatch]int32
+			for batch := range slices.Chunk(labels, poolBatch) {
+				p.ids(batch, &ids)
 			}
 		}
 	})

@@ -135,6 +135,9 @@ type decoder[T any] interface {
 	decode(r row, into *T) (keep bool)
 }
 
+// A finisher is a decoder that may leave a field of its events unset until the end of a part. Only fill waits for that.
+type finisher interface{ finishPart() }
+
 // decoderFunc is a decoder without state.
 type decoderFunc[T any] func(r row, into *T) (keep bool)
 
@@ -195,6 +198,9 @@ func fill[T any](l *loader, s *source, events []T, newDecoder func() decoder[T])
 					next++
 				}
 			})
+			if f, ok := decoder.(finisher); ok {
+				f.finishPart()
+			}
 			stretches[part].to = next
 			return err
 		}
