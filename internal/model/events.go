@@ -13,7 +13,11 @@ type ByKind [len(AllKinds)]int64
 
 // Sum is the time of all kinds.
 func (b *ByKind) Sum() int64 {
-	return b[trace.Kernel] + b[trace.Memcpy] + b[trace.Memset] + b[trace.Graph]
+	var sum int64
+	for _, ns := range b {
+		sum += ns
+	}
+	return sum
 }
 
 // Point is a time on a thread.
