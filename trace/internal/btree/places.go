@@ -60,7 +60,7 @@ func (n *node) followers(places []place, row int, encodedID []byte) int {
 	expected := binary.BigEndian.Uint64(encodedID[:wordBytes]) >> afterID
 	id := places[row].id
 	candidates := places[row+1:]
-	candidates = candidates[:min(len(candidates), int(lowBits-id&lowBits))] // the next would carry
+	candidates = candidates[:min(len(candidates), int(lowBits-(id&lowBits)))] // the next would carry
 	for i := range candidates {
 		id++
 		expected++

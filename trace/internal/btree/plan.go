@@ -43,7 +43,7 @@ func (f *File) Plan(root uint32) ([]Part, error) {
 	if err := w.walk(root, 0, math.MaxInt64); err != nil {
 		return nil, err
 	}
-	var buffer []byte
+	buffer := make([]byte, readBytes)
 	for i := range w.parts {
 		part := &w.parts[i]
 		if i > 0 {
@@ -52,9 +52,6 @@ func (f *File) Plan(root uint32) ([]Part, error) {
 				part.MaxRows = int(bound)
 				continue
 			}
-		}
-		if buffer == nil {
-			buffer = make([]byte, readBytes)
 		}
 		if err := f.countRows(part, buffer); err != nil {
 			return nil, err
