@@ -1,6 +1,9 @@
 package trace
 
-import "github.com/nsysq/nsysq/internal/base/parallel"
+import (
+	"github.com/nsysq/nsysq/internal/base/huge"
+	"github.com/nsysq/nsysq/internal/base/parallel"
+)
 
 // cudaFamily is the ops and the CUDA calls. They are one family so that they can be linked as soon as both are in
 // order, without waiting for the ranges.
@@ -19,8 +22,10 @@ func (f *cudaFamily) plan(l *loader) error {
 }
 
 func (f *cudaFamily) reserve(l *loader) {
-	l.trace.Ops = roomFor[Op](f.ops.maxRows(), nil)
-	l.trace.Calls = roomFor[Call](f.calls.source.maxRows(), nil)
+	ops := f.ops.maxRows()
+	calls := f.calls.source.maxRows()
+	l.trace.Ops = huge.Make[Op](ops, ops)
+	l.trace.Calls = huge.Make[Call](calls, calls)
 }
 
 func (f *cudaFamily) read(l *loader) error {

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/nsysq/nsysq/internal/base/huge"
 	"github.com/nsysq/nsysq/internal/base/order"
 )
 
@@ -28,9 +29,10 @@ func (f *rangeFamily) plan(l *loader) (err error) {
 }
 
 func (f *rangeFamily) reserve(l *loader) {
-	l.trace.Ranges = roomFor[Range](f.source.maxRows(), nil)
+	rows := f.source.maxRows()
+	l.trace.Ranges = huge.Make[Range](rows, rows)
 	if l.Fold == nil { // every range may have a name of its own
-		f.labels.pool.mostKeys = f.source.maxRows()
+		f.labels.pool.mostKeys = rows
 	}
 }
 
