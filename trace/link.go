@@ -3,7 +3,6 @@ package trace
 import (
 	"fmt"
 
-	"github.com/nsysq/nsysq/internal/base/huge"
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/base/order"
 	"github.com/nsysq/nsysq/internal/base/parallel"
@@ -29,7 +28,7 @@ func indexCalls(t *Trace) *callIndex {
 	}
 	x := &callIndex{trace: t}
 	for _, count := range counts {
-		x.processes = append(x.processes, huge.Make[int32](0, count))
+		x.processes = append(x.processes, make([]int32, 0, count))
 	}
 
 	lastID := make([]int64, len(t.Processes))

@@ -1,7 +1,6 @@
 package meter
 
 import (
-	"github.com/nsysq/nsysq/internal/base/huge"
 	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/model/quality"
@@ -91,8 +90,8 @@ func (l *layout) findLanes(m *model.Model) {
 	offset := 0
 	for _, lane := range l.lanes {
 		lane.offset = int32(offset)
-		lane.times = huge.Make[int64](0, lane.size)
-		lane.ops = huge.Make[int32](0, lane.size)
+		lane.times = make([]int64, 0, lane.size)
+		lane.ops = make([]int32, 0, lane.size)
 		offset += lane.size
 	}
 }

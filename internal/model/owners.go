@@ -1,7 +1,6 @@
 package model
 
 import (
-	"github.com/nsysq/nsysq/internal/base/huge"
 	"github.com/nsysq/nsysq/internal/base/order"
 )
 
@@ -31,7 +30,7 @@ var (
 
 func findCallOwners(m *Model) []int32 {
 	calls := m.Trace.Calls
-	owners := huge.Make[int32](len(calls), len(calls))
+	owners := make([]int32, len(calls))
 	sweep := NewSweep(m)
 	for i := range calls {
 		owners[i] = sweep.Owner(Point{calls[i].Start, calls[i].Thread})

@@ -1,7 +1,5 @@
 package interval
 
-import "github.com/nsysq/nsysq/internal/base/huge"
-
 // Cover is a set stored as prefix sums, so that its length inside any span takes two look-ups.
 // The zero value is empty.
 //
@@ -18,7 +16,7 @@ type Cover struct {
 
 // NewCover returns an empty cover with room for n spans.
 func NewCover(n int) *Cover {
-	return &Cover{starts: huge.Make[int64](0, n), sums: huge.Make[int64](0, n)}
+	return &Cover{starts: make([]int64, 0, n), sums: make([]int64, 0, n)}
 }
 
 // CoverOf stores a set as a cover.

@@ -5,7 +5,6 @@ package order
 import (
 	"sort"
 
-	"github.com/nsysq/nsysq/internal/base/huge"
 	"github.com/nsysq/nsysq/internal/base/parallel"
 )
 
@@ -81,7 +80,7 @@ func merge[T any](items []T, mid int, less func(a, b *T) bool, spare *[]T) {
 	first := sort.Search(mid, func(i int) bool { return less(&items[mid], &items[i]) })
 	moved := sort.Search(len(items)-mid, func(i int) bool { return !less(&items[mid+i], &items[mid-1]) })
 	if cap(*spare) < moved {
-		*spare = huge.Make[T](0, max(moved, 2*cap(*spare)))
+		*spare = make([]T, 0, max(moved, 2*cap(*spare)))
 	}
 	aside := append((*spare)[:0], items[mid:mid+moved]...)
 	left := mid - 1
