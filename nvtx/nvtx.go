@@ -71,7 +71,10 @@ func (a *Attribution) model() *model.Model { return prepare.Reveal(a) }
 func (a *Attribution) Trace() *trace.Trace { return a.model().Trace }
 
 // Ranges are the selected instances, to which the other methods refer by index. Do not change them.
-func (a *Attribution) Ranges() []trace.Range { return a.model().Ranges }
+func (a *Attribution) Ranges() []trace.Range { return sliceOfRanges(a.model()) }
+
+// sliceOfRanges unpacks them only once, if the trace has them packed.
+var sliceOfRanges = model.PerSelection(func(m *model.Model) []trace.Range { return m.Ranges.Slice() })
 
 // Label is the domain and name of an instance, after renaming.
 func (a *Attribution) Label(instance int) trace.Label { return *a.model().Label(int32(instance)) }

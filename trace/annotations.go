@@ -187,13 +187,14 @@ func (x *nvtxExtras) finishAnnotations(l *loader) {
 		return
 	}
 	t := l.trace
-	for i := range t.Ranges {
-		if r := &t.Ranges[i]; r.Label < 0 {
-			raw := x.annotated[^r.Label]
-			r.Label = raw.label
-			t.Annotations = append(t.Annotations, RangeAnnotation{int32(i), x.resolve(raw.rawAnnotation, &l.strings)})
+	ranges := t.RangeList()
+	for i := range ranges.Len() {
+		if label := ranges.At(i).Label; label < 0 {
+			raw := x.annotated[^label].rawAnnotation
+			t.Annotations = append(t.Annotations, RangeAnnotation{int32(i), x.resolve(raw, &l.strings)})
 		}
 	}
+	ranges.eachStem(func(r *Range) { r.Label = *x.labelOf(r) })
 }
 
 func (t *Trace) checkMark(i int) error {
@@ -207,8 +208,8 @@ func (t *Trace) checkMark(i int) error {
 func (t *Trace) checkAnnotation(i int) error {
 	index := t.Annotations[i].Range
 	switch {
-	case outside(index, len(t.Ranges)):
-		return badIndex("Range", index, "Ranges", len(t.Ranges))
+	case outside(index, t.RangeList().Len()):
+		return badIndex("Range", index, "Ranges", t.RangeList().Len())
 	case i > 0 && index <= t.Annotations[i-1].Range:
 		return errors.New("has no later Range than the one in front of it; sort them by Range")
 	}

@@ -254,16 +254,16 @@ func NewRange(start, end int64, label, thread int32) Range {
 }
 
 // Thread is the index of the thread that opened the range.
-func (r *Range) Thread() int32 { return int32(r.bits >> rangeFlagBits) }
+func (r Range) Thread() int32 { return int32(r.bits >> rangeFlagBits) }
 
 // Unclosed reports whether the range was still open when the capture ended.
-func (r *Range) Unclosed() bool { return r.bits&rangeUnclosed != 0 }
+func (r Range) Unclosed() bool { return r.bits&rangeUnclosed != 0 }
 
 // StartEnd reports whether it is a start/end range rather than a push/pop one.
-func (r *Range) StartEnd() bool { return r.bits&rangeStartEnd != 0 }
+func (r Range) StartEnd() bool { return r.bits&rangeStartEnd != 0 }
 
 // ClosedElsewhere reports whether another thread closed the range.
-func (r *Range) ClosedElsewhere() bool { return r.bits&rangeClosedElsewhere != 0 }
+func (r Range) ClosedElsewhere() bool { return r.bits&rangeClosedElsewhere != 0 }
 
 // StallKind says what kept a thread from the program's own work.
 type StallKind uint8

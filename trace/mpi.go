@@ -121,8 +121,9 @@ func (f *mpiFamily) addRanges(t *Trace) {
 	if len(callNames) == 0 {
 		return
 	}
-	for i := range t.Ranges {
-		r := &t.Ranges[i]
+	ranges := t.RangeList()
+	for i := range ranges.Len() {
+		r := ranges.At(i)
 		if name, isMPI := callNames[r.Label]; isMPI {
 			call := Call{Start: r.Start, End: r.End, Thread: r.Thread(), Name: name}
 			f.events = append(f.events, mpiEvent{call, noArguments})

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"math"
+	"slices"
 	"sync"
 )
 
@@ -110,6 +111,9 @@ func (d *nvtxDecoder) decode(r row, into *Range) bool {
 	}
 	if !d.loader.strings.fits(r[nvtxText].Text()) {
 		return false
+	}
+	if !r[nvtxEnd].IsNull() && slices.Contains(d.loader.metadata.captureEnds, end) { // the exporter closed it
+		flags |= rangeUnclosed
 	}
 	thread := r[nvtxThread].Int
 	if closer := r[nvtxEndThread].Int; closer != 0 && closer != thread {

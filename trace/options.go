@@ -8,6 +8,9 @@ type Options struct {
 	// Fold shortens a range's name before it is stored; see package nvtx. It may change its
 	// argument, and is called from several goroutines.
 	Fold func(name []byte) []byte
+	// PackRanges lets the load halve the memory of the ranges, by leaving Trace.Ranges empty. Read them through
+	// [Trace.RangeList]. It has no effect without Fold, or on a window.
+	PackRanges bool
 	// MaxEvents and MaxNameBytes refuse a file that would exhaust memory. 0 is no limit.
 	MaxEvents, MaxNameBytes int64
 	// Window, unless it is nil, lets the load drop events that are far from it.

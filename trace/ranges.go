@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/nsysq/nsysq/internal/base/huge"
-	"github.com/nsysq/nsysq/internal/base/order"
 )
 
 // rangeFamily is the NVTX ranges, and what else their table holds.
@@ -17,8 +15,10 @@ type rangeFamily struct {
 	labels labelSet
 	extras nvtxExtras
 
-	open   []int // the ranges whose rows have no end
-	latest int64 // the last time of any range
+	// packed is the room that was reserved for ranges that are to be packed.
+	packed []packedRange
+	// hasOpen is set if some row may have no end.
+	hasOpen bool
 }
 
 func (*rangeFamily) part() Parts { return always }
@@ -28,9 +28,16 @@ func (f *rangeFamily) plan(l *loader) (err error) {
 	return err
 }
 
+// packsRanges is false without a fold, since every range may then have a name, and so a stem, of its own.
+func (l *loader) packsRanges() bool { return l.PackRanges && l.Fold != nil }
+
 func (f *rangeFamily) reserve(l *loader) {
 	rows := f.source.maxRows()
-	l.trace.Ranges = huge.Make[Range](rows, rows)
+	if l.packsRanges() {
+		f.packed = huge.Make[packedRange](rows, rows)
+	} else {
+		l.trace.Ranges = huge.Make[Range](rows, rows)
+	}
 	if l.Fold == nil { // every range may have a name of its own
 		f.labels.pool.mostKeys = rows
 	}
@@ -38,9 +45,12 @@ func (f *rangeFamily) reserve(l *loader) {
 
 func (f *rangeFamily) read(l *loader) (err error) {
 	newDecoder := func() decoder[Range] { return newNVTXDecoder(l, &f.labels, &f.extras) }
-	if l.window != nil {
+	switch {
+	case l.window != nil:
 		err = l.window.keepRanges(l, f.source, newDecoder)
-	} else {
+	case l.packsRanges():
+		err = f.readPacked(l)
+	default:
 		l.trace.Ranges, err = collectInto(l.trace.Ranges, l, f.source, newDecoder)
 	}
 	f.extras.wantStrings(&l.strings)
@@ -49,87 +59,95 @@ func (f *rangeFamily) read(l *loader) (err error) {
 	return err
 }
 
-// finish does all it can in one pass, since ranges are most of a trace's memory. If some are open, it leaves the
-// sorting to connect, because their ends are part of the order.
+func (f *rangeFamily) readPacked(l *loader) error {
+	var stems pool[Range]
+	packed, err := collectInto(f.packed, l, f.source, func() decoder[packedRange] {
+		return &packer{ranges: newNVTXDecoder(l, &f.labels, &f.extras), stems: newCache(&stems)}
+	})
+	l.trace.PackedRanges = &RangeList{packed: packed, stems: stems.keys}
+	return err
+}
+
+// finish leaves the sorting to connect if some ranges are open, because their ends are part of the order.
 func (f *rangeFamily) finish(l *loader, ids *numbering) {
 	t := l.trace
+	ranges := t.RangeList()
 	labels := newLabelNumbering(l, &f.labels)
-	latest := int64(math.MinInt64)
-	sorted := true
-	for i := range t.Ranges {
-		r := &t.Ranges[i]
+	ranges.eachStem(func(r *Range) {
 		label := f.extras.labelOf(r)
 		*label = labels.index(*label)
 		r.bits = rangeBits(ids.threads[r.Thread()], r.bits&rangeFlagMask)
-		if r.End == openEnd {
-			f.open = append(f.open, i)
-			r.End = r.Start
-		} else if slices.Contains(l.metadata.captureEnds, r.End) { // the exporter closed it, not the program
-			r.bits |= rangeUnclosed
+		if !sane(r.End) { // a stem has only the high bits of openEnd
+			f.hasOpen = true
 		}
-		latest = max(latest, r.End)
-		if sorted && i > 0 && outermostFirst(r, &t.Ranges[i-1]) {
-			sorted = false
-		}
-	}
-	f.latest = latest
-	if l.window != nil {
-		f.latest = max(latest, l.window.latest)
-	}
+	})
 	t.Labels = labels.labels
 	t.Suffixed = labels.suffixed()
 	f.extras.finishMarks(l, labels, ids)
-	if !sorted && len(f.open) == 0 {
-		order.Stable(t.Ranges, outermostFirst)
+	if !f.hasOpen {
+		ranges.sort()
 	}
 }
 
 func (f *rangeFamily) connect(l *loader, _ *numbering) {
-	if len(f.open) > 0 {
-		f.endOpen(l.trace)
+	if f.hasOpen {
+		endOpenRanges(l)
 	}
 	f.extras.finishAnnotations(l)
 }
 
-// endOpen ends the open ranges at the latest time of any op, call or range.
-func (f *rangeFamily) endOpen(t *Trace) {
-	latest := f.latest
+// endOpenRanges ends them at the latest time of any op, call or range.
+func endOpenRanges(l *loader) {
+	t := l.trace
+	ranges := t.RangeList()
+	latest := int64(math.MinInt64)
+	if l.window != nil {
+		latest = l.window.latest
+	}
+	var open []int
+	for i := range ranges.Len() {
+		r := ranges.At(i)
+		if r.End == openEnd {
+			open = append(open, i)
+			r.End = r.Start
+		}
+		latest = max(latest, r.End)
+	}
 	for i := range t.Ops {
 		latest = max(latest, t.Ops[i].End)
 	}
 	for i := range t.Calls {
 		latest = max(latest, t.Calls[i].End)
 	}
-	for _, i := range f.open {
-		t.Ranges[i].End = latest
-		t.Ranges[i].bits |= rangeUnclosed
+	for _, i := range open {
+		r := ranges.At(i)
+		r.End = latest
+		r.bits |= rangeUnclosed
+		ranges.set(i, r)
 	}
-	order.Stable(t.Ranges, outermostFirst)
-}
-
-func outermostFirst(a, b *Range) bool {
-	return a.Start < b.Start || a.Start == b.Start && a.End > b.End
+	ranges.sort()
 }
 
 func (*rangeFamily) check(t *Trace) error {
 	if err := t.checkSuffixed(); err != nil {
 		return err
 	}
+	ranges := t.RangeList()
 	return cmp.Or(
-		checkEach("Ranges", len(t.Ranges), t.checkRange),
+		checkEach("Ranges", ranges.Len(), func(i int) error { return t.checkRange(ranges, i) }),
 		checkEach("Marks", len(t.Marks), t.checkMark),
 		checkEach("Annotations", len(t.Annotations), t.checkAnnotation),
 	)
 }
 
-func (t *Trace) checkRange(i int) error {
-	r := &t.Ranges[i]
+func (t *Trace) checkRange(ranges *RangeList, i int) error {
+	r := ranges.At(i)
 	switch {
 	case outside(r.Thread(), len(t.Threads)):
 		return fmt.Errorf("has Thread %d, but len(Threads) is %d; add the thread", r.Thread(), len(t.Threads))
 	case outside(r.Label, len(t.Labels)):
 		return badIndex("Label", r.Label, "Labels", len(t.Labels))
-	case i > 0 && outermostFirst(r, &t.Ranges[i-1]):
+	case i > 0 && outermostFirst(r, ranges.At(i-1)):
 		return errors.New("belongs before the one in front of it; sort them by start, then the later end first")
 	}
 	return checkSpan(r.Start, r.End)

@@ -14,6 +14,8 @@ type Trace struct {
 	Ops    []Op    // by start
 	Calls  []Call  // by start, then end, then thread
 	Ranges []Range // by start, then the later end, then row: a range follows those around it
+	// PackedRanges stands in for Ranges, unless it is nil. See [Options.PackRanges].
+	PackedRanges *RangeList
 
 	Processes []Process // by id
 	Threads   []Thread  // by process and id

@@ -39,6 +39,7 @@ func readByDriver(t *testing.T, path string) *Trace {
 func same[T any](t *testing.T, want, got T) {
 	t.Helper()
 	if !reflect.DeepEqual(want, got) { // much quicker than cmp on a large trace
-		t.Fatalf("(-want +got)\n%.3000s", cmp.Diff(want, got, cmp.AllowUnexported(Call{}, Range{})))
+		unexported := cmp.AllowUnexported(Call{}, Range{}, RangeList{}, packedRange{})
+		t.Fatalf("(-want +got)\n%.3000s", cmp.Diff(want, got, unexported))
 	}
 }

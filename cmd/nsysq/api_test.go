@@ -28,7 +28,8 @@ func TestReleasedGoAPIStays(t *testing.T) {
 	current := currentAPI(t)
 	released := strings.FieldsFunc(readFile(t, releasedAPI), func(r rune) bool { return r == '\n' })
 	for _, line := range released {
-		if !slices.Contains(current, line) {
+		widened := strings.Replace(line, " pointer method ", " value method ", 1) // a pointer has those too
+		if !slices.Contains(current, line) && !slices.Contains(current, widened) {
 			t.Errorf("this was released, and is gone or changed: %s", line)
 		}
 	}

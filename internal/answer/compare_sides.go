@@ -168,7 +168,7 @@ func (q Compare) measure(c *session.Capture, condense bool) (*measuredRun, error
 	)
 	run.Pace = pace
 	// Without ranges, the verdict stands, and a note says what else to do.
-	if q.By == compare.ByRange && len(c.Ranges) > 0 {
+	if q.By == compare.ByRange && c.Ranges.Len() > 0 {
 		run.warnings.Add(diag.RangeWarnings(c.Model)...)
 	}
 	if mayBeRank := run.sign.Communicates || q.As == jobs.OneJob; condense && !mayBeRank {

@@ -96,7 +96,7 @@ func (q Idle) answer(c *session.Capture) (*table.Result, error) {
 	if !q.ShowsLists {
 		result.UsageHints = append(result.UsageHints, "--min 1ms also lists when the CPU waited, and for what.")
 	}
-	if !q.ByRange && len(c.Ranges) > 0 {
+	if !q.ByRange && c.Ranges.Len() > 0 {
 		result.UsageHints = append(result.UsageHints, "--by range totals the idle time by where the program was.")
 	}
 	switch {

@@ -20,7 +20,7 @@ type member struct {
 
 func memberOf(c *session.Capture, extraComm *regexp.Regexp) member {
 	t := c.Trace
-	events := len(t.Ops) + len(t.Calls) + len(t.Ranges) + len(t.OSCalls) + len(t.MPICalls)
+	events := len(t.Ops) + len(t.Calls) + t.RangeList().Len() + len(t.OSCalls) + len(t.MPICalls)
 	return member{c.Name, jobs.SignOf(c.Facts, extraComm), events}
 }
 

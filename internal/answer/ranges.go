@@ -65,12 +65,12 @@ func (q Ranges) answer(c *session.Capture) (*table.Result, error) {
 			"Idle caused leaves out the ranges inside; `nsysq idle --by range` gives its causes.",
 		}
 		result.UsageHints = []string{"`nsysq explain busy` defines a column; --columns all shows more."}
-	case rows.Len == 0 && len(c.Ranges) > 0:
+	case rows.Len == 0 && c.Ranges.Len() > 0:
 		result.Notes.Addf(diag.NoMatch, "No range matches --name and --domain; without them, all are listed.")
-	case rows.Len == 0 && len(c.Trace.Ranges) > 0:
+	case rows.Len == 0 && c.Trace.RangeList().Len() > 0:
 		result.Notes.Addf(diag.NoMatch, "No range lies in the selection.")
 	}
-	if q.View == ByAnnotation && len(c.Ranges) > 0 && !q.Split.Applies(c.Trace) {
+	if q.View == ByAnnotation && c.Ranges.Len() > 0 && !q.Split.Applies(c.Trace) {
 		result.Notes.Add(diag.NoEffectOf("--by", "no range has such a payload or category"))
 	}
 	if q.LinkBackward {

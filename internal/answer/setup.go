@@ -139,7 +139,7 @@ func tracedData(t *trace.Trace) string {
 		}
 	}
 	addIf(quality.TracedCUDA(t) || len(t.Ops) > 0, "CUDA")
-	addIf(len(t.Ranges) > 0, "NVTX")
+	addIf(t.RangeList().Len() > 0, "NVTX")
 	addIf(len(t.MPICalls) > 0, "MPI")
 	addIf(len(t.OSCalls) > 0, "OS calls")
 	addIf(t.HasScheduling, "scheduling")

@@ -28,7 +28,7 @@ func listProjections(m *model.Model, _ symbol.Naming) *table.Table {
 	order.Stable(all, func(a, b *nsysstats.Projection) bool { return a.Start < b.Start })
 	nesting := nsysstats.Nest(m)
 	return projectionTraceTable.Lazy(len(all), func(i int) projectedRange {
-		r := &m.Ranges[all[i].Range]
+		r := m.Ranges.At(int(all[i].Range))
 		return projectedRange{
 			Projection: all[i],
 			original:   r,
@@ -41,7 +41,7 @@ func listProjections(m *model.Model, _ symbol.Naming) *table.Table {
 
 type projectedRange struct {
 	nsysstats.Projection
-	original *trace.Range
+	original trace.Range
 	nesting  []nsysstats.Nesting // of all ranges
 	name     string
 	thread   threadID

@@ -94,7 +94,7 @@ func (q Summary) answer(c *session.Capture) (*table.Result, error) {
 
 	var counts []string
 	if report.Totals != nil {
-		counts = []string{countGPUs(m), human.Plural(report.Totals.Ops, "op"), human.Plural(len(m.Ranges), "range")}
+		counts = []string{countGPUs(m), human.Plural(report.Totals.Ops, "op"), human.Plural(m.Ranges.Len(), "range")}
 	}
 	lead := paceLead(c, phases)
 	if !q.OnlyPace {

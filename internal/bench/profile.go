@@ -53,7 +53,7 @@ func writeGuide() error {
 
 func measureRanges(path string) error {
 	var options prepare.Options
-	t, err := trace.Read(context.Background(), path, trace.Options{Fold: options.FoldOnLoad()})
+	t, err := trace.Read(context.Background(), path, trace.Options{Fold: options.FoldOnLoad(), PackRanges: true})
 	if err != nil {
 		return err
 	}

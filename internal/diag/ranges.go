@@ -12,7 +12,7 @@ import (
 
 // RangeWarnings qualify whatever is reported by range.
 func RangeWarnings(m *model.Model) List {
-	if len(m.Trace.Ranges) == 0 {
+	if m.Trace.RangeList().Len() == 0 {
 		return warning(NoRanges, "No NVTX range was read, so nothing can be told by range. %s", HowToAddRanges(m.Trace))
 	}
 	return slices.Concat(warnOfUnclosed(m), warnOfOtherThreads(m), warnOfCaptured(m))
@@ -20,8 +20,8 @@ func RangeWarnings(m *model.Model) List {
 
 func warnOfUnclosed(m *model.Model) List {
 	unclosed := 0
-	for i := range m.Ranges {
-		if m.Ranges[i].Unclosed() {
+	for i := range m.Ranges.Len() {
+		if m.Ranges.At(i).Unclosed() {
 			unclosed++
 		}
 	}

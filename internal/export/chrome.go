@@ -59,8 +59,8 @@ func firstTime(t *trace.Trace) int64 {
 
 func (c *chrome) addRanges() {
 	m := c.model
-	for i := range m.Ranges {
-		r := &m.Ranges[i]
+	for i := range m.Ranges.Len() {
+		r := m.Ranges.At(i)
 		s := slice{category: "range", name: m.Label(int32(i)).String(), Span: model.RangeSpan(r)}
 		s.args = annotationArgs(m.Annotation(i))
 		c.place(trackKey{content: threadRanges, owner: r.Thread()}, s)
@@ -129,7 +129,7 @@ func (c *chrome) addProjections() {
 	}
 	var all []projected
 	projector := meter.New(m)
-	for i := range m.Ranges {
+	for i := range m.Ranges.Len() {
 		for _, p := range projector.Project(i) {
 			all = append(all, projected{Span: p.Span, index: int32(i), gpu: p.GPU})
 		}
@@ -137,7 +137,7 @@ func (c *chrome) addProjections() {
 	outerFirst := func(a, b *projected) bool { return a.Start < b.Start || a.Start == b.Start && a.End > b.End }
 	order.Stable(all, outerFirst)
 	for _, p := range all {
-		key := trackKey{content: projectedRanges, owner: p.gpu, part: int64(m.Ranges[p.index].Thread())}
+		key := trackKey{content: projectedRanges, owner: p.gpu, part: int64(m.Ranges.At(int(p.index)).Thread())}
 		c.place(key, slice{category: "projection", name: m.Label(p.index).String(), Span: p.Span})
 	}
 }

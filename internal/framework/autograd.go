@@ -28,8 +28,9 @@ func AutogradThreads(t *trace.Trace) []bool {
 	if !slices.Contains(ofEngine, true) {
 		return autograd
 	}
-	for i := range t.Ranges {
-		if r := &t.Ranges[i]; ofEngine[r.Label] {
+	ranges := t.RangeList()
+	for i := range ranges.Len() {
+		if r := ranges.At(i); ofEngine[r.Label] {
 			autograd[r.Thread()] = true
 		}
 	}
@@ -81,8 +82,9 @@ func findLinks(t *trace.Trace) [][]link {
 	links := make([][]link, len(t.Threads))
 	inEngineUntil := model.Filled(len(t.Threads), interval.Always.Start)
 	inBackwardUntil := model.Filled(len(t.Threads), interval.Always.Start)
-	for i := range t.Ranges {
-		r := &t.Ranges[i]
+	ranges := t.RangeList()
+	for i := range ranges.Len() {
+		r := ranges.At(i)
 		o := operators[r.Label]
 		thread := r.Thread()
 		if o.engine {

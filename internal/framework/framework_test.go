@@ -67,8 +67,8 @@ func TestLibrariesRanges(t *testing.T) {
 		range step 4 5 domain=2`)
 	library := framework.FromLibrary(m.Facts)
 	var got []bool
-	for i := range m.Ranges {
-		got = append(got, library[m.NameID(&m.Ranges[i])])
+	for i := range m.Ranges.Len() {
+		got = append(got, library[m.NameID(m.Ranges.At(i))])
 	}
 	testkit.Equal(t, []bool{true, true, true, false, false}, got)
 }

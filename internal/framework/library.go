@@ -23,7 +23,7 @@ func FromLibrary(f *model.Facts) []bool {
 	library := make([]bool, len(f.Names))
 	for label, suffixed := range f.Trace.Suffixed {
 		if suffixed {
-			library[f.NameID(&trace.Range{Label: int32(label)})] = true
+			library[f.NameID(trace.Range{Label: int32(label)})] = true
 		}
 	}
 	for name, label := range f.Names {

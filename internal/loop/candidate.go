@@ -205,6 +205,6 @@ func (t *tally) workInside(one *series, at start, limit int32) int64 {
 	if one.Kind != OfRange || !t.isWhole(at) {
 		return 0
 	}
-	closed := t.Seek(int(at.position), t.model.Ranges[at.index].End)
+	closed := t.Seek(int(at.position), t.model.Ranges.At(int(at.index)).End)
 	return t.work(at.position, min(int32(closed), limit))
 }

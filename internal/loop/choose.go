@@ -181,7 +181,7 @@ func (s *scout) liesIn(inner, outer *candidate) bool {
 	for _, at := range inner.starts {
 		// A range follows those around it.
 		next := sort.Search(len(outer.starts), func(i int) bool { return outer.starts[i].index > at.index })
-		if next > 0 && ranges[outer.starts[next-1].index].End >= ranges[at.index].End {
+		if next > 0 && ranges.At(int(outer.starts[next-1].index)).End >= ranges.At(int(at.index)).End {
 			inside++
 		}
 	}

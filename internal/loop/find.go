@@ -73,7 +73,7 @@ func OfInstances(m *model.Model, instances []int32) (*Loop, error) {
 // PeriodsByName takes each of the marked names for a loop of its own, and lists its periods.
 func PeriodsByName(m *model.Model, marked []bool) [][]int64 {
 	all := make([][]int64, len(m.Names))
-	for name, instances := range m.InstancesWhere(func(r *trace.Range) bool { return marked[m.NameID(r)] }) {
+	for name, instances := range m.InstancesWhere(func(r trace.Range) bool { return marked[m.NameID(r)] }) {
 		if len(instances) < 2 {
 			continue
 		}

@@ -38,8 +38,8 @@ func repeating(m *model.Model, counts []int) []bool {
 	type occurrence struct{ name, process int32 }
 	repeats := make([]bool, len(m.Names))
 	seen := map[occurrence]bool{}
-	for i := range m.Ranges {
-		r := &m.Ranges[i]
+	for i := range m.Ranges.Len() {
+		r := m.Ranges.At(i)
 		name := m.NameID(r)
 		if repeats[name] || counts[name] < 2 || !Whole(m, i) {
 			continue
@@ -66,11 +66,11 @@ func preferOwn(m *model.Model, marked []bool) []bool {
 // countOutside counts each name's instances that are not inside a repeating range of another name.
 func countOutside(m *model.Model, repeats []bool) []int {
 	outside := make([]int, len(m.Names))
-	inside := make([]bool, len(m.Ranges))
+	inside := make([]bool, m.Ranges.Len())
 	for i, parent := range m.Parents() {
-		name := m.NameID(&m.Ranges[i])
+		name := m.NameID(m.Ranges.At(i))
 		if parent != model.None {
-			around := m.NameID(&m.Ranges[parent])
+			around := m.NameID(m.Ranges.At(int(parent)))
 			inside[i] = inside[parent] || repeats[around] && around != name
 		}
 		if !inside[i] {

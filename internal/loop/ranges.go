@@ -46,8 +46,8 @@ func countUses(m *model.Model, families []model.Family) []use {
 	seen := map[onThread]bool{}
 	latest := map[onThread]int32{}
 	uses := make([]use, len(families))
-	for i := range m.Ranges {
-		r := &m.Ranges[i]
+	for i := range m.Ranges.Len() {
+		r := m.Ranges.At(i)
 		name := m.NameID(r)
 		family := familyOf[name]
 		if family == model.None {
@@ -69,7 +69,7 @@ func countUses(m *model.Model, families []model.Family) []use {
 // ownSeries lists those of the program's own ranges in a process.
 func ownSeries(m *model.Model, process int32) []*series {
 	fromLibrary := framework.FromLibrary(m.Facts)
-	byName := m.InstancesWhere(func(r *trace.Range) bool {
+	byName := m.InstancesWhere(func(r trace.Range) bool {
 		return !fromLibrary[m.NameID(r)] && m.ProcessOf(r.Thread()) == process
 	})
 	var all []*series
@@ -85,7 +85,7 @@ func ownSeries(m *model.Model, process int32) []*series {
 func rangeSeries(m *model.Model, instances []int32) []*series {
 	byProcess := make([][]int32, len(m.Trace.Processes))
 	for _, i := range instances {
-		process := m.ProcessOf(m.Ranges[i].Thread())
+		process := m.ProcessOf(m.Ranges.At(int(i)).Thread())
 		byProcess[process] = append(byProcess[process], i)
 	}
 	var all []*series
@@ -99,7 +99,7 @@ func rangeSeries(m *model.Model, instances []int32) []*series {
 
 // seriesInProcess gives a series per GPU, and per thread unless the threads take turns, as those of a pool do.
 func seriesInProcess(m *model.Model, instances []int32) []*series {
-	first := &m.Ranges[instances[0]]
+	first := m.Ranges.At(int(instances[0]))
 	whole := &series{
 		Mark:    Mark{Kind: OfRange, Label: *m.Label(instances[0])},
 		process: m.ProcessOf(first.Thread()),
@@ -109,7 +109,7 @@ func seriesInProcess(m *model.Model, instances []int32) []*series {
 	launches := m.Launches(whole.process)
 	position := 0
 	for _, i := range withoutRecursion(m, instances) {
-		position = launches.Seek(position, m.Ranges[i].Start)
+		position = launches.Seek(position, m.Ranges.At(int(i)).Start)
 		whole.starts = append(whole.starts, start{position: int32(position), index: i})
 	}
 
@@ -117,7 +117,7 @@ func seriesInProcess(m *model.Model, instances []int32) []*series {
 		return nil
 	}
 
-	threadOf := func(at start) int32 { return m.Ranges[at.index].Thread() }
+	threadOf := func(at start) int32 { return m.Ranges.At(int(at.index)).Thread() }
 	var all []*series
 	for _, onGPU := range whole.byGPU(m) {
 		if onGPU.takesTurns(m) {
@@ -138,7 +138,7 @@ func withoutRecursion(m *model.Model, instances []int32) []int32 {
 	var outer []int32
 	openUntil := map[int32]int64{}
 	for _, i := range instances {
-		r := &m.Ranges[i]
+		r := m.Ranges.At(int(i))
 		if end, found := openUntil[r.Thread()]; found && r.Start < end && r.End <= end {
 			continue
 		}
@@ -154,13 +154,13 @@ func withoutRecursion(m *model.Model, instances []int32) []int32 {
 }
 
 // Whole reports whether an instance can be a measurement: it closed, and the selection did not cut it.
-func Whole(m *model.Model, index int) bool { return !m.Ranges[index].Unclosed() && !m.Cut(index) }
+func Whole(m *model.Model, index int) bool { return !m.Ranges.At(index).Unclosed() && !m.Cut(index) }
 
 // takesTurns reports whether no instance begins while the one before it is open on another thread.
 func (s *series) takesTurns(m *model.Model) bool {
 	for i := 1; i < len(s.starts); i++ {
-		before := &m.Ranges[s.starts[i-1].index]
-		r := &m.Ranges[s.starts[i].index]
+		before := m.Ranges.At(int(s.starts[i-1].index))
+		r := m.Ranges.At(int(s.starts[i].index))
 		if r.Thread() != before.Thread() && r.Start < before.End {
 			return false
 		}
@@ -176,11 +176,11 @@ func (s *series) byGPU(m *model.Model) []*series {
 	launches := m.Launches(s.process)
 	gpuOf := map[start]int32{}
 	for i, at := range s.starts {
-		r := m.Ranges[at.index]
+		r := m.Ranges.At(int(at.index))
 		if r.Unclosed() && i+1 < len(s.starts) {
 			r.End = s.time(m, s.starts[i+1])
 		}
-		gpuOf[at] = onlyGPU(launches, &r, int(at.position))
+		gpuOf[at] = onlyGPU(launches, r, int(at.position))
 		if gpuOf[at] == model.None {
 			return []*series{s}
 		}
@@ -196,7 +196,7 @@ func (s *series) byGPU(m *model.Model) []*series {
 }
 
 // onlyGPU is the one on which a range's thread launches kernels while it is open, or None for none or several.
-func onlyGPU(launches *model.Launches, r *trace.Range, position int) int32 {
+func onlyGPU(launches *model.Launches, r trace.Range, position int) int32 {
 	gpu := int32(model.None)
 	for ; position < len(launches.Ops) && launches.Call(position).Start < r.End; position++ {
 		op := launches.Op(position)

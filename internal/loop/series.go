@@ -52,7 +52,7 @@ func (s *series) with(starts []start) *series {
 // time is when a start was made on the CPU.
 func (s *series) time(m *model.Model, at start) int64 {
 	if s.Kind == OfRange {
-		return m.Ranges[at.index].Start
+		return m.Ranges.At(int(at.index)).Start
 	}
 	return m.Launches(s.process).Call(int(at.position)).Start
 }
@@ -119,6 +119,6 @@ var processesByWork = model.PerSelection(func(m *model.Model) []int32 {
 // neverCloses reports whether the program opens a range in every step, and closes none. The starts are then all
 // that is known, as for a kernel.
 func (s *series) neverCloses(m *model.Model) bool {
-	closes := func(at start) bool { return !m.Ranges[at.index].Unclosed() }
+	closes := func(at start) bool { return !m.Ranges.At(int(at.index)).Unclosed() }
 	return len(s.starts) > 1 && !slices.ContainsFunc(s.starts, closes)
 }

@@ -174,7 +174,7 @@ func (p *pacer) endLast(steps []Step, usualOps int) {
 	}
 	closed := last.Launching.Start + 1
 	if last.Instance != model.None {
-		closed = p.model.Ranges[last.Instance].End
+		closed = p.model.Ranges.At(int(last.Instance)).End
 	}
 	last.Launching.End = closed
 	last.Time.End = max(last.Time.Start, closed)

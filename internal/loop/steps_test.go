@@ -269,7 +269,7 @@ func TestSkippingCutsTheCPUAndTheGPUAtTheirOwnTimes(t *testing.T) {
 	onwards := m.During(l.Onwards(m.Facts))
 	testkit.Equal(t, []int32{1, 2, 3, 4}, onwards.SelectedOps(trace.Kernel))
 	testkit.Equal(t, interval.Set{{Start: 101 * us, End: 510 * us}}, onwards.Observed(0))
-	testkit.Equal(t, 1*us, onwards.Ranges[0].Start) // the loader follows the process that has the loop
+	testkit.Equal(t, 1*us, onwards.Ranges.At(0).Start) // the loader follows the process that has the loop
 
 	timed := m.During(l.TimedWindows(m.Facts))
 	testkit.Equal(t, []int32{1, 2}, timed.SelectedOps(trace.Kernel))

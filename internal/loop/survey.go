@@ -92,7 +92,7 @@ func (s *survey) mainLoop() *Loop {
 		return assemble(s.plain, withPeers(s.plain, s.main.series, true))
 	}
 	instances := slices.DeleteFunc(s.folded.Instances(s.main.name), func(i int32) bool {
-		return !interval.Set{s.mainTime}.Contains(s.folded.Ranges[i].Start)
+		return !interval.Set{s.mainTime}.Contains(s.folded.Ranges.At(int(i)).Start)
 	})
 	return assemble(s.plain, rangeSeries(s.folded, instances))
 }

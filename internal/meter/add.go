@@ -8,7 +8,7 @@ import (
 
 // add counts an instance in a row. It leaves to the caller the two things that are unions: the projections in
 // w.projections, and the ops that overlap others in the row's stream.
-func (w *Meter) add(row int32, r *trace.Range, u *Usage) {
+func (w *Meter) add(row int32, r trace.Range, u *Usage) {
 	thread := &w.threads[r.Thread()]
 	u.Count++
 	if r.Unclosed() {

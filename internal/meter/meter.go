@@ -96,7 +96,7 @@ func padded[T any](n int) []T {
 func (w *Meter) Instance(index int) *Instance {
 	w.instance = Instance{Extent: interval.Nothing}
 	in := &w.instance
-	w.add(lone, &w.model.Ranges[index], &in.Usage)
+	w.add(lone, w.model.Ranges.At(index), &in.Usage)
 	for i := range w.projections {
 		p := &w.projections[i]
 		w.overlapping[p.GPU].Drain(interval.Always.End, func(span interval.Span) {
@@ -164,7 +164,7 @@ type run struct {
 
 // eachRun visits the runs that a range owns, but for the empty ones.
 func (w *Meter) eachRun(index int, visit func(run)) {
-	r := &w.model.Ranges[index]
+	r := w.model.Ranges.At(index)
 	for _, source := range w.threads[r.Thread()].admits {
 		for _, lane := range source.lanes {
 			from := interval.Seek(lane.times, w.laneAt[lane.id], r.Start)

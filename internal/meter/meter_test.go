@@ -100,12 +100,12 @@ func TestLongRunsAgreeWithVisitingEachOp(t *testing.T) {
 	}
 	m := modeltest.Of(t, script.String())
 	w := New(m)
-	for i := range m.Ranges {
+	for i := range m.Ranges.Len() {
 		var spans []interval.Span
 		var sum int64
 		for op := range m.Trace.Ops {
 			at := m.Launch(op)
-			if at.Thread == m.Ranges[i].Thread() && m.Ranges[i].Start <= at.Time && at.Time < m.Ranges[i].End {
+			if at.Thread == m.Ranges.At(i).Thread() && m.Ranges.At(i).Start <= at.Time && at.Time < m.Ranges.At(i).End {
 				spans = append(spans, model.OpSpan(&m.Trace.Ops[op]))
 				sum += spans[len(spans)-1].Len()
 			}
@@ -159,7 +159,7 @@ func BenchmarkInstance(b *testing.B) {
 	m, _ := prepare.Model(trainingRun(b), prepare.Options{})
 	w := New(m)
 	for i := 0; b.Loop(); i++ {
-		w.Instance(i % len(m.Ranges))
+		w.Instance(i % m.Ranges.Len())
 	}
 }
 

@@ -113,8 +113,8 @@ func TestNoShortCutChangesAnInstanceOrARow(t *testing.T) {
 		m := modeltest.With(t, model.Options{Scope: model.Scopes[round%len(model.Scopes)]}, inBursts(random))
 		w := New(m)
 		byName := make([][]trace.Range, len(m.Names))
-		for i, r := range m.Ranges {
-			want := visitEachLaunch(m, m.Ranges[i:i+1])
+		for i, r := range m.Ranges.Slice() {
+			want := visitEachLaunch(m, []trace.Range{r})
 			for _, op := range w.Ops(i) {
 				if m.Scope == model.Auto && m.Launch(int(op)).Thread != r.Thread() {
 					want.Lent += model.OpSpan(&m.Trace.Ops[op]).Len()
@@ -125,7 +125,7 @@ func TestNoShortCutChangesAnInstanceOrARow(t *testing.T) {
 			if len(in.Projections) == 1 {
 				testkit.Equal(t, want.Busy, in.MostBusy)
 			}
-			byName[m.NameID(&r)] = append(byName[m.NameID(&r)], r)
+			byName[m.NameID(r)] = append(byName[m.NameID(r)], r)
 		}
 		for name, row := range ByName(m) {
 			row.Lent = 0

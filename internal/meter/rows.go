@@ -25,7 +25,7 @@ func (r *Rows) RowOf(m *model.Model, index int) int32 {
 	if r.Of != nil {
 		return r.Of[index]
 	}
-	return m.NameID(&m.Ranges[index])
+	return m.NameID(m.Ranges.At(index))
 }
 
 // ByName gives the usage of each of the model's names. The result is shared, and must not be changed.
@@ -35,7 +35,7 @@ var ByName = model.PerSelection(func(m *model.Model) []Usage { return Measure(m,
 // even for a single thread's ranges.
 func Measure(m *model.Model, rows Rows) []Usage {
 	usages := make([]Usage, rows.Count)
-	if len(m.Ranges) == 0 {
+	if m.Ranges.Len() == 0 {
 		return usages
 	}
 	costs := New(m).estimateCosts(rows)
@@ -60,15 +60,15 @@ func (w *Meter) estimateCosts(rows Rows) []int32 {
 		runCost, opsPerCost = 4, 4
 	)
 	m := w.model
-	if rows.Count >= len(m.Ranges)/sampledFrom {
+	if rows.Count >= m.Ranges.Len()/sampledFrom {
 		counts := make([]int32, rows.Count)
-		for i := range m.Ranges {
+		for i := range m.Ranges.Len() {
 			counts[rows.RowOf(m, i)]++
 		}
 		return counts
 	}
 	costs := model.Filled(rows.Count, int32(2))
-	for i := 0; i < len(m.Ranges); i += sampleStride {
+	for i := 0; i < m.Ranges.Len(); i += sampleStride {
 		cost := &costs[rows.RowOf(m, i)]
 		*cost++
 		w.eachRun(i, func(r run) { *cost += int32(runCost + min(r.to-r.from, shortRun)/opsPerCost) })
@@ -129,11 +129,11 @@ func (r *Rows) between(m *model.Model, from, to int, room *[batchSize]int32) []i
 	if r.Of != nil {
 		return r.Of[from:to]
 	}
-	ranges := m.Ranges[from:to]
-	names := room[:len(ranges)]
+	ranges := m.Ranges
+	names := room[:to-from]
 	facts := m.Facts
-	for i := range ranges {
-		names[i] = facts.NameID(&ranges[i])
+	for i := range names {
+		names[i] = facts.NameID(ranges.At(from + i))
 	}
 	return names
 }
@@ -158,15 +158,15 @@ func (w *Meter) measureDealt(rows Rows, d *dealing, worker int, usages []Usage) 
 	shared := make([]Usage, len(d.sharedRows[worker]))
 	w.expectSharedRows(len(shared))
 	var names, own [batchSize]int32
-	for first := 0; first < len(m.Ranges); first += batchSize {
-		batch := rows.between(m, first, min(first+batchSize, len(m.Ranges)), &names)
+	for first := 0; first < m.Ranges.Len(); first += batchSize {
+		batch := rows.between(m, first, min(first+batchSize, m.Ranges.Len()), &names)
 		for _, at := range d.pick(batch, worker, &own) {
 			row := batch[at]
 			index := first + int(at)
 			if slot := d.slotOf[row]; slot == lone {
 				usages[row] = w.Instance(index).Usage
 			} else {
-				w.addShared(slot, &m.Ranges[index], &shared[slot])
+				w.addShared(slot, m.Ranges.At(index), &shared[slot])
 			}
 		}
 	}
@@ -187,7 +187,7 @@ func (w *Meter) expectSharedRows(count int) {
 }
 
 // addShared counts an instance in a row that has others.
-func (w *Meter) addShared(slot int32, r *trace.Range, u *Usage) {
+func (w *Meter) addShared(slot int32, r trace.Range, u *Usage) {
 	w.add(slot, r, u)
 	for i := range w.projections {
 		p := &w.projections[i]

@@ -22,8 +22,8 @@ func FirstTime(t *trace.Trace) int64 {
 	if len(t.Calls) > 0 {
 		first = min(first, t.Calls[0].Start)
 	}
-	if len(t.Ranges) > 0 {
-		first = min(first, t.Ranges[0].Start)
+	if ranges := t.RangeList(); ranges.Len() > 0 {
+		first = min(first, ranges.At(0).Start)
 	}
 	if first == interval.Nothing.Start {
 		return 0
@@ -76,8 +76,9 @@ func findLifetimes(f *Facts) []interval.Span {
 		c := &t.Calls[i]
 		threads[c.Thread] = threads[c.Thread].Hull(CallSpan(c))
 	}
-	for i := range t.Ranges {
-		r := &t.Ranges[i]
+	ranges := t.RangeList()
+	for i := range ranges.Len() {
+		r := ranges.At(i)
 		threads[r.Thread()] = threads[r.Thread()].Hull(RangeSpan(r))
 	}
 	processes := Filled(len(t.Processes), interval.Nothing)

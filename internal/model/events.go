@@ -36,7 +36,7 @@ func Computes(op *trace.Op) bool { return op.Kind == trace.Kernel || op.Kind == 
 func CallSpan(c *trace.Call) interval.Span { return interval.Span{Start: c.Start, End: c.End} }
 
 // RangeSpan is the time in which a range was open.
-func RangeSpan(r *trace.Range) interval.Span { return interval.Span{Start: r.Start, End: r.End} }
+func RangeSpan(r trace.Range) interval.Span { return interval.Span{Start: r.Start, End: r.End} }
 
 // ProcessOf is the index of a thread's process.
 func (f *Facts) ProcessOf(thread int32) int32 { return f.Trace.Threads[thread].Process }

@@ -64,8 +64,8 @@ type Facts struct {
 // Model is a trace with a selection. It is safe for concurrent use.
 type Model struct {
 	*Facts
-	// Ranges are the selected instances, clipped to the selection. The index of a range refers to this slice.
-	Ranges []trace.Range
+	// Ranges are the selected instances, clipped to the selection. The index of a range refers to this list.
+	Ranges *trace.RangeList
 	// Narrowed is set if anything is selected out.
 	Narrowed bool
 
@@ -107,7 +107,7 @@ func (f *Facts) Unselected() *Model {
 	always := interval.Set{interval.Always}
 	m := &Model{
 		Facts:     f,
-		Ranges:    t.Ranges,
+		Ranges:    t.RangeList(),
 		launching: Filled(len(t.Threads), always),
 		watching:  Filled(len(t.GPUs), always),
 		window:    always,

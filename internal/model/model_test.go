@@ -99,7 +99,7 @@ func TestWithinLastsOnTheGPUUntilTheWorkEnds(t *testing.T) {
 	testkit.Equal(t, micros(10, 20, 110, 120), m.Launching(0))
 	testkit.Equal(t, micros(10, 60, 110, 120), m.Watching(0))
 	testkit.Equal(t, micros(30, 60, 110, 118), m.Observed(0))
-	testkit.Equal(t, 3, len(m.Ranges))
+	testkit.Equal(t, 3, m.Ranges.Len())
 }
 
 func TestDuringHasAWindowForEachThreadAndGPU(t *testing.T) {
@@ -108,7 +108,7 @@ func TestDuringHasAWindowForEachThreadAndGPU(t *testing.T) {
 	m := whole.During(windows)
 	testkit.Equal(t, []string{"out", "all", "out"}, ownerNames(m))
 	testkit.Equal(t, micros(60, 100), m.Observed(0))
-	testkit.Equal(t, micros(15, 100, 15, 20), interval.Set{model.RangeSpan(&m.Ranges[0]), model.RangeSpan(&m.Ranges[1])})
+	testkit.Equal(t, micros(15, 100, 15, 20), interval.Set{model.RangeSpan(m.Ranges.At(0)), model.RangeSpan(m.Ranges.At(1))})
 	rest := whole.During(windows.Outside())
 	testkit.Equal(t, []string{"part", "out", "step"}, ownerNames(rest))
 	testkit.Equal(t, micros(30, 60, 100, 118), rest.Observed(0))
@@ -126,7 +126,7 @@ func TestAWindowClipsRangesAndTakesOpsByTheirLaunch(t *testing.T) {
 	window := model.Selection{From: new(int64(13 * us)), To: new(int64(115 * us))}
 	m := modeltest.With(t, model.Options{Selection: window}, twoSteps)
 	testkit.Equal(t, []string{"out", "all", "out"}, ownerNames(m))
-	testkit.Equal(t, micros(110, 115)[0], model.RangeSpan(&m.Ranges[3]))
+	testkit.Equal(t, micros(110, 115)[0], model.RangeSpan(m.Ranges.At(3)))
 	testkit.Equal(t, true, m.Cut(3))
 }
 

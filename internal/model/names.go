@@ -46,7 +46,7 @@ func applyFirst(renames []Rename, name string) string {
 }
 
 // NameID is the index in Names of a range's name.
-func (f *Facts) NameID(r *trace.Range) int32 {
+func (f *Facts) NameID(r trace.Range) int32 {
 	if f.nameOf == nil {
 		return r.Label
 	}
@@ -58,14 +58,14 @@ func (m *Model) Label(index int32) *trace.Label {
 	if index == None {
 		return nil
 	}
-	return &m.Names[m.NameID(&m.Ranges[index])]
+	return &m.Names[m.NameID(m.Ranges.At(int(index)))]
 }
 
 // Instances lists the ranges with that name.
 func (m *Model) Instances(name int32) []int32 {
 	var instances []int32
-	for i := range m.Ranges {
-		if m.NameID(&m.Ranges[i]) == name {
+	for i := range m.Ranges.Len() {
+		if m.NameID(m.Ranges.At(i)) == name {
 			instances = append(instances, int32(i))
 		}
 	}
@@ -73,10 +73,10 @@ func (m *Model) Instances(name int32) []int32 {
 }
 
 // InstancesWhere lists, for each name, the ranges that keep accepts.
-func (m *Model) InstancesWhere(keep func(r *trace.Range) bool) [][]int32 {
+func (m *Model) InstancesWhere(keep func(r trace.Range) bool) [][]int32 {
 	byName := make([][]int32, len(m.Names))
-	for i := range m.Ranges {
-		if r := &m.Ranges[i]; keep(r) {
+	for i := range m.Ranges.Len() {
+		if r := m.Ranges.At(i); keep(r) {
 			byName[m.NameID(r)] = append(byName[m.NameID(r)], int32(i))
 		}
 	}
@@ -90,8 +90,8 @@ var countsOf = PerSelection(countRanges)
 
 func countRanges(m *Model) []int {
 	counts := make([]int, len(m.Names))
-	for i := range m.Ranges {
-		counts[m.NameID(&m.Ranges[i])]++
+	for i := range m.Ranges.Len() {
+		counts[m.NameID(m.Ranges.At(i))]++
 	}
 	return counts
 }
@@ -162,7 +162,7 @@ func (m *Model) Merging(families []Family) *Model {
 	}
 	f.nameOf = make([]int32, len(m.Trace.Labels))
 	for label := range f.nameOf {
-		f.nameOf[label] = m.NameID(&trace.Range{Label: int32(label)})
+		f.nameOf[label] = m.NameID(trace.Range{Label: int32(label)})
 		if first, merged := mergedInto[f.nameOf[label]]; merged {
 			f.nameOf[label] = first
 		}
@@ -178,7 +178,7 @@ func (m *Model) Marked(label trace.Label, ranges []trace.Range) *Model {
 	f.Names = []trace.Label{label}
 	f.nameOf = nil
 	n := m.withFacts(&f)
-	n.Ranges = ranges
+	n.Ranges = trace.NewRangeList(ranges)
 	n.cut = nil
 	n.inTrace = Filled(len(ranges), int32(None))
 	return n

@@ -75,20 +75,20 @@ func (m *Model) derive(by narrowing) *Model {
 }
 
 func (m *Model) takeRanges(wider *Model, keep func(index int, r *trace.Range) bool) {
-	ranges := huge.Make[trace.Range](0, len(wider.Ranges))
-	cut := make([]bool, 0, len(wider.Ranges))
+	ranges := huge.Make[trace.Range](0, wider.Ranges.Len())
+	cut := make([]bool, 0, wider.Ranges.Len())
 	var r trace.Range // outside the loop, or each copy would be allocated
-	for i := range wider.Ranges {
-		r = wider.Ranges[i]
+	for i := range wider.Ranges.Len() {
+		r = wider.Ranges.At(i)
 		if keep(i, &r) {
 			ranges = append(ranges, r)
-			cut = append(cut, wider.Cut(i) || r != wider.Ranges[i])
+			cut = append(cut, wider.Cut(i) || r != wider.Ranges.At(i))
 			if len(m.Trace.Annotations) > 0 {
 				m.inTrace = append(m.inTrace, wider.indexInTrace(i))
 			}
 		}
 	}
-	m.Ranges = ranges
+	m.Ranges = trace.NewRangeList(ranges)
 	m.cut = cut
 }
 
@@ -249,10 +249,10 @@ func (m *Model) Watch(window func(gpu int32) interval.Set) *Model {
 }
 
 // Only is the model as if the ranges that keep rejects had never been there.
-func (m *Model) Only(keep func(r *trace.Range) bool) *Model {
+func (m *Model) Only(keep func(r trace.Range) bool) *Model {
 	return m.derive(narrowing{
 		threads: unlimited,
 		gpus:    unlimited,
-		keep:    func(_ int, r *trace.Range) bool { return keep(r) },
+		keep:    func(_ int, r *trace.Range) bool { return keep(*r) },
 	})
 }

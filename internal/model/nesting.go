@@ -10,12 +10,12 @@ import (
 // Parents gives, for each range, the innermost one that holds it whole, or None. Where the range's own thread
 // has none, that may be one of its lender's. The caller may change the result.
 func (m *Model) Parents() []int32 {
-	parents := Filled(len(m.Ranges), int32(None))
+	parents := Filled(m.Ranges.Len(), int32(None))
 	stacks := make([]stack, len(m.Trace.Threads))
 	// Without this bound, ranges that all cross each other would each search the whole stack.
 	latestEnd := Filled(len(m.Trace.Threads), int64(math.MinInt64))
-	for i := range m.Ranges {
-		r := &m.Ranges[i]
+	for i := range m.Ranges.Len() {
+		r := m.Ranges.At(i)
 		thread := r.Thread()
 		if r.End <= latestEnd[thread] {
 			parents[i] = stacks[thread].holder(r)
@@ -30,7 +30,7 @@ func (m *Model) Parents() []int32 {
 }
 
 // holder is the innermost range on the stack that is open from r's start to its end, or None.
-func (s *stack) holder(r *trace.Range) int32 {
+func (s *stack) holder(r trace.Range) int32 {
 	s.innermost(r.Start)
 	for _, open := range slices.Backward(*s) {
 		if open.end >= r.End && open.end > r.Start {
@@ -51,7 +51,7 @@ func (m *Model) Paths() (paths []Path, pathOf []int32) {
 	pathOf = m.Parents() // a parent comes before its children, so each entry can be overwritten in turn
 	index := map[Path]int32{}
 	for i, parent := range pathOf {
-		path := Path{Parent: None, Name: m.NameID(&m.Ranges[i])}
+		path := Path{Parent: None, Name: m.NameID(m.Ranges.At(i))}
 		if parent != None {
 			path.Parent = pathOf[parent]
 		}
@@ -68,12 +68,13 @@ func (m *Model) Paths() (paths []Path, pathOf []int32) {
 
 // DeeperThan reports whether more than limit ranges nest on some thread.
 func DeeperThan(t *trace.Trace, limit int) bool {
-	if !mayNest(t.Ranges, limit) {
+	ranges := t.RangeList()
+	if !mayNest(ranges, limit) {
 		return false
 	}
 	stacks := make([]stack, len(t.Threads))
-	for i := range t.Ranges {
-		r := &t.Ranges[i]
+	for i := range ranges.Len() {
+		r := ranges.At(i)
 		open := &stacks[r.Thread()]
 		for len(*open) > 0 && (*open)[len(*open)-1].end < r.End { // one that r outlasts does not hold it
 			*open = (*open)[:len(*open)-1]
@@ -87,9 +88,9 @@ func DeeperThan(t *trace.Trace, limit int) bool {
 }
 
 // mayNest is a quick test: nesting that deep needs a range that is still open when the depth-th after it starts.
-func mayNest(ranges []trace.Range, depth int) bool {
-	for i := 0; i+depth < len(ranges); i++ {
-		if ranges[i].End > ranges[i+depth].Start {
+func mayNest(ranges *trace.RangeList, depth int) bool {
+	for i := 0; i+depth < ranges.Len(); i++ {
+		if ranges.At(i).End > ranges.At(i+depth).Start {
 			return true
 		}
 	}

@@ -113,8 +113,9 @@ func activeThreads(t *trace.Trace) []bool {
 	for i := range t.Calls {
 		active[t.Calls[i].Thread] = true
 	}
-	for i := range t.Ranges {
-		active[t.Ranges[i].Thread()] = true
+	ranges := t.RangeList()
+	for i := range ranges.Len() {
+		active[ranges.At(i).Thread()] = true
 	}
 	return active
 }

@@ -38,10 +38,11 @@ func (s *stack) push(time int64, r openRange) {
 type Sweep struct {
 	model *Model
 	// ranges are those to pass, and indices their places in the model's, or nil if those are the same.
-	ranges  []trace.Range
+	ranges  *trace.RangeList
 	indices []int32
-	// next is the first of them that has not been passed.
-	next int
+	// next is the first of them that has not been passed. None of the rest starts before nextStart.
+	next      int
+	nextStart int64
 	// processes is used only under scope Process.
 	threads, processes []stack
 	// places is nil, unless there are stacks for one process alone. It then has each thread's index in threads.
@@ -53,6 +54,7 @@ func NewSweep(m *Model) *Sweep {
 	return &Sweep{
 		model:     m,
 		ranges:    m.Ranges,
+		nextStart: interval.Always.Start,
 		threads:   make([]stack, len(m.Trace.Threads)),
 		processes: make([]stack, len(m.Trace.Processes)),
 	}
@@ -70,8 +72,9 @@ func NewSweepOf(m *Model, process int32) *Sweep {
 	own := rangesByProcess(m)[process]
 	return &Sweep{
 		model:     m,
-		ranges:    own.ranges,
+		ranges:    trace.NewRangeList(own.ranges),
 		indices:   own.indices,
+		nextStart: interval.Always.Start,
 		threads:   make([]stack, len(m.ThreadsOf(process))),
 		processes: make([]stack, 1),
 		places:    threadsByProcess(m.Facts).places,
@@ -99,9 +102,9 @@ type ownRanges struct {
 
 var rangesByProcess = PerSelection(func(m *Model) []ownRanges {
 	all := make([]ownRanges, len(m.Trace.Processes))
-	for i := range m.Ranges {
-		own := &all[m.ProcessOf(m.Ranges[i].Thread())]
-		own.ranges = append(own.ranges, m.Ranges[i])
+	for i := range m.Ranges.Len() {
+		own := &all[m.ProcessOf(m.Ranges.At(i).Thread())]
+		own.ranges = append(own.ranges, m.Ranges.At(i))
 		own.indices = append(own.indices, int32(i))
 	}
 	return all
@@ -111,7 +114,9 @@ var rangesByProcess = PerSelection(func(m *Model) []ownRanges {
 // The thread's own ranges come first, then its lender's, then those of its process.
 func (s *Sweep) Owner(at Point) int32 {
 	m := s.model
-	s.advance(at.Time)
+	if at.Time >= s.nextStart {
+		s.advance(at.Time)
+	}
 	owner := s.ofThread(at.Thread).innermost(at.Time)
 	if owner != None {
 		return owner
@@ -130,8 +135,13 @@ func (s *Sweep) advance(time int64) {
 	m := s.model
 	ranges := s.ranges
 	next := s.next
-	for ; next < len(ranges) && ranges[next].Start <= time; next++ {
-		r := &ranges[next]
+	s.nextStart = interval.Always.End
+	for ; next < ranges.Len(); next++ {
+		r := ranges.At(next)
+		if r.Start > time {
+			s.nextStart = r.Start
+			break
+		}
 		if r.End <= time {
 			continue
 		}
@@ -159,12 +169,9 @@ func (s *Sweep) Divide(thread int32, span interval.Span, visit func(part interva
 		}
 		current = owner
 		// The owner can change only where it ends, or where another range starts.
-		part.End = span.End
+		part.End = min(span.End, s.nextStart)
 		if owner != None {
-			part.End = min(part.End, s.model.Ranges[owner].End)
-		}
-		if s.next < len(s.ranges) {
-			part.End = min(part.End, s.ranges[s.next].Start)
+			part.End = min(part.End, s.model.Ranges.At(int(owner)).End)
 		}
 	}
 	if !part.Empty() {

@@ -64,7 +64,7 @@ func (m *Model) reachOf(instances []int32) *reach {
 	byThread := make([]interval.Set, len(t.Threads))
 	byProcess := make([]interval.Set, len(t.Processes))
 	for _, i := range instances {
-		r := &m.Ranges[i]
+		r := m.Ranges.At(int(i))
 		process := m.ProcessOf(r.Thread())
 		byThread[r.Thread()] = byThread[r.Thread()].Add(RangeSpan(r))
 		byProcess[process] = byProcess[process].Add(RangeSpan(r))

@@ -27,7 +27,7 @@ func (e *encoder) textIfAny(text string) int64 {
 // rangeDetails are its start and wall time, its domain, a caveat, its GPU time (absent if unknown), the start and the
 // length of its work, counted from its own start, and then the bounds of the runs of op ids that it owns.
 func (e *encoder) rangeDetails(index int) details {
-	r := &e.Ranges[index]
+	r := e.Ranges.At(index)
 	instance := e.meter.Instance(index)
 	busy := instance.Busy
 	if !e.HasOps() || instance.AllUntraced() || instance.Ops == 0 && instance.Lost > 0 {

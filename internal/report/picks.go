@@ -43,11 +43,11 @@ func (p painter) pickedLayer() *timeline.Layer {
 
 func pickRanges(m *model.Model) []bool {
 	byName := make(namesakes, len(m.Names))
-	for i := range m.Ranges {
-		r := &m.Ranges[i]
+	for i := range m.Ranges.Len() {
+		r := m.Ranges.At(i)
 		byName[m.NameID(r)].add(i, r.End-r.Start)
 	}
-	return byName.picked(len(m.Ranges))
+	return byName.picked(m.Ranges.Len())
 }
 
 func pickOps(m *model.Model, naming symbol.Naming) []bool {

@@ -30,7 +30,7 @@ const (
 // findSpots picks a typical step, and the surroundings of the longest gaps.
 func findSpots(m *model.Model, extent interval.Span, gaps []timeline.GPUGap, stepAnswer *table.Result) []spot {
 	around := func(time int64, events int) interval.Span {
-		ofRanges := reach(time, events, len(m.Ranges), func(i int) int64 { return m.Ranges[i].Start })
+		ofRanges := reach(time, events, m.Ranges.Len(), func(i int) int64 { return m.Ranges.At(i).Start })
 		ofOps := reach(time, events, len(m.Trace.Ops), func(i int) int64 { return m.Trace.Ops[i].Start })
 		return extent.Clip(ofRanges).Clip(ofOps)
 	}

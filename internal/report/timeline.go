@@ -81,7 +81,7 @@ func (p painter) budget() int { return timelineBytes / p.shares }
 func (p painter) leastBytes() int {
 	m := p.model
 	isInside := func(time int64) bool { return p.extent.Start <= time && time < p.extent.End }
-	bytes := leastRangeBytes * len(m.Ranges)
+	bytes := leastRangeBytes * m.Ranges.Len()
 	for _, gpu := range m.GPUs() {
 		for _, op := range m.OpsOn(gpu) {
 			if isInside(m.Trace.Ops[op].Start) {

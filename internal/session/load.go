@@ -59,6 +59,7 @@ func (s *Session) LoadFrom(export *input.Export, name string, needs Needs) (*Cap
 	choices := s.Settings.meeting(needs)
 	choices.Selection = choices.Selection.Earlier(needs.Began[name])
 	options := trace.Options{Parts: needs.Parts, Fold: choices.FoldOnLoad()}
+	options.PackRanges = len(s.Settings.IgnoredDomains) == 0 // dropping those would unpack them again
 	if s.Settings.Steps.Narrows() {
 		options.Parts |= loop.Parts
 	}

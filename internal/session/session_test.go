@@ -25,7 +25,7 @@ func withExports(t *testing.T) *Session {
 func countRanges(s *Session, batch Batch, names ...string) (counts []int, passedOver diag.List, err error) {
 	passedOver, err = ForEach(s, names, Work[int]{
 		Batch:   batch,
-		Compute: func(c *Capture) (int, error) { return len(c.Ranges), nil },
+		Compute: func(c *Capture) (int, error) { return c.Ranges.Len(), nil },
 		Use:     func(_ string, count int) { counts = append(counts, count) },
 	})
 	return counts, passedOver, err

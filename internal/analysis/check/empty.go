@@ -95,8 +95,8 @@ type nameInProcess struct{ name, process int32 }
 func (c *checker) openTimes(candidates []bool) map[nameInProcess]interval.Set {
 	running := c.Running()
 	open := map[nameInProcess]interval.Set{}
-	for i := range c.Ranges {
-		r := &c.Ranges[i]
+	for i := range c.Ranges.Len() {
+		r := c.Ranges.At(i)
 		name := c.NameID(r)
 		if !candidates[name] {
 			continue
@@ -145,7 +145,7 @@ func (c *checker) idleOn(gpus []int32, set interval.Set) interval.Set {
 func (c *checker) holdsCapture(name int32) bool {
 	var open interval.Set
 	for _, i := range c.Instances(name) {
-		open = open.Add(model.RangeSpan(&c.Ranges[i]))
+		open = open.Add(model.RangeSpan(c.Ranges.At(int(i))))
 	}
 	return slices.ContainsFunc(quality.SelectedLosses(c.Model).Captured, func(call int32) bool {
 		return open.Contains(c.Trace.Calls[call].Start)

@@ -55,7 +55,7 @@ func (r Rule) lacksForOps(m *model.Model) string {
 		return "kernels"
 	case r.needs == needsHardware && !slices.ContainsFunc(m.Trace.GPUs, isDescribed):
 		return "a description of the GPU"
-	case r.needs == needsRanges && len(m.Ranges) == 0:
+	case r.needs == needsRanges && m.Ranges.Len() == 0:
 		return "NVTX ranges"
 	}
 	return ""

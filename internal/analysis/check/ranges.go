@@ -53,8 +53,8 @@ func (c *checker) outermost(names []int32) []int32 {
 	}
 	kept := make([]bool, len(c.Names))
 	holders := make([]interval.Span, len(c.Trace.Threads)) // each thread's last outermost instance
-	for i := range c.Ranges {
-		r := &c.Ranges[i]
+	for i := range c.Ranges.Len() {
+		r := c.Ranges.At(i)
 		name := c.NameID(r)
 		if !listed[name] {
 			continue

@@ -32,11 +32,11 @@ func newCoverage(m *model.Model, elapsed []int64) *coverage {
 	}
 	extents := model.Filled(len(m.Trace.Processes), interval.Nothing)
 	running := m.Running()
-	for i := range m.Ranges {
-		process := m.ProcessOf(m.Ranges[i].Thread())
+	for i := range m.Ranges.Len() {
+		process := m.ProcessOf(m.Ranges.At(i).Thread())
 		if running[process].Count() > 0 || !m.HasOps() {
 			c.paths[pathOf[i]].time += elapsed[i]
-			extents[process] = extents[process].Hull(model.RangeSpan(&m.Ranges[i]))
+			extents[process] = extents[process].Hull(model.RangeSpan(m.Ranges.At(i)))
 		}
 	}
 	ownerOf := m.Owners()

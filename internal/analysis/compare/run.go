@@ -131,9 +131,9 @@ func (r *Run) addRanges(m *model.Model, only int32, options Options) {
 	values := make([][]int64, len(m.Names))
 	lost := make([]bool, len(m.Names))
 	untraced := make([]int64, len(m.Names))
-	elapsed := make([]int64, len(m.Ranges))
-	for i := range m.Ranges {
-		name := m.NameID(&m.Ranges[i])
+	elapsed := make([]int64, m.Ranges.Len())
+	for i := range m.Ranges.Len() {
+		name := m.NameID(m.Ranges.At(i))
 		if !kept[name] || !loop.Whole(m, i) {
 			continue
 		}

@@ -9,7 +9,7 @@ import (
 // Caused divides the idle time of all GPUs by where the program was, as Options.ByRange does, and needs no cause.
 // It calls visit for each part that lies in a range, with the innermost instance.
 func Caused(m *model.Model, visit func(owner int32, ns int64)) {
-	if len(m.Ranges) == 0 {
+	if m.Ranges.Len() == 0 {
 		return
 	}
 	inRange := func(part interval.Span, owner int32) {

@@ -54,10 +54,10 @@ func (l *locator) byRanges(m *model.Model) {
 		return
 	}
 	// Without the other ranges, a call's innermost owner is the innermost one that names a line.
-	lined := m.Only(func(r *trace.Range) bool { return ofName[m.NameID(r)] != nowhere })
+	lined := m.Only(func(r trace.Range) bool { return ofName[m.NameID(r)] != nowhere })
 	for call, owner := range lined.CallOwners() {
 		if owner != model.None {
-			l.placeOf[call] = ofName[m.NameID(&lined.Ranges[owner])]
+			l.placeOf[call] = ofName[m.NameID(lined.Ranges.At(int(owner)))]
 		}
 	}
 }

@@ -85,8 +85,8 @@ func (tl *Timeline) Ranges() []InRange {
 	for name, label := range m.Names {
 		rows[name].Label = label
 	}
-	for i := range m.Ranges {
-		r := &m.Ranges[i]
+	for i := range m.Ranges.Len() {
+		r := m.Ranges.At(i)
 		peak, rise := tl.DevicePeak(m.ProcessOf(r.Thread()), model.RangeSpan(r))
 		row := &rows[m.NameID(r)]
 		row.Count++

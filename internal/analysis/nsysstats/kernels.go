@@ -17,8 +17,8 @@ func RangeKernels(m *model.Model, naming symbol.Naming) *Sums {
 		names:        symbol.Names(m.Trace, naming),
 		rowOf:        map[variant]int{},
 	}
-	for i := range m.Ranges {
-		r := &m.Ranges[i]
+	for i := range m.Ranges.Len() {
+		r := m.Ranges.At(i)
 		kernels := launches[r.Thread()].inside(r)
 		if r.ClosedElsewhere() {
 			continue
@@ -58,7 +58,7 @@ func launchesByThread(m *model.Model) []launchList {
 }
 
 // inside lists the kernels that were launched while a range was open.
-func (l *launchList) inside(r *trace.Range) []int32 {
+func (l *launchList) inside(r trace.Range) []int32 {
 	l.cursor = interval.Seek(l.times, l.cursor, r.Start)
 	end := interval.Seek(l.times, l.cursor, r.End)
 	return l.kernels[l.cursor:end]
@@ -82,7 +82,7 @@ type kernelSummary struct {
 
 // addKernel counts a kernel for the range with that index. One range's kernels must come together.
 func (s *kernelSummary) addKernel(index int, kernel *trace.Op) {
-	row := s.rowFor(&s.model.Ranges[index], kernel.Shape)
+	row := s.rowFor(s.model.Ranges.At(index), kernel.Shape)
 	s.add(row, kernel.End-kernel.Start)
 	if s.lastRange[row] != index {
 		s.lastRange[row] = index
@@ -90,7 +90,7 @@ func (s *kernelSummary) addKernel(index int, kernel *trace.Op) {
 	}
 }
 
-func (s *kernelSummary) rowFor(r *trace.Range, shape int32) int {
+func (s *kernelSummary) rowFor(r trace.Range, shape int32) int {
 	m := s.model
 	v := variant{name: m.NameID(r), thread: r.Thread(), shape: shape, startEnd: r.StartEnd()}
 	if row, known := s.rowOf[v]; known {

@@ -14,10 +14,10 @@ type Nesting struct{ Parent, Level, Children int32 }
 // domain, or else one of that one's ancestors.
 func Nest(m *model.Model) []Nesting {
 	domainOf, domains := numberDomains(m.Names)
-	nesting := model.Filled(len(m.Ranges), Nesting{Parent: model.None})
+	nesting := model.Filled(m.Ranges.Len(), Nesting{Parent: model.None})
 	latest := make([][]int32, len(m.Trace.Threads)) // per thread and domain, the last range so far
-	for i := range m.Ranges {
-		r := &m.Ranges[i]
+	for i := range m.Ranges.Len() {
+		r := m.Ranges.At(i)
 		if r.StartEnd() {
 			continue
 		}
@@ -28,7 +28,7 @@ func Nest(m *model.Model) []Nesting {
 		domain := domainOf[m.NameID(r)]
 		parent := latest[thread][domain]
 		latest[thread][domain] = int32(i)
-		for parent != model.None && !holds(&m.Ranges[parent], r) {
+		for parent != model.None && !holds(m.Ranges.At(int(parent)), r) {
 			parent = nesting[parent].Parent
 		}
 		if parent != model.None {
@@ -40,7 +40,7 @@ func Nest(m *model.Model) []Nesting {
 }
 
 // holds reports whether a range is open from the start to the end of one that starts no earlier.
-func holds(outer, inner *trace.Range) bool { return outer.End >= inner.End && outer.End > inner.Start }
+func holds(outer, inner trace.Range) bool { return outer.End >= inner.End && outer.End > inner.Start }
 
 // numberDomains gives each name its domain's number, counting from 0.
 func numberDomains(names []trace.Label) (domainOf []int, domains int) {

@@ -158,20 +158,21 @@ func TestEqualTotalsGoByName(t *testing.T) {
 func distinctNames(t testing.TB, count, lengths int) *model.Model {
 	m := modeltest.Of(t, "range r 0 1")
 	m.Names = make([]trace.Label, count)
-	m.Ranges = slices.Repeat(m.Ranges, count)
-	for i := range m.Ranges {
+	ranges := slices.Repeat(m.Ranges.Slice(), count)
+	for i := range ranges {
 		m.Names[i].Name = fmt.Sprint("aten::empty, op_id = ", i*7919%count)
-		m.Ranges[i].Label = int32(i)
-		m.Ranges[i].End = int64(i * 31 % lengths)
+		ranges[i].Label = int32(i)
+		ranges[i].End = int64(i * 31 % lengths)
 	}
+	m.Ranges = trace.NewRangeList(ranges)
 	return m
 }
 
 // plainSums is Ranges for those, done in the obvious way.
 func plainSums(m *model.Model) []Sum {
-	sums := make([]Sum, len(m.Ranges))
+	sums := make([]Sum, m.Ranges.Len())
 	var all int64
-	for i, r := range m.Ranges {
+	for i, r := range m.Ranges.Slice() {
 		sums[i] = Sum{Key: Key{Name: RangeName(m.Names[r.Label]), Style: PushPop}, Sample: sample.Of([]int64{r.End})}
 		all += r.End
 	}

@@ -15,9 +15,9 @@ type Projection struct {
 // Project visits the ranges that own an op and close on their own thread.
 func Project(m *model.Model, visit func(Projection)) {
 	measure := meter.New(m)
-	for i := range m.Ranges {
+	for i := range m.Ranges.Len() {
 		instance := measure.Instance(i)
-		if instance.Ops > 0 && !m.Ranges[i].ClosedElsewhere() {
+		if instance.Ops > 0 && !m.Ranges.At(i).ClosedElsewhere() {
 			visit(Projection{Span: instance.Extent, Range: int32(i), Ops: int32(instance.Ops)})
 		}
 	}
@@ -32,7 +32,7 @@ func Projections(m *model.Model) *Sums {
 	nesting := Nest(m)
 	var totals []ProjectionTotals // per row
 	Project(m, func(p Projection) {
-		r := &m.Ranges[p.Range]
+		r := m.Ranges.At(int(p.Range))
 		row := s.row(r)
 		s.add(row, p.Len())
 		if row == len(totals) {

@@ -16,7 +16,7 @@ const (
 )
 
 // Style is that of a range.
-func Style(r *trace.Range) string { return styleOf(r.StartEnd()) }
+func Style(r trace.Range) string { return styleOf(r.StartEnd()) }
 
 func styleOf(startEnd bool) string {
 	if startEnd {
@@ -33,8 +33,8 @@ func RangeName(l trace.Label) string { return l.Domain + afterDomain + l.Name }
 // Ranges sums the ranges' durations by name and style. Unless only is "", it takes those of that style alone.
 func Ranges(m *model.Model, only string) *Sums {
 	s := newRangeSummary(m)
-	for i := range m.Ranges {
-		if r := &m.Ranges[i]; only == "" || Style(r) == only {
+	for i := range m.Ranges.Len() {
+		if r := m.Ranges.At(i); only == "" || Style(r) == only {
 			s.add(s.row(r), r.End-r.Start)
 		}
 	}
@@ -60,10 +60,10 @@ func newRangeSummary(m *model.Model) *rangeSummary {
 	return &rangeSummary{
 		// Growing to millions of items would copy them five times over.
 		summary: summary{
-			values: huge.Make[int64](0, len(m.Ranges)),
-			rowOf:  huge.Make[int32](0, len(m.Ranges)),
+			values: huge.Make[int64](0, m.Ranges.Len()),
+			rowOf:  huge.Make[int32](0, m.Ranges.Len()),
 		},
-		rows:     huge.Make[styledName](0, min(len(m.Names), len(m.Ranges))),
+		rows:     huge.Make[styledName](0, min(len(m.Names), m.Ranges.Len())),
 		model:    m,
 		pushPop:  model.Filled(len(m.Names), int32(model.None)),
 		startEnd: model.Filled(len(m.Names), int32(model.None)),
@@ -71,7 +71,7 @@ func newRangeSummary(m *model.Model) *rangeSummary {
 }
 
 // row is the position of a range's row, which it adds if it is new.
-func (s *rangeSummary) row(r *trace.Range) int {
+func (s *rangeSummary) row(r trace.Range) int {
 	rowOf := s.pushPop
 	if r.StartEnd() {
 		rowOf = s.startEnd

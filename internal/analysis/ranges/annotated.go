@@ -45,9 +45,9 @@ func ByAnnotation(m *model.Model, filter Filter, split Split) ([]Annotated, Repo
 	}
 	var keys []key
 	rowOf := map[key]int32{}
-	rows := meter.Rows{Of: make([]int32, len(m.Ranges))}
-	for i := range m.Ranges {
-		k := key{m.NameID(&m.Ranges[i]), split.of(m.Annotation(i))}
+	rows := meter.Rows{Of: make([]int32, m.Ranges.Len())}
+	for i := range m.Ranges.Len() {
+		k := key{m.NameID(m.Ranges.At(i)), split.of(m.Annotation(i))}
 		if _, known := rowOf[k]; !known {
 			rowOf[k] = int32(len(keys))
 			keys = append(keys, k)

@@ -31,8 +31,8 @@ type Instances struct {
 func Each(m *model.Model, filter Filter) (*Instances, Report) {
 	all := &Instances{
 		model:    m,
-		self:     make([]int64, len(m.Ranges)),
-		caused:   make([]int64, len(m.Ranges)),
+		self:     make([]int64, m.Ranges.Len()),
+		caused:   make([]int64, m.Ranges.Len()),
 		filtered: filter != Filter{},
 	}
 	var report Report
@@ -54,8 +54,8 @@ func keptInstances(m *model.Model, filter Filter) []int32 {
 		wanted[name] = filter.Keeps(label)
 	}
 	var kept []int32
-	for i := range m.Ranges {
-		if wanted[m.NameID(&m.Ranges[i])] {
+	for i := range m.Ranges.Len() {
+		if wanted[m.NameID(m.Ranges.At(i))] {
 			kept = append(kept, int32(i))
 		}
 	}
@@ -67,7 +67,7 @@ func (all *Instances) Len() int {
 	if all.filtered {
 		return len(all.kept)
 	}
-	return len(all.model.Ranges)
+	return all.model.Ranges.Len()
 }
 
 // At measures the i-th instance. It is fastest in rising order.
@@ -82,9 +82,9 @@ func (all *Instances) measure(i int, work *Work) Instance {
 	}
 	m := all.model
 	usage := &all.meter.Instance(i).Usage
-	in := Instance{Range: newRange(m.Trace, *m.Label(int32(i)), usage), Start: m.Ranges[i].Start}
+	in := Instance{Range: newRange(m.Trace, *m.Label(int32(i)), usage), Start: m.Ranges.At(i).Start}
 	in.Annotation = m.Annotation(i)
-	in.PID, in.TID = m.IDs(m.Ranges[i].Thread())
+	in.PID, in.TID = m.IDs(m.Ranges.At(i).Thread())
 	if m.HasOps() && !usage.AllUntraced() {
 		*work = newWork(usage, all.self[i])
 		in.Work = work

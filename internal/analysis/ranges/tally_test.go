@@ -13,11 +13,11 @@ import (
 
 // inTurn has ranges whose names are 0, 1, 2, 0, 1, 2 and so on.
 func inTurn(count int) *model.Model {
-	m := &model.Model{Facts: &model.Facts{}, Ranges: huge.Make[trace.Range](count, count)}
-	for i := range m.Ranges {
-		m.Ranges[i].Label = int32(i % 3)
+	ranges := huge.Make[trace.Range](count, count)
+	for i := range ranges {
+		ranges[i].Label = int32(i % 3)
 	}
-	return m
+	return &model.Model{Facts: &model.Facts{}, Ranges: trace.NewRangeList(ranges)}
 }
 
 func TestTallyCountsFullBatchesAndTheRest(t *testing.T) {

@@ -186,8 +186,8 @@ func inRange(name string) Where {
 			return nil
 		}
 		sets := make([]interval.Set, len(m.Trace.Threads))
-		for i := 0; i < len(m.Ranges) && m.Ranges[i].Start < sample.End; i++ {
-			if r := &m.Ranges[i]; r.End > sample.Start && m.NameID(r) == id {
+		for i := 0; i < m.Ranges.Len() && m.Ranges.At(i).Start < sample.End; i++ {
+			if r := m.Ranges.At(i); r.End > sample.Start && m.NameID(r) == id {
 				sets[r.Thread()] = sets[r.Thread()].Add(model.RangeSpan(r))
 			}
 		}

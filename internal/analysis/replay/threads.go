@@ -196,8 +196,9 @@ func (b *partBuilder) addFinishes(sleeps []*trace.Call) {
 		}
 	}
 	lastEnd := model.Filled(len(t.Threads), b.window.Start)
-	for i := range t.Ranges {
-		r := &t.Ranges[i]
+	ranges := t.RangeList()
+	for i := range ranges.Len() {
+		r := ranges.At(i)
 		thread := r.Thread()
 		if r.Start > b.window.End {
 			break

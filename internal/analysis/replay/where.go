@@ -33,7 +33,7 @@ func (p *Path) ByRange(models []*model.Model) []InRange {
 		add := func(owner int32, kind Kind, length int64) {
 			name := int32(len(m.Names))
 			if owner != model.None {
-				name = m.NameID(&m.Ranges[owner])
+				name = m.NameID(m.Ranges.At(int(owner)))
 			}
 			if byName[name] == nil {
 				k := key{}

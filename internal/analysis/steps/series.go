@@ -94,7 +94,7 @@ func (timer *Timer) series(l *loop.Loop, instanceOf func(track, step int) int32)
 				HasPeriod: paced.HasPeriod,
 				WholeBusy: -1,
 			}
-			step.PID, step.TID = m.IDs(m.Ranges[instance].Thread())
+			step.PID, step.TID = m.IDs(m.Ranges.At(int(instance)).Thread())
 			step.Values[Period] = paced.Time.Len()
 			if busy != nil {
 				step.WholeBusy = busy[i]

@@ -62,7 +62,7 @@ func NewTimer(m *model.Model) *Timer {
 
 // Measure measures the range with that index, by all metrics but Period. It is fastest in rising order.
 func (timer *Timer) Measure(index int32) Cost {
-	r := &timer.model.Ranges[index]
+	r := timer.model.Ranges.At(int(index))
 	in := timer.meter.Instance(int(index))
 	work := timer.workOf(index, in)
 	cost := Cost{Start: r.Start, End: max(r.End, work.End), Ops: in.Ops, Lost: in.Lost, Untraced: in.Untraced > 0}
@@ -89,7 +89,7 @@ func (timer *Timer) workOf(index int32, in *meter.Instance) interval.Span {
 	extent := in.Extent
 	ownsKernels := in.ByKind[trace.Kernel]+in.ByKind[trace.Graph] > 0
 	if !ownsKernels && in.Reach > in.Sum() && timer.delegates(index) {
-		kernels := timer.launchedDuring(&timer.model.Ranges[index])
+		kernels := timer.launchedDuring(timer.model.Ranges.At(int(index)))
 		for _, op := range kernels {
 			extent = extent.Hull(model.OpSpan(&timer.model.Trace.Ops[op]))
 		}
@@ -102,11 +102,11 @@ func (timer *Timer) workOf(index int32, in *meter.Instance) interval.Span {
 // thread that launches none itself, and for a step. It is not so for a loader, beside which the program goes on.
 func (timer *Timer) delegates(index int32) bool {
 	m := timer.model
-	thread := m.Ranges[index].Thread()
+	thread := m.Ranges.At(int(index)).Thread()
 	if m.IsMain(thread) && !timer.launchers[thread] {
 		return true
 	}
-	name := m.NameID(&m.Ranges[index])
+	name := m.NameID(m.Ranges.At(int(index)))
 	if _, known := timer.namesStep[name]; !known {
 		timer.namesStep[name] = framework.NamesStep(m.Names[name])
 	}
@@ -114,7 +114,7 @@ func (timer *Timer) delegates(index int32) bool {
 }
 
 // launchedDuring lists the selected kernels and graphs that any thread of its process launches while a range is open.
-func (timer *Timer) launchedDuring(r *trace.Range) []int32 {
+func (timer *Timer) launchedDuring(r trace.Range) []int32 {
 	launches, position := timer.seek(r)
 	var kernels []int32
 	for ; position < len(launches.Ops) && launches.Call(position).Start < r.End; position++ {
@@ -126,7 +126,7 @@ func (timer *Timer) launchedDuring(r *trace.Range) []int32 {
 }
 
 // seek finds the first launch of its process from a range's start on.
-func (timer *Timer) seek(r *trace.Range) (launches *model.Launches, position int) {
+func (timer *Timer) seek(r trace.Range) (launches *model.Launches, position int) {
 	process := timer.model.ProcessOf(r.Thread())
 	launches = timer.launches[process]
 	timer.cursors[process] = launches.Seek(timer.cursors[process], r.Start)
@@ -143,7 +143,7 @@ func (timer *Timer) seek(r *trace.Range) (launches *model.Launches, position int
 //
 // A's work holds B up, since B's lies behind it on their stream. The copy holds up neither. It would if B's work
 // were launched in time and yet all began after the copy, or if B's thread waited for it before its first launch.
-func (timer *Timer) freedAt(r *trace.Range, work interval.Span) int64 {
+func (timer *Timer) freedAt(r trace.Range, work interval.Span) int64 {
 	m := timer.model
 	launches, position := timer.seek(r)
 	drained := launches.Drained(position)

@@ -101,12 +101,12 @@ func instancesOf(m *model.Model, carriers []carrier) (instances [][]int32, start
 		carries[c.name] = true
 	}
 	starts = make([][]int64, len(m.Trace.Threads))
-	for i := range m.Ranges {
-		if r := &m.Ranges[i]; carries[m.NameID(r)] {
+	for i := range m.Ranges.Len() {
+		if r := m.Ranges.At(i); carries[m.NameID(r)] {
 			starts[r.Thread()] = append(starts[r.Thread()], r.Start)
 		}
 	}
-	return m.InstancesWhere(func(r *trace.Range) bool { return carries[m.NameID(r)] }), starts
+	return m.InstancesWhere(func(r trace.Range) bool { return carries[m.NameID(r)] }), starts
 }
 
 // dropMixedPeriods takes the period from each step during which another value's range starts. If the program goes

@@ -24,8 +24,8 @@ func (b *builder) drawRanges() {
 	shown := busiest(b.rangesPerThread(), b.limits.Threads)
 	rows := make([][]*row, len(b.Trace.Threads))
 	measure := meter.New(b.Model)
-	for i := range b.Ranges {
-		r := &b.Ranges[i]
+	for i := range b.Ranges.Len() {
+		r := b.Ranges.At(i)
 		thread := r.Thread()
 		depth, fits := depthFor(r, rows[thread], b.limits.Depth)
 		if !shown[thread] || !fits {
@@ -47,8 +47,8 @@ func (b *builder) drawRanges() {
 
 func (b *builder) rangesPerThread() []int64 {
 	counts := make([]int64, len(b.Trace.Threads))
-	for i := range b.Ranges {
-		counts[b.Ranges[i].Thread()]++
+	for i := range b.Ranges.Len() {
+		counts[b.Ranges.At(i).Thread()]++
 	}
 	return counts
 }
@@ -58,7 +58,7 @@ func (b *builder) rangesPerThread() []int64 {
 //
 //	depth 0   [A------)  [C------)
 //	depth 1        [B--------)
-func depthFor(r *trace.Range, rows []*row, limit int) (depth int, fits bool) {
+func depthFor(r trace.Range, rows []*row, limit int) (depth int, fits bool) {
 	isFree := func(at *row) bool { return at.freeFrom <= r.Start }
 	depth = len(rows)
 	for depth > 0 && isFree(rows[depth-1]) {

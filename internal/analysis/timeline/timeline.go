@@ -38,8 +38,8 @@ type Picture struct {
 // Extent is the selected time in which anything happened.
 func Extent(m *model.Model) interval.Span {
 	extent := mpiExtent(m)
-	for i := range m.Ranges {
-		extent = extent.Hull(model.RangeSpan(&m.Ranges[i]))
+	for i := range m.Ranges.Len() {
+		extent = extent.Hull(model.RangeSpan(m.Ranges.At(i)))
 	}
 	for _, mark := range m.SelectedMarks() {
 		extent = extent.Hull(spanOfMark(mark))

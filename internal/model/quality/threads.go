@@ -44,8 +44,8 @@ func MissedByScope(m *model.Model) Missed {
 // openAnywhere is, for each process, the time in which any of its ranges is open.
 func openAnywhere(m *model.Model) []interval.Set {
 	open := make([]interval.Set, len(m.Trace.Processes))
-	for i := range m.Ranges {
-		r := &m.Ranges[i]
+	for i := range m.Ranges.Len() {
+		r := m.Ranges.At(i)
 		process := m.ProcessOf(r.Thread())
 		open[process] = open[process].Add(model.RangeSpan(r))
 	}

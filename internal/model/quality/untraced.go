@@ -46,8 +46,13 @@ func MayBeUntraced(f *model.Facts) bool {
 		maps.Copy(ofSilent, labels)
 	}
 	launchers := f.Launchers()
-	isShared := func(r trace.Range) bool { return launchers[r.Thread()] && ofSilent[r.Label] }
-	return slices.ContainsFunc(f.Trace.Ranges, isShared)
+	ranges := f.Trace.RangeList()
+	for i := range ranges.Len() {
+		if r := ranges.At(i); launchers[r.Thread()] && ofSilent[r.Label] {
+			return true
+		}
+	}
+	return false
 }
 
 // silentProcesses marks those without a CUDA call or an op.
@@ -70,8 +75,9 @@ func silentProcesses(f *model.Facts) []bool {
 func ownLabels(f *model.Facts, marked []bool) map[int32]map[int32]bool {
 	t := f.Trace
 	labels := map[int32]map[int32]bool{}
-	for i := range t.Ranges {
-		r := &t.Ranges[i]
+	ranges := t.RangeList()
+	for i := range ranges.Len() {
+		r := ranges.At(i)
 		process := f.ProcessOf(r.Thread())
 		if !marked[process] {
 			continue
@@ -109,8 +115,9 @@ func kernelLaunches(t *trace.Trace) (times [][]int64, total int) {
 // countInside counts the launches that lie in a range of their thread with one of some labels.
 func countInside(t *trace.Trace, launches [][]int64, labels map[int32]bool) (inside int) {
 	counted := make([]int, len(launches)) // per thread, how many of its first launches are dealt with
-	for i := range t.Ranges {
-		r := &t.Ranges[i]
+	ranges := t.RangeList()
+	for i := range ranges.Len() {
+		r := ranges.At(i)
 		thread := r.Thread()
 		if !labels[r.Label] {
 			continue

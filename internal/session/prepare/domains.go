@@ -25,10 +25,11 @@ func DropDomains(t *trace.Trace, domains []string) {
 	for i, label := range t.Labels {
 		dropped[i] = slices.Contains(domains, label.Domain)
 	}
-	ranges := t.Ranges[:0]
+	all := t.RangeList().Slice()
+	ranges := all[:0]
 	var annotations []trace.RangeAnnotation
 	rest := t.Annotations
-	for i, r := range t.Ranges {
+	for i, r := range all {
 		isAnnotated := len(rest) > 0 && int(rest[0].Range) == i
 		if isAnnotated && !dropped[r.Label] {
 			annotations = append(annotations, trace.RangeAnnotation{Range: int32(len(ranges)), Annotation: rest[0].Annotation})
@@ -41,6 +42,7 @@ func DropDomains(t *trace.Trace, domains []string) {
 		}
 	}
 	t.Ranges = ranges
+	t.PackedRanges = nil
 	t.Annotations = annotations
 	t.Marks = slices.DeleteFunc(t.Marks, func(m trace.Mark) bool { return slices.Contains(domains, m.Label.Domain) })
 }
