@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
+	"runtime"
 
 	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/internal/files/input"
@@ -103,12 +103,12 @@ func (s *Session) loadAs(r *request) (*Capture, error) {
 	return capture, err
 }
 
-// releaseScraps gives back what the loader sorted and linked with, a tenth of a trace. The collector would not run
-// until the analysis had taken its own memory on top of that.
+// releaseScraps frees what the loader sorted and linked with, a tenth of a trace, for the analysis to use. The collector
+// would not run until that had taken its own memory on top.
 func releaseScraps(t *trace.Trace) {
 	const leastOps = 1 << 19 // with fewer, the scraps are a few megabytes
 	if len(t.Ops) >= leastOps {
-		debug.FreeOSMemory()
+		runtime.GC()
 	}
 }
 
