@@ -3,7 +3,9 @@ package model
 import (
 	"math"
 	"slices"
+	"sync/atomic"
 
+	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/trace"
 )
 
@@ -89,10 +91,15 @@ func DeeperThan(t *trace.Trace, limit int) bool {
 
 // mayNest is a quick test: nesting that deep needs a range that is still open when the depth-th after it starts.
 func mayNest(ranges *trace.RangeList, depth int) bool {
-	for i := 0; i+depth < ranges.Len(); i++ {
-		if ranges.At(i).End > ranges.At(i+depth).Start {
-			return true
+	var found atomic.Bool
+	parallel.Split(max(ranges.Len()-depth, 0), func(from, to int) {
+		earliest := ranges.At(from + depth).Start // few ranges last until then, so the rest need no second look
+		for i := from; i < to; i++ {
+			if end := ranges.At(i).End; end > earliest && end > ranges.At(i+depth).Start {
+				found.Store(true)
+				return
+			}
 		}
-	}
-	return false
+	})
+	return found.Load()
 }
