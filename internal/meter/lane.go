@@ -24,7 +24,8 @@ type lane struct {
 	source int32
 	// offset counts the ops of the lanes before it.
 	offset int32
-	size   int
+	// size is an estimate of how many ops it gets.
+	size int
 	launches
 	// clusters are needed only until the marks are set.
 	clusters []cluster

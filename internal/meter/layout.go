@@ -35,7 +35,7 @@ func layOut(m *model.Model) *layout {
 	t := m.Trace
 	l := &layout{}
 	l.findSources(m)
-	l.findLanes(m)
+	l.reserveLanes(m)
 	l.fillLanes(m)
 	parallel.Each(len(l.lanes), func(i int) { l.lanes[i].sortByTime() })
 	parallel.Do(
@@ -73,14 +73,30 @@ func (l *layout) findSources(m *model.Model) {
 	}
 }
 
-// findLanes makes the lanes, with room for their ops, and finds which ops overlap.
-// It counts first, since growing the lanes would take most of the time.
-func (l *layout) findLanes(m *model.Model) {
+// reserveLanes makes the larger lanes, with about the room that they need. Growing them would take most of the
+// layout's time, and counting all ops a third of it, since each has to fetch its call.
+func (l *layout) reserveLanes(m *model.Model) {
+	const slack = 8 // an eighth more than the sample suggests
+	for i := 0; i < len(m.Trace.Ops); i += sampleStride {
+		if lane, _ := l.laneOf(m, i); lane != nil {
+			lane.size += sampleStride
+		}
+	}
+	for _, lane := range l.lanes {
+		room := lane.size + lane.size/slack
+		lane.times = make([]int64, 0, room)
+		lane.ops = make([]int32, 0, room)
+	}
+}
+
+// fillLanes puts each op in its lane, and finds which ops overlap.
+func (l *layout) fillLanes(m *model.Model) {
 	ops := m.Trace.Ops
 	overlaps := newOverlapFinder(m.Trace)
 	for i := range ops {
 		if lane, launched := l.laneOf(m, i); lane != nil {
-			lane.size++
+			lane.times = append(lane.times, launched)
+			lane.ops = append(lane.ops, int32(i))
 			l.skew = max(l.skew, launched-ops[i].Start)
 			overlaps.add(int32(i), &ops[i], lane, launched)
 		}
@@ -90,18 +106,7 @@ func (l *layout) findLanes(m *model.Model) {
 	offset := 0
 	for _, lane := range l.lanes {
 		lane.offset = int32(offset)
-		lane.times = make([]int64, 0, lane.size)
-		lane.ops = make([]int32, 0, lane.size)
-		offset += lane.size
-	}
-}
-
-func (l *layout) fillLanes(m *model.Model) {
-	for i := range m.Trace.Ops {
-		if lane, launched := l.laneOf(m, i); lane != nil {
-			lane.times = append(lane.times, launched)
-			lane.ops = append(lane.ops, int32(i))
-		}
+		offset += len(lane.ops)
 	}
 }
 

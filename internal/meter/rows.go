@@ -49,13 +49,14 @@ func Measure(m *model.Model, rows Rows) []Usage {
 	return usages
 }
 
+// sampleStride is a prime, so that a sample of events does not fall into step with a program's loop.
+const sampleStride = 61
+
 // estimateCosts gives about how long each row takes to measure. A row with a cost of 1 has exactly one instance.
 func (w *Meter) estimateCosts(rows Rows) []int32 {
 	const (
 		// From this mean number of instances a row, a sample is enough to balance the work.
 		sampledFrom = 100
-		// A prime, so that it does not fall into step with a program's loop.
-		sampleStride = 61
 		// Beside the 1 of any instance, each run of ops costs this much, and so many of its ops 1 more.
 		runCost, opsPerCost = 4, 4
 	)
