@@ -2,7 +2,9 @@ package trace
 
 import (
 	"math"
+	"slices"
 
+	"github.com/nsysq/nsysq/internal/base/huge"
 	"github.com/nsysq/nsysq/internal/base/order"
 )
 
@@ -64,6 +66,27 @@ func (l *RangeList) Slice() []Range {
 	return ranges
 }
 
+// Select makes a list of the ranges that keep accepts, which is packed if this one is. It calls keep for each range
+// in order, with a copy that keep may change.
+func (l *RangeList) Select(keep func(index int, r *Range) bool) *RangeList {
+	kept := &RangeList{plain: huge.Make[Range](0, len(l.plain)), stems: slices.Clone(l.stems)}
+	if l.packed != nil {
+		kept.packed = huge.Make[packedRange](0, len(l.packed))
+	}
+	var r Range // outside the loop, or each copy would be allocated
+	for i := range l.Len() {
+		r = l.At(i)
+		switch {
+		case !keep(i, &r):
+		case l.packed == nil:
+			kept.plain = append(kept.plain, r)
+		default:
+			kept.packed = append(kept.packed, kept.repack(r, l.packed[i].stem))
+		}
+	}
+	return kept
+}
+
 func (l *RangeList) unpack(p packedRange) Range {
 	r := l.stems[p.stem]
 	r.Start |= int64(p.start)
@@ -78,14 +101,21 @@ func stemOf(r Range) Range {
 	return r
 }
 
-// set replaces one range. If that is packed it gets a stem of its own, so this is for few.
+// repack packs a range that had a stem. If that no longer fits, the range gets one of its own.
+func (l *RangeList) repack(r Range, stem int32) packedRange {
+	if own := stemOf(r); own != l.stems[stem] {
+		stem = int32(len(l.stems))
+		l.stems = append(l.stems, own)
+	}
+	return packedRange{start: uint32(r.Start), end: uint32(r.End), stem: stem}
+}
+
 func (l *RangeList) set(index int, r Range) {
 	if l.packed == nil {
 		l.plain[index] = r
 		return
 	}
-	l.packed[index] = packedRange{start: uint32(r.Start), end: uint32(r.End), stem: int32(len(l.stems))}
-	l.stems = append(l.stems, stemOf(r))
+	l.packed[index] = l.repack(r, l.packed[index].stem)
 }
 
 // eachStem lets visit change the labels and bits of all ranges. It gets each stem once, in the order of their first

@@ -3,6 +3,7 @@ package trace
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -30,6 +31,25 @@ func TestRangesThatDifferInLowBitsShareAStem(t *testing.T) {
 	}, list.stems)
 	same(t, packedRange{start: 6704, end: 7704, stem: 0}, list.packed[2])
 	same(t, Range{Start: 8_589_930_000, End: 8_589_935_000}, list.At(3))
+}
+
+func TestSelectClipsAndLeavesTheOldListAsItIs(t *testing.T) {
+	const second = 1_000_000_000
+	path := testkit.Export(t, "range a 1000000 9000000\nrange b 2000000 3000000\nrange a 6000000 7000000")
+	for _, options := range []Options{{}, packing} {
+		loaded, err := Read(t.Context(), path, options)
+		testkit.Must(t, err)
+		all := loaded.RangeList()
+		before := slices.Clone(all.Slice())
+		kept := all.Select(func(index int, r *Range) bool {
+			r.Start = max(r.Start, 5*second) // the first then needs another stem
+			return index != 1
+		})
+		same(t, []Range{{Start: 5 * second, End: 9 * second}, {Start: 6 * second, End: 7 * second}}, kept.Slice())
+		same(t, options.PackRanges, kept.packed != nil)
+		same(t, before, all.Slice())
+		same(t, 0, all.Select(func(int, *Range) bool { return false }).Len())
+	}
 }
 
 func TestRangesAreNotPackedWithoutAFoldOrInAWindow(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/nsysq/nsysq/internal/base/huge"
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/trace"
@@ -75,21 +74,18 @@ func (m *Model) derive(by narrowing) *Model {
 }
 
 func (m *Model) takeRanges(wider *Model, keep func(index int, r *trace.Range) bool) {
-	ranges := huge.Make[trace.Range](0, wider.Ranges.Len())
-	cut := make([]bool, 0, wider.Ranges.Len())
-	var r trace.Range // outside the loop, or each copy would be allocated
-	for i := range wider.Ranges.Len() {
-		r = wider.Ranges.At(i)
-		if keep(i, &r) {
-			ranges = append(ranges, r)
-			cut = append(cut, wider.Cut(i) || r != wider.Ranges.At(i))
-			if len(m.Trace.Annotations) > 0 {
-				m.inTrace = append(m.inTrace, wider.indexInTrace(i))
-			}
+	m.cut = make([]bool, 0, wider.Ranges.Len())
+	m.Ranges = wider.Ranges.Select(func(i int, r *trace.Range) bool {
+		whole := RangeSpan(*r)
+		if !keep(i, r) {
+			return false
 		}
-	}
-	m.Ranges = trace.NewRangeList(ranges)
-	m.cut = cut
+		m.cut = append(m.cut, wider.Cut(i) || RangeSpan(*r) != whole)
+		if len(m.Trace.Annotations) > 0 {
+			m.inTrace = append(m.inTrace, wider.indexInTrace(i))
+		}
+		return true
+	})
 }
 
 func (l limit) each(sets []interval.Set) []interval.Set {
