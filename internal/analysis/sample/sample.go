@@ -3,7 +3,8 @@ package sample
 
 import (
 	"math"
-	"slices"
+
+	"github.com/nsysq/nsysq/internal/base/order"
 )
 
 // Sample holds each distinct value once, with its count, so that many exports' durations stay small.
@@ -19,7 +20,7 @@ type run struct{ value, count int64 }
 
 // Of makes a sample, and sorts values on the way.
 func Of(values []int64) Sample {
-	slices.Sort(values)
+	order.Integers(values)
 	var s Sample
 	for _, v := range values {
 		s.add(run{v, 1})
