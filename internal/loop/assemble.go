@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/internal/model"
 )
 
@@ -17,13 +18,13 @@ func withPeers(m *model.Model, chosen *series, trim bool) []*series {
 	}
 	wanted, _ := chosen.rhythm()
 	byGPU := make([]*series, len(m.Trace.GPUs))
-	for process := range int32(len(m.Trace.Processes)) {
-		for _, s := range kernelSeries(m, process) {
+	parallel.Each(len(m.Trace.Processes), func(process int) { // each has GPUs of its own
+		for _, s := range kernelSeries(m, int32(process)) {
 			if s.code.fullName == chosen.code.fullName && s.isCloser(chosen, wanted, byGPU[s.gpu]) {
 				byGPU[s.gpu] = s
 			}
 		}
-	}
+	})
 	byGPU[chosen.gpu] = chosen
 	var all []*series
 	for _, s := range byGPU {
@@ -55,13 +56,18 @@ func assemble(m *model.Model, all []*series) *Loop {
 	for _, s := range all {
 		inProcess[s.process]++
 	}
-	for _, s := range all {
+	tracks := make([]Track, len(all))
+	partial := make([]int, len(all))
+	parallel.Each(len(all), func(i int) {
+		s := all[i]
 		if inProcess[s.process] == 1 { // its steps are those of the whole process
 			s = s.with(s.starts)
 			s.gpu = model.None
 		}
-		track, partial := s.track(m)
-		l.Partial += partial
+		tracks[i], partial[i] = s.track(m)
+	})
+	for i, track := range tracks {
+		l.Partial += partial[i]
 		if len(track.Steps) > 0 {
 			l.Tracks = append(l.Tracks, track)
 		}

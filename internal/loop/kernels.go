@@ -46,6 +46,7 @@ func findLanes(m *model.Model, process int32) []*lane {
 	// A graph that is traced by node launches many kernels in one call. They all start at the first one's position.
 	call := int32(model.None)
 	var first start
+	var l *lane // the latest, which most kernels share
 	for position, index := range launches.Ops {
 		op := launches.Op(position)
 		if op.Launch != call {
@@ -56,7 +57,9 @@ func findLanes(m *model.Model, process int32) []*lane {
 			continue
 		}
 		here := place{launches.Call(position).Thread, op.GPU}
-		l := byPlace[here]
+		if l == nil || here != (place{l.thread, l.gpu}) {
+			l = byPlace[here]
+		}
 		if l == nil {
 			l = &lane{thread: here.thread, gpu: here.gpu, byCode: map[int32]*series{}}
 			byPlace[here] = l

@@ -134,7 +134,9 @@ func (p *pacer) usualOps() int {
 // busiestQueue is that of the ops at some positions. Another thread's copies do not count: they may be a loader's.
 func (p *pacer) busiestQueue(from, to int) queueLoad {
 	clear(p.queues)
-	busiest := queueLoad{first: math.MaxInt64}
+	// Only these are noted of the busiest. Copying all of a load just after adding to it would stall the processor.
+	var busiest model.Queue
+	var mostWork int64
 	// Most ops follow one of the same queue, so its load goes back into the map only when another comes.
 	var load queueLoad
 	store := func() {
@@ -156,12 +158,16 @@ func (p *pacer) busiestQueue(from, to int) queueLoad {
 			}
 		}
 		load.work += op.End - op.Start
-		if load.work > busiest.work {
-			busiest = load
+		if load.work > mostWork {
+			busiest = load.Queue
+			mostWork = load.work
 		}
 	}
 	store()
-	return busiest
+	if mostWork == 0 {
+		return queueLoad{first: math.MaxInt64}
+	}
+	return p.queues[busiest]
 }
 
 // endLast ends the last step with its own work. That is what its range launches, and then what runs within a median
