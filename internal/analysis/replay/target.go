@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/nsysq/nsysq/internal/analysis/classes"
@@ -186,7 +187,8 @@ func inRange(name string) Where {
 			return nil
 		}
 		sets := make([]interval.Set, len(m.Trace.Threads))
-		for i := 0; i < m.Ranges.Len() && m.Ranges.At(i).Start < sample.End; i++ {
+		begun := sort.Search(m.Ranges.Len(), func(i int) bool { return m.Ranges.At(i).Start >= sample.End })
+		for i := range begun {
 			if r := m.Ranges.At(i); r.End > sample.Start && m.NameID(r) == id {
 				sets[r.Thread()] = sets[r.Thread()].Add(model.RangeSpan(r))
 			}
