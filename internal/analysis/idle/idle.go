@@ -84,6 +84,9 @@ type Gap struct {
 	Previous, Next int32
 	// SlowFirstLaunch is set if Next is a kernel's first launch, and took far longer than its later ones.
 	SlowFirstLaunch bool
+	// Held is how much of the gap lies before the end of the launch of Next. Gaps are listed by length, in which order
+	// fetching that launch would wait for memory twice.
+	Held int64
 }
 
 // Place is the idle time during which the program was in one range. A nil Range is the time in none.
