@@ -143,13 +143,15 @@ func (c *column) statistics() format.Statistics {
 	return s
 }
 
-// extremes finds both in one pass, which takes as long as that for either.
+// extremes finds both with one comparison for most numbers. Unlike min and max, that need not wait for the last.
 func extremes(numbers []int64) (least, most int64) {
 	least = numbers[0]
 	most = numbers[0]
 	for _, number := range numbers {
-		least = min(least, number)
-		most = max(most, number)
+		if isOutside := uint64(number-least) > uint64(most-least); isOutside { // one below least wraps around
+			least = min(least, number)
+			most = max(most, number)
+		}
 	}
 	return least, most
 }

@@ -3,7 +3,9 @@ package parquetfile
 import (
 	"bytes"
 	"io"
+	"math"
 	"reflect"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -124,4 +126,32 @@ func libraryRow(row parquet.Row, cells []table.Value) parquet.Row {
 		}
 	}
 	return row
+}
+
+func TestExtremes(t *testing.T) {
+	for want, numbers := range map[[2]int64][]int64{
+		{7, 7}:                         {7, 7},
+		{-3, 9}:                        {2, 5, 1, 4, -3, 9, 0},
+		{math.MinInt64, 0}:             {0, math.MinInt64, -5},
+		{math.MinInt64, math.MaxInt64}: {math.MaxInt64, -1, math.MinInt64, 3},
+	} {
+		least, most := extremes(numbers)
+		testkit.Equal(t, want, [2]int64{least, most})
+	}
+}
+
+// BenchmarkExtremes sets it beside the library's two passes, on a column of durations.
+func BenchmarkExtremes(b *testing.B) {
+	numbers := make([]int64, rowsPerGroup)
+	for i := range numbers {
+		numbers[i] = int64(i * 7919 % 10_007)
+	}
+	plain := func(numbers []int64) (least, most int64) { return slices.Min(numbers), slices.Max(numbers) }
+	for name, find := range map[string]func([]int64) (least, most int64){"plain": plain, "extremes": extremes} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				find(numbers)
+			}
+		})
+	}
 }
