@@ -118,15 +118,18 @@ func (t *Table) Rows(yield func(int, Row) bool) {
 	}
 }
 
+// cellsAhead is 4 MB of them. Each batch wakes a core, and with a tenth as many that takes a tenth of the time.
+const cellsAhead = 1 << 17
+
 // RowsAhead is Rows for a caller that touches the table in no other way meanwhile. It computes some rows on
 // another goroutine while the caller deals with those before.
 func (t *Table) RowsAhead(yield func(int, Row) bool) {
-	const batchRows = 1024
+	width := len(t.Columns)
+	batchRows := max(cellsAhead/max(width, 1), 1)
 	if t.Len <= batchRows {
 		t.Rows(yield)
 		return
 	}
-	width := len(t.Columns)
 	fill := func(cells []Value, first int) {
 		for i := range min(batchRows, t.Len-first) {
 			t.Fill(first+i, cells[i*width:(i+1)*width])

@@ -55,10 +55,11 @@ func TestWhatIsNoNumberIsNull(t *testing.T) {
 }
 
 func TestRowsAheadGivesEveryRowInOrderUntilItIsStopped(t *testing.T) {
-	for _, length := range []int{0, 1024, 1025, 3000} {
+	const batch = cellsAhead / 2
+	for _, length := range []int{0, batch, batch + 1, 3 * batch} {
 		squares := &Table{Schema: Schema{Columns: make([]Column, 2)}, Len: length}
 		squares.Fill = func(i int, cells []Value) { copy(cells, []Value{Int(int64(i)), Int(int64(i * i))}) }
-		const stop = 2500
+		const stop = 2*batch + 500
 		seen := 0
 		for i, row := range squares.RowsAhead {
 			if i != seen || row.Cells[0].Int != int64(i) || row.Cells[1].Int != int64(i*i) {
@@ -78,7 +79,7 @@ func TestRowsAheadGivesEveryRowInOrderUntilItIsStopped(t *testing.T) {
 // BenchmarkRows has rows that take as long to compute as to use.
 func BenchmarkRows(b *testing.B) {
 	work := func(i int) Value { return Str(fmt.Sprint(i, float64(i)/7)) }
-	slow := &Table{Schema: Schema{Columns: make([]Column, 1)}, Len: 50_000}
+	slow := &Table{Schema: Schema{Columns: make([]Column, 1)}, Len: 8 * cellsAhead}
 	slow.Fill = func(i int, cells []Value) { cells[0] = work(i) }
 	for name, rows := range map[string]iter.Seq2[int, Row]{"plain": slow.Rows, "ahead": slow.RowsAhead} {
 		b.Run(name, func(b *testing.B) {
