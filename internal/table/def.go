@@ -10,11 +10,14 @@ import (
 type Field[T any] struct {
 	Column
 	Get func(*T) Value
+	// siblings is nil unless Within made the field, and place is then its index among those.
+	siblings *siblings[T]
+	place    int
 }
 
 // Col declares a field.
 func Col[T any](name, title string, unit Unit, doc string, get func(*T) Value) Field[T] {
-	return Field[T]{Column{Name: name, Title: title, Unit: unit, Doc: doc}, get}
+	return As(Column{Name: name, Title: title, Unit: unit, Doc: doc}, get)
 }
 
 // IntCol declares an integer field that is always known.
@@ -28,7 +31,7 @@ func TextCol[T any](name, title, doc string, get func(*T) string) Field[T] {
 }
 
 // As reads a column that is declared elsewhere.
-func As[T any](column Column, get func(*T) Value) Field[T] { return Field[T]{column, get} }
+func As[T any](column Column, get func(*T) Value) Field[T] { return Field[T]{Column: column, Get: get} }
 
 // AllUnless gives several fields one reason for which they may be unknown.
 func AllUnless[T any](reason string, fields ...Field[T]) []Field[T] {
@@ -67,21 +70,6 @@ func (f Field[T]) Inputs() Field[T] {
 func (f Field[T]) Total() Field[T] {
 	f.IsTotal = true
 	return f
-}
-
-// Within reads fields from a part of a larger row. They are null where part returns nil.
-func Within[T, Part any](part func(*T) *Part, fields ...Field[Part]) []Field[T] {
-	lifted := make([]Field[T], len(fields))
-	for i, f := range fields {
-		get := f.Get // so that the closure does not hold all of f
-		lifted[i] = Field[T]{f.Column, func(row *T) Value {
-			if p := part(row); p != nil {
-				return get(p)
-			}
-			return Null
-		}}
-	}
-	return lifted
 }
 
 // Def declares a table with rows of type T.
@@ -123,16 +111,10 @@ func (d *Def[T]) Combining(m Merger[T]) *Def[T] {
 // Lazy makes a table whose rows are computed when read.
 func (d *Def[T]) Lazy(n int, row func(i int) T) *Table {
 	current := new(T)
-	// Side by side, the functions take a few cache lines, and not one each.
-	getters := make([]func(*T) Value, len(d.fields))
-	for k := range d.fields {
-		getters[k] = d.fields[k].Get
-	}
+	fill := fillerOf(d.fields)
 	return &Table{Schema: d.Schema, Len: n, Fill: func(i int, cells []Value) {
 		*current = row(i)
-		for k, get := range getters {
-			cells[k] = get(current)
-		}
+		fill(current, cells)
 	}}
 }
 

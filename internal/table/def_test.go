@@ -40,13 +40,3 @@ func TestOnlyTablesWithAMergerCombine(t *testing.T) {
 		t.Error("CanCombine does not follow the declaration")
 	}
 }
-
-func TestWithinIsNullWithoutItsPart(t *testing.T) {
-	type holder struct{ part *item }
-	name := TextCol("name", "Name", "", func(i *item) string { return i.name })
-	def := Define(Schema{}, Within(func(h *holder) *item { return h.part }, name))
-	table := def.Of([]holder{{&item{name: "a"}}, {nil}})
-	if got := []Value{table.Row(0).Get("name"), table.Row(1).Get("name")}; !slices.Equal(got, []Value{Str("a"), Null}) {
-		t.Errorf("got %v", got)
-	}
-}
