@@ -46,8 +46,8 @@ func findBlockingCopies(f *model.Facts) *Calls {
 			continue
 		}
 		shape := &t.Shapes[op.Shape]
-		plain := f.Classes[t.Calls[op.Launch].Name].PlainMemcpy
-		if model.Pageable(shape) || plain && !shape.Direction.BetweenDevices() {
+		// The call comes last, since it takes longest to fetch.
+		if model.Pageable(shape) || !shape.Direction.BetweenDevices() && f.Classes[t.Calls[op.Launch].Name].PlainMemcpy {
 			c.copies.Add(int(op.Launch))
 		}
 	}
