@@ -54,6 +54,15 @@ func (l *RangeList) At(index int) Range {
 	return l.unpack(l.packed[index])
 }
 
+// Stems is for a quick look at what labels, threads and flags occur: each range has a stem with the same. A stem's
+// times mean nothing. After Select, some stems may have no range. Do not change them.
+func (l *RangeList) Stems() []Range {
+	if l.packed == nil {
+		return l.plain
+	}
+	return l.stems
+}
+
 // Slice is all the ranges. It is a new slice only if they are packed.
 func (l *RangeList) Slice() []Range {
 	if l.packed == nil {

@@ -28,7 +28,7 @@ func TestRangesThatDifferInLowBitsShareAStem(t *testing.T) {
 		{Start: 1 << 32, End: 1 << 32},
 		{Start: 1 << 32, End: 1 << 32, Label: 1},
 		{Start: 1 << 32, End: 2 << 32},
-	}, list.stems)
+	}, list.Stems())
 	same(t, packedRange{start: 6704, end: 7704, stem: 0}, list.packed[2])
 	same(t, Range{Start: 8_589_930_000, End: 8_589_935_000}, list.At(3))
 }

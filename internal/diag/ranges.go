@@ -8,6 +8,7 @@ import (
 	"github.com/nsysq/nsysq/internal/base/human"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/model/quality"
+	"github.com/nsysq/nsysq/trace"
 )
 
 // RangeWarnings qualify whatever is reported by range.
@@ -19,6 +20,9 @@ func RangeWarnings(m *model.Model) List {
 }
 
 func warnOfUnclosed(m *model.Model) List {
+	if !slices.ContainsFunc(m.Ranges.Stems(), trace.Range.Unclosed) { // which spares a pass over all
+		return nil
+	}
 	unclosed := 0
 	for i := range m.Ranges.Len() {
 		if m.Ranges.At(i).Unclosed() {

@@ -28,10 +28,9 @@ func AutogradThreads(t *trace.Trace) []bool {
 	if !slices.Contains(ofEngine, true) {
 		return autograd
 	}
-	ranges := t.RangeList()
-	for i := range ranges.Len() {
-		if r := ranges.At(i); ofEngine[r.Label] {
-			autograd[r.Thread()] = true
+	for _, stem := range t.RangeList().Stems() {
+		if ofEngine[stem.Label] {
+			autograd[stem.Thread()] = true
 		}
 	}
 	return autograd

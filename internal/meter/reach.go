@@ -44,8 +44,8 @@ func (l *layout) sumAllThreads(m *model.Model) {
 	if !slices.Contains(missesLanes, true) {
 		return
 	}
-	for i := range m.Ranges.Len() {
-		thread := m.Ranges.At(i).Thread()
+	for _, stem := range m.Ranges.Stems() {
+		thread := stem.Thread()
 		if process := m.ProcessOf(thread); missesLanes[thread] && l.allThreads[process] == nil {
 			l.allThreads[process] = l.sumLanes(t.Ops, byProcess[process])
 		}
