@@ -155,7 +155,8 @@ func bucket(hash uint64, size int) uint64 {
 	return hash * goldenRatio >> (64 - size)
 }
 
-const cacheBits = 10
+// cacheBits leaves few clashes among the some hundred stems of ranges that are in use at a time.
+const cacheBits = 12
 
 // cache spares one goroutine the pool's lock and map for keys that it met lately.
 type cache[K comparable] struct {

@@ -36,16 +36,19 @@ func unknownShape(kind OpKind) rawShape {
 	return shape
 }
 
+// shapeCacheBits is less than cacheBits, since a shape is large.
+const shapeCacheBits = 10
+
 // shapeCache is a cache for shapes, which are too large to copy and compare whole for every op.
 type shapeCache struct {
 	pool       *pool[rawShape]
 	hasDetails bool // if not, those of all shapes are the same
-	entries    [1 << cacheBits]cacheEntry[rawShape]
+	entries    [1 << shapeCacheBits]cacheEntry[rawShape]
 }
 
 // id is the pool's id for a shape. The hash affects only the speed.
 func (c *shapeCache) id(shape *rawShape, hash int64) int32 {
-	entry := &c.entries[bucket(uint64(hash), cacheBits)]
+	entry := &c.entries[bucket(uint64(hash), shapeCacheBits)]
 	known := &entry.key
 	if !entry.filled || known.plainShape != shape.plainShape || c.hasDetails && known.details != shape.details {
 		*entry = cacheEntry[rawShape]{key: *shape, id: c.pool.id(*shape), filled: true}
