@@ -1,6 +1,9 @@
 package meter
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/nsysq/nsysq/internal/base/parallel"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/model/quality"
@@ -37,6 +40,7 @@ func layOut(m *model.Model) *layout {
 	l.findSources(m)
 	l.reserveLanes(m)
 	l.fillLanes(m)
+	l.numberLanes()
 	parallel.Each(len(l.lanes), func(i int) { l.lanes[i].sortByTime() })
 	parallel.Do(
 		func() { parallel.Each(len(l.lanes), func(i int) { l.lanes[i].summarise(m.Facts, l.overlap) }) },
@@ -102,9 +106,19 @@ func (l *layout) fillLanes(m *model.Model) {
 		}
 	}
 	l.overlap = overlaps.finish()
+}
 
+// numberLanes puts them in the order of their first ops. Lists of ops and projections follow it, and must not depend
+// on what the sample met.
+func (l *layout) numberLanes() {
+	byFirstOp := func(a, b *lane) int { return cmp.Compare(a.ops[0], b.ops[0]) }
+	slices.SortFunc(l.lanes, byFirstOp)
+	for i := range l.sources {
+		slices.SortFunc(l.sources[i].lanes, byFirstOp)
+	}
 	offset := 0
-	for _, lane := range l.lanes {
+	for id, lane := range l.lanes {
+		lane.id = int32(id)
 		lane.offset = int32(offset)
 		offset += len(lane.ops)
 	}
@@ -123,7 +137,7 @@ func (l *layout) laneOf(m *model.Model, op int) (_ *lane, launched int64) {
 			return lane, at.Time
 		}
 	}
-	added := &lane{id: int32(len(l.lanes)), source: s.id, gpu: gpu}
+	added := &lane{source: s.id, gpu: gpu}
 	s.lanes = append(s.lanes, added)
 	l.lanes = append(l.lanes, added)
 	return added, at.Time

@@ -117,6 +117,19 @@ func TestLongRunsAgreeWithVisitingEachOp(t *testing.T) {
 	}
 }
 
+// The sample meets GPUs 0 and 2, and misses GPU 1, which was used second.
+func TestProjectionsAreInTheOrderOfTheGPUsFirstOps(t *testing.T) {
+	script := "range all 0 1000"
+	for i := range sampleStride + 1 {
+		script += modeltest.Launch(2*i, fmt.Sprintf("kernel %d %d device=%d", 2*i+1, 2*i+2, min(i, 2)))
+	}
+	var gpus []int32
+	for _, p := range New(modeltest.Of(t, script)).Project(0) {
+		gpus = append(gpus, p.GPU)
+	}
+	testkit.Equal(t, []int32{0, 1, 2}, gpus)
+}
+
 func TestRowsAreDealtLargestFirstToTheIdlestWorker(t *testing.T) {
 	// The lone row goes to worker 0. Then 9 goes to worker 1, and 5 and 3 to worker 0, which has 1 and then 6.
 	d := deal([]int32{3, 9, 1, 5}, 2)
@@ -127,7 +140,7 @@ func TestRowsAreDealtLargestFirstToTheIdlestWorker(t *testing.T) {
 func trainingRun(b *testing.B) *trace.Trace {
 	path := filepath.Join(b.TempDir(), "run.sqlite")
 	testkit.Must(b, fixtures.Training{Steps: 2000, Operators: true}.Write(path))
-	t, err := trace.Read(b.Context(), path, trace.Options{Fold: framework.CutSuffixes})
+	t, err := trace.Read(b.Context(), path, trace.Options{Fold: framework.CutSuffixes, PackRanges: true})
 	testkit.Must(b, err)
 	return t
 }
