@@ -1,6 +1,10 @@
 package trace
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/nsysq/nsysq/internal/base/interval"
+)
 
 func TestFindNearGivesTheEarliestCallWhereverItWasAskedBefore(t *testing.T) {
 	loaded := &Trace{Processes: make([]Process, 1), Threads: make([]Thread, 1)}
@@ -17,5 +21,30 @@ func TestFindNearGivesTheEarliestCallWhereverItWasAskedBefore(t *testing.T) {
 				t.Errorf("after id %d, id %d has call %d and not %d", before, id, got, want)
 			}
 		}
+	}
+}
+
+// BenchmarkFindNear looks for the launches of ops in their order, when two calls in three launch one.
+func BenchmarkFindNear(b *testing.B) {
+	const calls = 1 << 20
+	loaded := &Trace{Processes: make([]Process, 1), Threads: make([]Thread, 1), Calls: make([]Call, calls)}
+	for i := range loaded.Calls {
+		loaded.Calls[i].Correlation = int64(i + 1)
+	}
+	index := indexCalls(loaded)
+	list := index.processes[0]
+	onlyGallop := func(_ int32, id int64, cursor *int) int32 {
+		*cursor = interval.Gallop(calls, *cursor, func(i int) bool { return loaded.Calls[list[i]].Correlation >= id })
+		return list[*cursor]
+	}
+	for name, find := range map[string]func(int32, int64, *int) int32{"near": index.findNear, "gallop": onlyGallop} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				cursor := 0
+				for op := range int64(calls * 2 / 3) {
+					find(0, 1+op*3/2, &cursor)
+				}
+			}
+		})
 	}
 }

@@ -167,7 +167,7 @@ func outermostFirst(a, b Range) bool {
 	return a.Start < b.Start || a.Start == b.Start && a.End > b.End
 }
 
-// packer packs what an nvtxDecoder decodes.
+// packer packs what an nvtxDecoder decodes. That has a fold, and so gives each label at once.
 type packer struct {
 	ranges *nvtxDecoder
 	stems  *cache[Range]

@@ -1,7 +1,9 @@
 package idle
 
 import (
+	"math/rand/v2"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -177,6 +179,23 @@ func BenchmarkAnalyse(b *testing.B) {
 		testkit.Must(b, err)
 		if len(Analyse(m, options).Gaps) == 0 {
 			b.Fatal("the slow loader left no gap")
+		}
+	}
+}
+
+// BenchmarkLongestCall takes the gaps in no order of time, as a list by length has them.
+func BenchmarkLongestCall(b *testing.B) {
+	path := filepath.Join(b.TempDir(), "training.sqlite")
+	testkit.Must(b, fixtures.Training{Steps: 20_000}.Write(path))
+	loaded, err := trace.Read(b.Context(), path, trace.Options{})
+	testkit.Must(b, err)
+	m, err := prepare.Model(loaded, prepare.Options{})
+	testkit.Must(b, err)
+	gaps := Analyse(m, Options{MinWait: Never}).Gaps
+	rand.New(rand.NewPCG(1, 2)).Shuffle(len(gaps), reflect.Swapper(gaps))
+	for b.Loop() {
+		for i := range gaps {
+			LongestCall(m.Facts, &gaps[i])
 		}
 	}
 }

@@ -7,7 +7,8 @@ import "unsafe"
 // leastBytes is two huge pages, so that at least one lies wholly inside the slice.
 const leastBytes = 4 << 20
 
-// Make is make for a slice that will be filled.
+// Make is make for a slice that will be filled. It is for the largest ones. A virtual machine that gives free memory
+// back to its host gives huge pages first, so for slices of some ten megabytes they can be the slower choice.
 func Make[T any](length, capacity int) []T {
 	items := make([]T, length, capacity)
 	size := capacity * int(unsafe.Sizeof(*new(T)))
