@@ -40,12 +40,12 @@ type room struct {
 }
 
 func (s *Session) roomFor(export *input.Export) room {
-	const fileBytesPerLoadedByte = 2
+	const loadedShare = 0.4 // of the file's size, for `ranges` on a PyTorch capture
 	stat, err := os.Stat(export.Path())
 	if err != nil {
 		return room{}
 	}
-	return room{stat.Size() / fileBytesPerLoadedByte, cmp.Or(s.supply, systemSupply())}
+	return room{int64(loadedShare * float64(stat.Size())), cmp.Or(s.supply, systemSupply())}
 }
 
 func (r room) neededFor(share float64) int64 { return int64(share * float64(r.needed)) }

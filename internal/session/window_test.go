@@ -30,12 +30,12 @@ var (
 	}
 )
 
-// The window holds 60 of the 100 calls, and the whole export is taken to need half its size.
+// The window holds 60 of the 100 calls, and the whole export is taken to need two fifths of its size.
 func TestAnExportTooLargeForTheMachineIsAnnounced(t *testing.T) {
 	path := testkit.Export(t, hundredSteps)
 	stat, err := os.Stat(path)
 	testkit.Must(t, err)
-	needed := stat.Size() / 2
+	needed := stat.Size() * 2 / 5
 	for name, c := range map[string]struct {
 		machine    int64
 		needs      Needs
