@@ -38,6 +38,20 @@ func TestLoadFoldsNamesByDefault(t *testing.T) {
 	}
 }
 
+func TestATraceWithPackedRangesCanBeAttributed(t *testing.T) {
+	options := trace.Options{Fold: nvtx.FoldSuffixes, PackRanges: true}
+	packed, err := trace.Read(t.Context(), testkit.Export(t, script), options)
+	testkit.Must(t, err)
+	a, err := nvtx.Attribute(packed, nvtx.Options{})
+	testkit.Must(t, err)
+	var starts []int64
+	for _, r := range a.Ranges() {
+		starts = append(starts, r.Start)
+	}
+	testkit.Equal(t, []int64{0, 2 * us, 30 * us}, starts)
+	testkit.Equal(t, "aten::mm", a.Label(1).Name)
+}
+
 func TestAnInstancesOpsAndProjections(t *testing.T) {
 	a := load(t, nvtx.LoadOptions{})
 	parallel.Each(8, func(int) {

@@ -76,7 +76,7 @@ func (l *RangeList) Slice() []Range {
 }
 
 // Select makes a list of the ranges that keep accepts, which is packed if this one is. It calls keep for each range
-// in order, with a copy that keep may change.
+// in order, with a copy that keep may change. The list is not sorted again.
 func (l *RangeList) Select(keep func(index int, r *Range) bool) *RangeList {
 	kept := &RangeList{plain: huge.Make[Range](0, len(l.plain)), stems: slices.Clone(l.stems)}
 	if l.packed != nil {
@@ -165,24 +165,4 @@ func (l *RangeList) isSorted() bool {
 
 func outermostFirst(a, b Range) bool {
 	return a.Start < b.Start || a.Start == b.Start && a.End > b.End
-}
-
-// packer packs what an nvtxDecoder decodes. That has a fold, and so gives each label at once.
-type packer struct {
-	ranges *nvtxDecoder
-	stems  *cache[Range]
-	whole  Range // the latest; a local would be allocated for each row
-}
-
-//nolint:unused // The linter does not see calls through a generic interface.
-func (p *packer) decode(r row, into *packedRange) bool {
-	whole := &p.whole
-	if !p.ranges.decode(r, whole) {
-		return false
-	}
-	stem := stemOf(*whole)
-	into.start = uint32(whole.Start)
-	into.end = uint32(whole.End)
-	into.stem = p.stems.id(stem, int64(stem.Label)+int64(stem.bits)<<32)
-	return true
 }

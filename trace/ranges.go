@@ -68,6 +68,26 @@ func (f *rangeFamily) readPacked(l *loader) error {
 	return err
 }
 
+// packer packs what an nvtxDecoder decodes. That has a fold, and so gives each label at once.
+type packer struct {
+	ranges *nvtxDecoder
+	stems  *cache[Range]
+	whole  Range // the latest; a local would be allocated for each row
+}
+
+//nolint:unused // The linter does not see calls through a generic interface.
+func (p *packer) decode(r row, into *packedRange) bool {
+	whole := &p.whole
+	if !p.ranges.decode(r, whole) {
+		return false
+	}
+	stem := stemOf(*whole)
+	into.start = uint32(whole.Start)
+	into.end = uint32(whole.End)
+	into.stem = p.stems.id(stem, int64(stem.Label)+int64(stem.bits)<<32)
+	return true
+}
+
 // finish leaves the sorting to connect if some ranges are open, because their ends are part of the order.
 func (f *rangeFamily) finish(l *loader, ids *numbering) {
 	t := l.trace

@@ -103,8 +103,8 @@ func (s *Session) loadAs(r *request) (*Capture, error) {
 	return capture, err
 }
 
-// releaseScraps frees what the loader sorted and linked with, a tenth of a trace, for the analysis to use. The collector
-// would not run until that had taken its own memory on top.
+// releaseScraps frees what the loader sorted and linked with, a tenth of a trace, for the analysis to use.
+// The collector would not run until that had taken its own memory on top.
 func releaseScraps(t *trace.Trace) {
 	const leastOps = 1 << 19 // with fewer, the scraps are a few megabytes
 	if len(t.Ops) >= leastOps {

@@ -118,7 +118,7 @@ func (t *Table) Rows(yield func(int, Row) bool) {
 	}
 }
 
-// cellsAhead is 4 MB of them. Each batch wakes a core, and with a tenth as many that takes a tenth of the time.
+// cellsAhead is 4 MB of them. Each batch has to wake a core, which makes smaller ones slower.
 const cellsAhead = 1 << 17
 
 // RowsAhead is Rows for a caller that touches the table in no other way meanwhile. It computes some rows on
