@@ -2,6 +2,7 @@ package trace
 
 import (
 	"fmt"
+	"sync"
 
 	"github.com/nsysq/nsysq/internal/base/interval"
 	"github.com/nsysq/nsysq/internal/base/order"
@@ -94,7 +95,6 @@ func (x *callIndex) findNear(process int32, correlation int64, cursor *int) int3
 // The kernel's Launch is 0. Only call 3 has lost its op, and Recorded is what tells it from calls 1 and 2.
 func (x *callIndex) link(dropped []launchKey, ids *numbering) {
 	x.findLaunches()
-	x.markLaunches()
 	for _, key := range dropped {
 		if process, known := ids.processes[key.process]; known {
 			x.markRecorded(process, key.correlation)
@@ -105,32 +105,54 @@ func (x *callIndex) link(dropped []launchKey, ids *numbering) {
 	}
 }
 
+// findLaunches shares the ops out to the cores. Each marks a launch as it finds it, while the call is in its cache.
+// But ops of two parts can have the same launch. So a part marks only the calls that start in its own time, from its
+// first op to the next part's, and leaves the others for afterwards. Those are few: what was queued as it began.
 func (x *callIndex) findLaunches() {
 	t := x.trace
+	var lock sync.Mutex
+	var unmarked []*Op
 	parallel.Split(len(t.Ops), func(from, to int) {
-		cursors := make([]int, len(t.GPUs)) // a GPU runs its ops nearly in the order of their ids
-		for i := from; i < to; i++ {
-			op := &t.Ops[i]
-			op.Launch = x.findNear(t.GPUs[op.GPU].Process, op.Correlation, &cursors[op.GPU])
-		}
+		left := x.findLaunchesOfPart(from, to)
+		lock.Lock()
+		defer lock.Unlock()
+		unmarked = append(unmarked, left...)
 	})
+	for _, op := range unmarked {
+		markLaunch(op, &t.Calls[op.Launch])
+	}
 }
 
-// markLaunches runs on one goroutine, since many ops can have the same launch.
-func (x *callIndex) markLaunches() {
+// findLaunchesOfPart is for the ops with indices [from, to). It returns those whose launch it may not mark.
+func (x *callIndex) findLaunchesOfPart(from, to int) (unmarked []*Op) {
 	t := x.trace
-	for i := range t.Ops {
+	own := interval.Span{Start: t.Ops[from].Start, End: interval.Always.End}
+	if to < len(t.Ops) {
+		own.End = t.Ops[to].Start
+	}
+	cursors := make([]int, len(t.GPUs)) // a GPU runs its ops nearly in the order of their ids
+	for i := from; i < to; i++ {
 		op := &t.Ops[i]
+		op.Launch = x.findNear(t.GPUs[op.GPU].Process, op.Correlation, &cursors[op.GPU])
 		if op.Launch == noCall {
 			continue
 		}
-		call := &t.Calls[op.Launch]
-		if op.Correlation > 0 {
-			call.flags |= callLaunched | callRecorded
+		if call := &t.Calls[op.Launch]; own.Start <= call.Start && call.Start < own.End {
+			markLaunch(op, call)
 		} else {
-			call.flags |= callRecorded
-			op.Launch = noCall
+			unmarked = append(unmarked, op)
 		}
+	}
+	return unmarked
+}
+
+// markLaunch is for an op and the earliest call with its id.
+func markLaunch(op *Op, call *Call) {
+	if op.Correlation > 0 {
+		call.flags |= callLaunched | callRecorded
+	} else {
+		call.flags |= callRecorded
+		op.Launch = noCall
 	}
 }
 

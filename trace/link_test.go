@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/nsysq/nsysq/internal/base/interval"
+	"github.com/nsysq/nsysq/internal/base/parallel"
 )
 
 func TestFindNearGivesTheEarliestCallWhereverItWasAskedBefore(t *testing.T) {
@@ -44,6 +45,63 @@ func BenchmarkFindNear(b *testing.B) {
 				for op := range int64(calls * 2 / 3) {
 					find(0, 1+op*3/2, &cursor)
 				}
+			}
+		})
+	}
+}
+
+// queuedLaunches is one thread that calls every 10 ns. Each even call launches two ops, which start a delay later.
+func queuedLaunches(calls, delay int64) *Trace {
+	loaded := &Trace{Processes: make([]Process, 1), Threads: make([]Thread, 1), GPUs: make([]GPU, 1)}
+	for i := range calls {
+		loaded.Calls = append(loaded.Calls, Call{Start: 10 * i, Correlation: i})
+		launcher := i - i%2
+		loaded.Ops = append(loaded.Ops, Op{Start: 10*i + delay, Correlation: launcher})
+	}
+	return loaded
+}
+
+func TestLaunchesAreMarkedHoweverLongTheirOpsWereQueued(t *testing.T) {
+	const calls = 200_000 // several parts
+	for _, delay := range []int64{-500, 0, 500, 10 * calls} {
+		loaded := queuedLaunches(calls, delay)
+		indexCalls(loaded).findLaunches()
+		for i := range int32(calls) {
+			call := &loaded.Calls[i]
+			launches := i%2 == 0
+			if call.Recorded() != launches || call.Launched() != (launches && i > 0) {
+				t.Fatalf("with a delay of %d, call %d has the flags %b", delay, i, call.flags)
+			}
+			want := i - i%2
+			if want == 0 { // the id 0 means that nothing launched it
+				want = noCall
+			}
+			if got := loaded.Ops[i].Launch; got != want {
+				t.Fatalf("with a delay of %d, op %d has the launch %d and not %d", delay, i, got, want)
+			}
+		}
+	}
+}
+
+// BenchmarkFindLaunches compares marking launches as they are found with marking them all in a pass of their own.
+func BenchmarkFindLaunches(b *testing.B) {
+	loaded := queuedLaunches(1<<22, 500)
+	index := indexCalls(loaded)
+	twoPasses := func() {
+		parallel.Split(len(loaded.Ops), func(from, to int) {
+			cursor := 0
+			for i := from; i < to; i++ {
+				loaded.Ops[i].Launch = index.findNear(0, loaded.Ops[i].Correlation, &cursor)
+			}
+		})
+		for i := range loaded.Ops {
+			markLaunch(&loaded.Ops[i], &loaded.Calls[loaded.Ops[i].Launch])
+		}
+	}
+	for name, link := range map[string]func(){"one pass": index.findLaunches, "two passes": twoPasses} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				link()
 			}
 		})
 	}
