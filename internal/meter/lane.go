@@ -37,6 +37,8 @@ type lane struct {
 	mixed []int64
 	// extents is a segment tree: its second half has each block's extent, and node i the hull of 2i and 2i+1.
 	extents []interval.Span
+	// sumsBefore is launchSums.before for its own ops.
+	sumsBefore []int64
 }
 
 // launches is some ops, with the time at which each was launched.
@@ -65,7 +67,7 @@ func (l *lane) number(numbers []int32) {
 	}
 }
 
-// summarise sets the marks and builds the segment tree.
+// summarise sets the marks and the blocks' sums, and builds the segment tree.
 func (l *lane) summarise(f *model.Facts, overlap []overlapKind) {
 	clusters := l.clusters
 	l.clusters = nil
@@ -74,6 +76,7 @@ func (l *lane) summarise(f *model.Facts, overlap []overlapKind) {
 	l.extents = model.Filled(2*blocks, interval.Nothing)
 	l.markAt = make([]int64, 0, blocks)
 	l.marks = make([]Volume, 0, blocks)
+	l.sumsBefore = make([]int64, 1, blocks+1)
 	var total Volume
 	nextMark := 0
 	inClusterUntil := interval.Always.Start // the time of a launch
@@ -96,6 +99,9 @@ func (l *lane) summarise(f *model.Facts, overlap []overlapKind) {
 			l.mixed = append(l.mixed, int64(position))
 		} else {
 			total.Busy += op.End - op.Start
+		}
+		if endsBlock := (position+1)%block == 0; endsBlock {
+			l.sumsBefore = append(l.sumsBefore, total.Sum())
 		}
 		leaf := &l.extents[blocks+position/block]
 		*leaf = leaf.Hull(model.OpSpan(op))

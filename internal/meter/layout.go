@@ -42,10 +42,8 @@ func layOut(m *model.Model) *layout {
 	l.fillLanes(m)
 	l.numberLanes()
 	parallel.Each(len(l.lanes), func(i int) { l.lanes[i].sortByTime() })
-	parallel.Do(
-		func() { parallel.Each(len(l.lanes), func(i int) { l.lanes[i].summarise(m.Facts, l.overlap) }) },
-		func() { l.sumAllThreads(m) },
-	)
+	parallel.Each(len(l.lanes), func(i int) { l.lanes[i].summarise(m.Facts, l.overlap) })
+	l.sumAllThreads(m)
 	for _, call := range quality.SelectedLosses(m).Lost {
 		s := l.sourceOf(t.Calls[call].Thread)
 		s.lost = append(s.lost, t.Calls[call].Start)

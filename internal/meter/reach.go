@@ -54,24 +54,29 @@ func (l *layout) sumAllThreads(m *model.Model) {
 
 func (l *layout) sumLanes(ops []trace.Op, lanes []*lane) []*launchSums {
 	if len(lanes) > mostLanesAsked {
-		return []*launchSums{l.sumLaunches(ops, merged(lanes))}
+		all := merged(lanes)
+		return []*launchSums{l.newSums(nil, all, sumBlocks(ops, all.ops))}
 	}
 	var all []*launchSums
 	for _, lane := range lanes {
-		sums := l.sumLaunches(ops, lane.launches)
-		sums.lane = lane
-		all = append(all, sums)
+		all = append(all, l.newSums(lane, lane.launches, lane.sumsBefore))
 	}
 	return all
 }
 
-func (l *layout) sumLaunches(ops []trace.Op, some launches) *launchSums {
-	sums := &launchSums{id: l.summed, launches: some, before: make([]int64, len(some.ops)/block+1)}
+func (l *layout) newSums(of *lane, some launches, before []int64) *launchSums {
+	sums := &launchSums{id: l.summed, lane: of, launches: some, before: before}
 	l.summed++
-	for b := range len(sums.before) - 1 {
-		sums.before[b+1] = sums.before[b] + sumOf(ops, some.ops[b*block:(b+1)*block])
-	}
 	return sums
+}
+
+// sumBlocks gives launchSums.before for the ops with those indices.
+func sumBlocks(ops []trace.Op, indices []int32) []int64 {
+	before := make([]int64, len(indices)/block+1)
+	for b := range len(before) - 1 {
+		before[b+1] = before[b] + sumOf(ops, indices[b*block:(b+1)*block])
+	}
+	return before
 }
 
 // notAdmitted leaves out of some sums the lanes of some sources. It cannot if the lanes are merged.
