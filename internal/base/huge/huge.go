@@ -9,6 +9,9 @@ const leastBytes = 4 << 20
 
 // Make is make for a slice that will be filled. It is for the largest ones. A virtual machine that gives free memory
 // back to its host gives huge pages first, so for slices of some ten megabytes they can be the slower choice.
+//
+// On such a machine, a benchmark that repeats a command favours small pages even for the largest slices. But Linux
+// keeps only for some seconds the small pages that the last run freed, and after a pause most of their lead is gone.
 func Make[T any](length, capacity int) []T {
 	items := make([]T, length, capacity)
 	size := capacity * int(unsafe.Sizeof(*new(T)))
