@@ -64,7 +64,7 @@ func sample(rows int) ([]record, *table.Table) {
 }
 
 func TestTheLibraryReadsEveryCellBack(t *testing.T) {
-	for _, rows := range []int{0, 1, 2, 65, rowsPerGroup, rowsPerGroup + 9} {
+	for _, rows := range []int{0, 1, 2, 65, rowsPerGroup, rowsPerGroup + 9, 2*rowsPerGroup + 9} {
 		want, made := sample(rows)
 		var file bytes.Buffer
 		testkit.Must(t, Write(&file, made, nil))
@@ -112,6 +112,26 @@ func BenchmarkWrite(b *testing.B) {
 			testkit.Must(b, writer.Close())
 		}
 	})
+}
+
+// BenchmarkFill deals ready cells to 38 columns, three of them text, as the table of ranges has.
+func BenchmarkFill(b *testing.B) {
+	made := &table.Table{Len: rowsPerGroup}
+	var row []table.Value
+	for k := range 38 {
+		if k < 3 {
+			made.Columns = append(made.Columns, table.Column{Unit: table.Text})
+			row = append(row, table.Str("forward"))
+		} else {
+			made.Columns = append(made.Columns, table.Column{Unit: table.Nanos})
+			row = append(row, table.Int(k))
+		}
+	}
+	made.Fill = func(_ int, cells []table.Value) { copy(cells, row) }
+	g := newGroup(made)
+	for b.Loop() {
+		g.fill(made, 0, made.Len)
+	}
 }
 
 func libraryRow(row parquet.Row, cells []table.Value) parquet.Row {
