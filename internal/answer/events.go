@@ -205,8 +205,10 @@ type instanceRow struct {
 func listInstances(m *model.Model) *table.Table {
 	all, _ := ranges.Each(m, ranges.Filter{})
 	parents := m.Parents()
-	return instancesTable.Lazy(all.Len(), func(i int) instanceRow {
-		return instanceRow{Instance: all.Peek(i), id: int32(i), parent: parents[i]}
+	return instancesTable.LazyInPlace(all.Len(), func(i int, row *instanceRow) {
+		all.Read(i, &row.Instance)
+		row.id = int32(i)
+		row.parent = parents[i]
 	})
 }
 

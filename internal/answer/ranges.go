@@ -87,7 +87,7 @@ func (q Ranges) measure(m *model.Model) (*table.Table, ranges.Report) {
 	switch q.View {
 	case ByInstance:
 		all, report := ranges.Each(m, q.Filter)
-		return tables.each.Lazy(all.Len(), all.Peek), report
+		return tables.each.LazyInPlace(all.Len(), all.Read), report
 	case ByAnnotation:
 		rows, report := ranges.ByAnnotation(m, q.Filter, q.Split)
 		return tables.annotated.Of(rows), report

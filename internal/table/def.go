@@ -10,6 +10,8 @@ import (
 type Field[T any] struct {
 	Column
 	Get func(*T) Value
+	// getInt is nil unless IntCol made the field. It spares a call for each cell; see BenchmarkIntCol.
+	getInt func(*T) int64
 	// siblings is nil unless Within made the field, and place is then its index among those.
 	siblings *siblings[T]
 	place    int
@@ -22,7 +24,9 @@ func Col[T any](name, title string, unit Unit, doc string, get func(*T) Value) F
 
 // IntCol declares an integer field that is always known.
 func IntCol[T any](name, title string, unit Unit, doc string, get func(*T) int64) Field[T] {
-	return Col(name, title, unit, doc, func(row *T) Value { return Int(get(row)) })
+	f := Col(name, title, unit, doc, func(row *T) Value { return Int(get(row)) })
+	f.getInt = get
+	return f
 }
 
 // TextCol declares a text field that is always known.
@@ -110,10 +114,16 @@ func (d *Def[T]) Combining(m Merger[T]) *Def[T] {
 
 // Lazy makes a table whose rows are computed when read.
 func (d *Def[T]) Lazy(n int, row func(i int) T) *Table {
+	return d.LazyInPlace(n, func(i int, into *T) { *into = row(i) })
+}
+
+// LazyInPlace is Lazy for millions of large rows, which it does not copy. All rows are read into the same place, so
+// read must set the whole of it.
+func (d *Def[T]) LazyInPlace(n int, read func(i int, into *T)) *Table {
 	current := new(T)
 	fill := fillerOf(d.fields)
 	return &Table{Schema: d.Schema, Len: n, Fill: func(i int, cells []Value) {
-		*current = row(i)
+		read(i, current)
 		fill(current, cells)
 	}}
 }

@@ -40,3 +40,17 @@ func TestOnlyTablesWithAMergerCombine(t *testing.T) {
 		t.Error("CanCombine does not follow the declaration")
 	}
 }
+
+// BenchmarkIntCol fills 20 cells, beside the same fields declared with Col.
+func BenchmarkIntCol(b *testing.B) {
+	direct := IntCol("cost", "Cost", ID, "", func(i *item) int64 { return i.cost })
+	for name, field := range map[string]Field[item]{"IntCol": direct, "Col": As(direct.Column, direct.Get)} {
+		b.Run(name, func(b *testing.B) {
+			table := Define(Schema{}, slices.Repeat(Fields(field), 20)).Of([]item{{}})
+			cells := make([]Value, len(table.Columns))
+			for b.Loop() {
+				table.Fill(0, cells)
+			}
+		})
+	}
+}

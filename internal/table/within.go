@@ -40,18 +40,27 @@ func fillerOf[T any](fields []Field[T]) filler[T] {
 		at  int
 		get func(*T) Value
 	}
+	type integer struct {
+		at  int
+		get func(*T) int64
+	}
 	type several struct {
 		from, to int
 		fill     filler[T]
 	}
 	var singles []single
+	var integers []integer
 	var groups []several
 	for at := 0; at < len(fields); {
-		if beginWithSiblings(fields[at:]) {
+		switch {
+		case beginWithSiblings(fields[at:]):
 			all := fields[at].siblings
 			groups = append(groups, several{at, at + all.count, all.fill})
 			at += all.count
-		} else {
+		case fields[at].getInt != nil:
+			integers = append(integers, integer{at, fields[at].getInt})
+			at++
+		default:
 			singles = append(singles, single{at, fields[at].Get})
 			at++
 		}
@@ -59,6 +68,9 @@ func fillerOf[T any](fields []Field[T]) filler[T] {
 	return func(row *T, cells []Value) {
 		for _, s := range singles {
 			cells[s.at] = s.get(row)
+		}
+		for _, n := range integers {
+			cells[n.at] = Int(n.get(row))
 		}
 		for _, g := range groups {
 			g.fill(row, cells[g.from:g.to])

@@ -43,40 +43,40 @@ type Totals struct {
 	Attributed, OutsideRanges, NoLaunch int64
 }
 
-func newRange(t *trace.Trace, label trace.Label, u *meter.Usage) Range {
-	return Range{
-		Label:    label,
-		Count:    u.Count,
-		Unclosed: u.Unclosed,
-		Untraced: u.Untraced,
-		Wall:     u.Wall,
-		MPI:      u.InMPI,
-		HasMPI:   len(t.MPICalls) > 0,
-	}
+// set replaces the whole of r, which then has no Work. Both set methods go field by field, since Go would build a
+// literal aside and then copy it. That is slow for millions of instances; see BenchmarkRead.
+func (r *Range) set(t *trace.Trace, label trace.Label, u *meter.Usage) {
+	r.Label = label
+	r.Count = u.Count
+	r.Unclosed = u.Unclosed
+	r.Untraced = u.Untraced
+	r.Wall = u.Wall
+	r.MPI = u.InMPI
+	r.HasMPI = len(t.MPICalls) > 0
+	r.CausedIdle = 0
+	r.Work = nil
 }
 
-func newWork(u *meter.Usage, self int64) Work {
-	return Work{
-		Ops:          u.Ops,
-		Lost:         u.Lost,
-		MemcpyBytes:  u.MemcpyBytes,
-		Kernel:       u.ByKind[trace.Kernel],
-		Memcpy:       u.ByKind[trace.Memcpy],
-		Memset:       u.ByKind[trace.Memset],
-		Graph:        u.ByKind[trace.Graph],
-		Self:         self,
-		OtherThreads: u.Reach - u.Sum(),
-		Autograd:     u.Lent,
-		Backward:     u.Moved,
-		Busy:         u.Busy,
-		Span:         u.Span,
-		SpanOther:    u.SpanBusy - u.Busy,
-		SpanIdle:     u.Span - u.SpanBusy,
-		CPUOnly:      u.CPUOnly(),
-		Overlap:      u.Running - u.Both,
-		GPUOnly:      u.Both,
-		Stalled:      u.Waiting - u.Both,
-	}
+func (w *Work) set(u *meter.Usage, self int64) {
+	w.Ops = u.Ops
+	w.Lost = u.Lost
+	w.MemcpyBytes = u.MemcpyBytes
+	w.Kernel = u.ByKind[trace.Kernel]
+	w.Memcpy = u.ByKind[trace.Memcpy]
+	w.Memset = u.ByKind[trace.Memset]
+	w.Graph = u.ByKind[trace.Graph]
+	w.Self = self
+	w.OtherThreads = u.Reach - u.Sum()
+	w.Autograd = u.Lent
+	w.Backward = u.Moved
+	w.Busy = u.Busy
+	w.Span = u.Span
+	w.SpanOther = u.SpanBusy - u.Busy
+	w.SpanIdle = u.Span - u.SpanBusy
+	w.CPUOnly = u.CPUOnly()
+	w.Overlap = u.Running - u.Both
+	w.GPUOnly = u.Both
+	w.Stalled = u.Waiting - u.Both
 }
 
 // Forward is the sum of the ops that were launched inside the range itself, and not linked to it.

@@ -71,24 +71,30 @@ func (all *Instances) Len() int {
 }
 
 // At measures the i-th instance. It is fastest in rising order.
-func (all *Instances) At(i int) Instance { return all.measure(i, new(Work)) }
+func (all *Instances) At(i int) Instance {
+	var in Instance
+	all.Read(i, &in)
+	if in.Work != nil {
+		in.Work = new(*in.Work)
+	}
+	return in
+}
 
-// Peek is At for millions of instances. The Work that it points at is valid only until the next.
-func (all *Instances) Peek(i int) Instance { return all.measure(i, &all.work) }
-
-func (all *Instances) measure(i int, work *Work) Instance {
+// Read is At for millions of instances. It replaces the whole of in, whose Work is valid only until the next.
+func (all *Instances) Read(i int, in *Instance) {
 	if all.filtered {
 		i = int(all.kept[i])
 	}
 	m := all.model
+	r := m.Ranges.At(i)
 	usage := &all.meter.Instance(i).Usage
-	in := Instance{Range: newRange(m.Trace, *m.Label(int32(i)), usage), Start: m.Ranges.At(i).Start}
+	in.set(m.Trace, *m.Label(int32(i)), usage)
+	in.Start = r.Start
 	in.Annotation = m.Annotation(i)
-	in.PID, in.TID = m.IDs(m.Ranges.At(i).Thread())
+	in.PID, in.TID = m.IDs(r.Thread())
 	if m.HasOps() && !usage.AllUntraced() {
-		*work = newWork(usage, all.self[i])
-		in.Work = work
+		all.work.set(usage, all.self[i])
+		in.Work = &all.work
 		in.CausedIdle = all.caused[i]
 	}
-	return in
 }

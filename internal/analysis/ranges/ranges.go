@@ -80,9 +80,9 @@ func measure(m *model.Model, rows meter.Rows, label func(row int) trace.Label) (
 	measured := make([]Range, rows.Count)
 	works := make([]Work, rows.Count) // one allocation for all
 	for i := range measured {
-		measured[i] = newRange(m.Trace, label(i), &usages[i])
+		measured[i].set(m.Trace, label(i), &usages[i])
 		if m.HasOps() && !usages[i].AllUntraced() {
-			works[i] = newWork(&usages[i], self[i])
+			works[i].set(&usages[i], self[i])
 			measured[i].Work = &works[i]
 			measured[i].CausedIdle = caused[i]
 		}
