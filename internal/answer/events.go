@@ -232,7 +232,7 @@ var instancesTable = table.Define(
 
 func listGaps(m *model.Model) *table.Table {
 	report := idle.Analyse(m, idle.Options{MinWait: idle.Never, Evidence: true})
-	return allGapsTable.Lazy(len(report.Gaps), gapRows(m, report, opNamer(m.Trace, symbol.Short)))
+	return allGapsTable.Lazy(len(report.Gaps), gapRows(m, report, symbol.Names(m.Trace, symbol.Short)))
 }
 
 var allGapsTable = table.Define(

@@ -10,6 +10,7 @@ import (
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/model/quality"
 	"github.com/nsysq/nsysq/internal/session"
+	"github.com/nsysq/nsysq/internal/symbol"
 	"github.com/nsysq/nsysq/internal/table"
 	"github.com/nsysq/nsysq/trace"
 )
@@ -74,12 +75,15 @@ func (q Idle) answer(c *session.Capture) (*table.Result, error) {
 	if q.ByFunction {
 		addFunctions(result, c.Trace, report)
 	}
-	nameOf := opNamer(c.Trace, c.Naming)
-	gaps := gapsTable.Lazy(len(report.Gaps), gapRows(c.Model, report, nameOf))
+	names := symbol.Names(c.Trace, c.Naming)
+	gaps := gapsTable.Lazy(len(report.Gaps), gapRows(c.Model, report, names))
 	gaps.Footnotes = firstLaunchFootnote
 	waits := waitsTable.Lazy(len(report.Waits), func(i int) waitRow {
-		wait := report.Waits[i]
-		return waitRow{CPUWait: wait, hasOps: report.HasOps, op: nameOf(wait.Op)}
+		row := waitRow{CPUWait: report.Waits[i], hasOps: report.HasOps}
+		if row.Op != model.None {
+			row.op = names[c.Trace.Ops[row.Op].Shape]
+		}
+		return row
 	})
 	threads := threadsTable.Of(threadRows(report))
 	result.Tables = append(result.Tables, gaps, waits, threads)
@@ -164,8 +168,8 @@ func threadRows(report *idle.Report) []threadRow {
 	return rows
 }
 
-// gapRows resolves the gaps of a report on demand.
-func gapRows(m *model.Model, report *idle.Report, nameOf func(op int32) string) func(int) gapRow {
+// gapRows resolves the gaps of a report on demand, given the name of each shape.
+func gapRows(m *model.Model, report *idle.Report, names []string) func(int) gapRow {
 	return func(i int) gapRow {
 		gap := &report.Gaps[i]
 		return gapRow{
@@ -173,8 +177,8 @@ func gapRows(m *model.Model, report *idle.Report, nameOf func(op int32) string) 
 			id:       idOf(&report.GPUs[gap.GPU]),
 			blame:    blame{gap.Causes, report.Recorded},
 			call:     idle.LongestCall(m.Facts, gap),
-			previous: nameOf(gap.Previous),
-			next:     nameOf(gap.Next),
+			previous: names[gap.PreviousShape],
+			next:     names[gap.NextShape],
 		}
 	}
 }

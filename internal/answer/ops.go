@@ -34,17 +34,6 @@ type launchRow struct {
 	tid  int64
 }
 
-// opNamer gives what names an op by its index, with "" for model.None.
-func opNamer(t *trace.Trace, naming symbol.Naming) func(op int32) string {
-	names := symbol.Names(t, naming)
-	return func(op int32) string {
-		if op == model.None {
-			return ""
-		}
-		return names[t.Ops[op].Shape]
-	}
-}
-
 // opRows resolves the ops with the given indices on demand. A row is valid until the next.
 func opRows(m *model.Model, ops []int32, naming symbol.Naming, overrides []classes.Override) func(int) opRow {
 	t := m.Trace

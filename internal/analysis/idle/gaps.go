@@ -99,7 +99,10 @@ func (w *gapWalk) describeGPU() {
 
 func (w *gapWalk) explain(span interval.Span, previous, next int32) {
 	gap := Gap{GPU: w.index, Start: span.Start, Duration: span.Len(), Previous: previous, Next: next}
-	launch := w.model.Trace.Ops[next].Launch
+	ops := w.model.Trace.Ops
+	gap.PreviousShape = ops[previous].Shape
+	gap.NextShape = ops[next].Shape
+	launch := ops[next].Launch
 	if launch != model.None {
 		gap.Held = max(min(span.End, w.model.Trace.Calls[launch].End)-span.Start, 0)
 	}

@@ -53,7 +53,7 @@ func TestGapsAndWhereTheProgramWas(t *testing.T) {
 	report := Analyse(modeltest.Of(t, twoGaps), Options{ByRange: true})
 	load := &trace.Label{Name: "load"}
 	testkit.Equal(t, []Gap{
-		{Start: 70 * us, Duration: 30 * us, Causes: Causes{Unknown: 30 * us}, Previous: 3, Next: 4},
+		{Start: 70 * us, Duration: 30 * us, Causes: Causes{Unknown: 30 * us}, Previous: 3, Next: 4, NextShape: 1},
 		{
 			Start: 30 * us, Duration: 20 * us, Range: load, Previous: 0, Next: 3, Held: 15 * us,
 			Causes: Causes{Host: 14 * us, Launch: 1 * us, Queued: 5 * us},

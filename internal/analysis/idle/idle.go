@@ -82,6 +82,8 @@ type Gap struct {
 	Range *trace.Label
 	// Previous and Next are the indices of the ops around the gap.
 	Previous, Next int32
+	// PreviousShape and NextShape are those ops' shapes. Like Held, they spare a wait for memory; see BenchmarkGapRows.
+	PreviousShape, NextShape int32
 	// SlowFirstLaunch is set if Next is a kernel's first launch, and took far longer than its later ones.
 	SlowFirstLaunch bool
 	// Held is how much of the gap lies before the end of the launch of Next. Gaps are listed by length, in which order
