@@ -2,6 +2,7 @@ package parquetfile
 
 import (
 	"bytes"
+	"sync"
 
 	"github.com/parquet-go/parquet-go/format"
 
@@ -20,11 +21,11 @@ type column struct {
 }
 
 // noNulls are the levels of a full group in which every cell has a value.
-var noNulls = bytes.Repeat([]byte{1}, rowsPerGroup)
+var noNulls = sync.OnceValue(func() []byte { return bytes.Repeat([]byte{1}, rowsPerGroup) })
 
 // reset readies the column for some rows. All count as having a value, so that only a null need write its level.
 func (c *column) reset(rows int) {
-	c.levels = append(c.levels[:0], noNulls[:rows]...)
+	c.levels = append(c.levels[:0], noNulls()[:rows]...)
 	c.numbers = c.numbers[:0]
 	c.forgetTexts()
 }
