@@ -2,17 +2,14 @@ package answer
 
 import (
 	"math/rand/v2"
-	"path/filepath"
 	"reflect"
 	"testing"
 
 	"github.com/nsysq/nsysq/fixtures"
 	"github.com/nsysq/nsysq/internal/analysis/idle"
 	"github.com/nsysq/nsysq/internal/model/modeltest"
-	"github.com/nsysq/nsysq/internal/session/prepare"
 	"github.com/nsysq/nsysq/internal/symbol"
 	"github.com/nsysq/nsysq/internal/testkit"
-	"github.com/nsysq/nsysq/trace"
 )
 
 func TestGapsNameTheOpsAroundThem(t *testing.T) {
@@ -30,15 +27,10 @@ func TestGapsNameTheOpsAroundThem(t *testing.T) {
 
 // BenchmarkGapRows takes the gaps in no order of time, as a list by length has them.
 func BenchmarkGapRows(b *testing.B) {
-	path := filepath.Join(b.TempDir(), "training.sqlite")
-	testkit.Must(b, fixtures.Training{Steps: 20_000}.Write(path))
-	loaded, err := trace.Read(b.Context(), path, trace.Options{})
-	testkit.Must(b, err)
-	m, err := prepare.Model(loaded, prepare.Options{})
-	testkit.Must(b, err)
+	m := modeltest.OfTraining(b, fixtures.Training{Steps: 20_000})
 	report := idle.Analyse(m, idle.Options{MinWait: idle.Never})
 	rand.New(rand.NewPCG(1, 2)).Shuffle(len(report.Gaps), reflect.Swapper(report.Gaps))
-	rowAt := gapRows(m, report, symbol.Names(loaded, symbol.Short))
+	rowAt := gapRows(m, report, symbol.Names(m.Trace, symbol.Short))
 	for b.Loop() {
 		for i := range report.Gaps {
 			rowAt(i)

@@ -185,12 +185,7 @@ func BenchmarkAnalyse(b *testing.B) {
 
 // BenchmarkLongestCall takes the gaps in no order of time, as a list by length has them.
 func BenchmarkLongestCall(b *testing.B) {
-	path := filepath.Join(b.TempDir(), "training.sqlite")
-	testkit.Must(b, fixtures.Training{Steps: 20_000}.Write(path))
-	loaded, err := trace.Read(b.Context(), path, trace.Options{})
-	testkit.Must(b, err)
-	m, err := prepare.Model(loaded, prepare.Options{})
-	testkit.Must(b, err)
+	m := modeltest.OfTraining(b, fixtures.Training{Steps: 20_000})
 	gaps := Analyse(m, Options{MinWait: Never}).Gaps
 	rand.New(rand.NewPCG(1, 2)).Shuffle(len(gaps), reflect.Swapper(gaps))
 	for b.Loop() {

@@ -3,11 +3,13 @@ package modeltest
 
 import (
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/nsysq/nsysq/fixtures"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/internal/session/prepare"
 	"github.com/nsysq/nsysq/internal/testkit"
@@ -34,7 +36,20 @@ func With(t testing.TB, options model.Options, script string, edits ...string) *
 	if len(edits) > 0 {
 		testkit.Edit(t, path, edits...)
 	}
-	loaded, err := trace.Read(t.Context(), path, trace.Options{Parts: allParts})
+	return read(t, path, allParts, options)
+}
+
+// OfTraining is the model of a generated training run, without the optional parts.
+func OfTraining(t testing.TB, training fixtures.Training) *model.Model {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "training.sqlite")
+	testkit.Must(t, training.Write(path))
+	return read(t, path, 0, model.Options{})
+}
+
+func read(t testing.TB, path string, parts trace.Parts, options model.Options) *model.Model {
+	t.Helper()
+	loaded, err := trace.Read(t.Context(), path, trace.Options{Parts: parts})
 	testkit.Must(t, err)
 	m, err := prepare.Model(loaded, prepare.Options{Options: options})
 	testkit.Must(t, err)
