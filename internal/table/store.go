@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/nsysq/nsysq/internal/base/distinct"
 	"github.com/nsysq/nsysq/internal/files/scratch"
 )
 
@@ -37,13 +38,12 @@ type Store struct {
 	rows    int
 	pending []byte   // the rows that are not in the file
 	file    *os.File // nil until the first spill
-	texts   []string
-	textIDs map[string]int64
+	texts   distinct.List[string]
 }
 
 // NewStore returns a store for rows of that many cells.
 func NewStore(width int) *Store {
-	return &Store{width: width, textIDs: map[string]int64{}}
+	return &Store{width: width}
 }
 
 // Append adds a row.
@@ -51,7 +51,7 @@ func (s *Store) Append(cells []Value) error {
 	for _, v := range cells {
 		number := v.Int
 		if v.Kind == IsString {
-			number = s.textID(v.Str)
+			number = int64(s.texts.Index(v.Str))
 		}
 		s.pending = append(s.pending, byte(v.Kind))
 		s.pending = binary.LittleEndian.AppendUint64(s.pending, uint64(number))
@@ -61,17 +61,6 @@ func (s *Store) Append(cells []Value) error {
 		return nil
 	}
 	return s.spill()
-}
-
-// textID is the place of text in s.texts, to which it is added if it is new.
-func (s *Store) textID(text string) int64 {
-	id, known := s.textIDs[text]
-	if !known {
-		id = int64(len(s.texts))
-		s.textIDs[text] = id
-		s.texts = append(s.texts, text)
-	}
-	return id
 }
 
 // spill moves the pending rows to the file.
@@ -107,7 +96,7 @@ func (s *Store) Into(t *Table) error {
 		}
 		s.pending = nil
 	}
-	s.textIDs = nil
+	s.texts = distinct.List[string]{Values: s.texts.Values} // frees the map, which reading does not need
 	reader := &storeReader{store: s, rowBytes: s.width * cellBytes, held: s.pending}
 	t.Len = s.rows
 	t.Fill = reader.fill
@@ -150,7 +139,7 @@ func (s *Store) decode(data []byte) Value {
 	kind := Kind(data[0])
 	number := int64(binary.LittleEndian.Uint64(data[1:]))
 	if kind == IsString {
-		return Str(s.texts[number])
+		return Str(s.texts.Values[number])
 	}
 	return Value{Kind: kind, Int: number}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/nsysq/nsysq/internal/base/distinct"
 	"github.com/nsysq/nsysq/internal/model"
 	"github.com/nsysq/nsysq/trace"
 )
@@ -16,34 +17,22 @@ const nowhere placeID = 0
 
 // locator numbers places, and gives each CUDA call one.
 type locator struct {
-	places  []Place
-	ids     map[Place]placeID
+	places  distinct.List[Place]
 	placeOf []placeID // per call
 }
 
 // locateCalls gives each call the line of its OpenACC directive, or else the innermost line among its ranges or,
 // failing that, its backtrace's function.
 func locateCalls(m *model.Model) (places []Place, placeOf []placeID) {
-	l := &locator{
-		places:  []Place{nowhere: {}},
-		ids:     map[Place]placeID{{}: nowhere},
-		placeOf: make([]placeID, len(m.Trace.Calls)),
-	}
+	l := &locator{placeOf: make([]placeID, len(m.Trace.Calls))}
+	l.id(Place{}) // the first, so that its id is nowhere
 	l.byRanges(m)
 	l.byDirectives(m.Trace)
 	l.byBacktraces(m.Trace.Backtraces)
-	return l.places, l.placeOf
+	return l.places.Values, l.placeOf
 }
 
-func (l *locator) id(p Place) placeID {
-	id, known := l.ids[p]
-	if !known {
-		id = placeID(len(l.places))
-		l.ids[p] = id
-		l.places = append(l.places, p)
-	}
-	return id
-}
+func (l *locator) id(p Place) placeID { return placeID(l.places.Index(p)) }
 
 func (l *locator) byRanges(m *model.Model) {
 	ofName := make([]placeID, len(m.Names))

@@ -16,8 +16,8 @@ import (
 
 // writeChunk writes the pages of a column, and gives what the footer says of them.
 func (f *file) writeChunk(c *column, rows int) (format.ColumnMetaData, error) {
-	for i, text := range c.texts { // readers refuse a whole file for one invalid string
-		c.texts[i] = strings.ToValidUTF8(text, "\ufffd")
+	for i, text := range c.texts.Values { // readers refuse a whole file for one invalid string
+		c.texts.Values[i] = strings.ToValidUTF8(text, "\ufffd")
 	}
 	chunk := format.ColumnMetaData{
 		Type:         c.kind,
@@ -28,10 +28,10 @@ func (f *file) writeChunk(c *column, rows int) (format.ColumnMetaData, error) {
 		Statistics:   c.statistics(),
 	}
 	encoding := format.Plain
-	if len(c.texts) > 0 {
+	if len(c.texts.Values) > 0 {
 		encoding = format.RLEDictionary
 		chunk.Encoding = append(chunk.Encoding, encoding)
-		if err := f.writeDictionary(c.texts, &chunk); err != nil {
+		if err := f.writeDictionary(c.texts.Values, &chunk); err != nil {
 			return chunk, err
 		}
 	}
@@ -91,7 +91,7 @@ func (c *column) appendValues(page []byte) ([]byte, error) {
 	page = binary.LittleEndian.AppendUint32(page, uint32(len(levels)))
 	page = append(page, levels...)
 	switch {
-	case len(c.texts) > 0:
+	case len(c.texts.Values) > 0:
 		return appendIndices(page, c.numbers)
 	case c.kind == format.Boolean:
 		return appendBits(page, c.numbers), nil
@@ -130,8 +130,10 @@ const longestBound = 256
 func (c *column) statistics() format.Statistics {
 	s := format.Statistics{NullCount: int64(len(c.levels) - len(c.numbers))}
 	switch {
-	case len(c.texts) > 0:
-		if least, most := slices.Min(c.texts), slices.Max(c.texts); max(len(least), len(most)) <= longestBound {
+	case len(c.texts.Values) > 0:
+		least := slices.Min(c.texts.Values)
+		most := slices.Max(c.texts.Values)
+		if max(len(least), len(most)) <= longestBound {
 			s.MinValue = []byte(least)
 			s.MaxValue = []byte(most)
 		}

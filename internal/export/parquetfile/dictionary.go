@@ -1,37 +1,24 @@
 package parquetfile
 
+import "github.com/nsysq/nsysq/internal/base/distinct"
+
 // dictionary numbers the distinct texts of a column in a group, in the order in which they come.
 type dictionary struct {
-	texts   []string
-	indexOf map[string]int32
+	texts distinct.List[string]
 	// guesses has the index of the last text that fell in each slot. A column mostly has few texts, so the guess is
 	// mostly right. That spares hashing the whole text, and a kernel's name can be long; see BenchmarkIndex.
-	guesses [256]int32
+	guesses [256]int
 }
 
 // forgetTexts leaves the guesses, since index checks each before it trusts it.
-func (d *dictionary) forgetTexts() {
-	d.texts = d.texts[:0]
-	d.indexOf = map[string]int32{}
-}
+func (d *dictionary) forgetTexts() { d.texts = distinct.List[string]{} }
 
-func (d *dictionary) index(text string) int32 {
+func (d *dictionary) index(text string) int {
 	guess := &d.guesses[slotOf(text)]
-	if isRight := int(*guess) < len(d.texts) && d.texts[*guess] == text; !isRight {
-		*guess = d.lookUp(text)
+	if isRight := *guess < len(d.texts.Values) && d.texts.Values[*guess] == text; !isRight {
+		*guess = d.texts.Index(text)
 	}
 	return *guess
-}
-
-// lookUp adds the text if it is new.
-func (d *dictionary) lookUp(text string) int32 {
-	index, known := d.indexOf[text]
-	if !known {
-		index = int32(len(d.texts))
-		d.indexOf[text] = index
-		d.texts = append(d.texts, text)
-	}
-	return index
 }
 
 // slotOf mixes a text's length with its middle and its end, since names often begin alike.
